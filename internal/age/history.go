@@ -1,0 +1,70 @@
+// Package age works out how long a record has waited. It does no I/O and reads no clock.
+//
+// A [History] holds two kinds of evidence about one partition. Sightings of its end bound when a record arrived, by
+// the receiver's own clock. Answers to timestamp probes bound what the record is stamped with. Where the two disagree
+// the sightings win. A [Search] proposes the probes that narrow the bounds.
+package age
+
+import (
+	"slices"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A History is what is known about the times of one partition's records. The zero History knows nothing.
+type History struct {
+	life      int
+	now       lag.Moment // when the end was last read, which is the time that waits are measured to
+	sightings sightings
+	stamps    stamps
+	pinned    []int64
+}
+
+// See takes in the partition as one scrape read it.
+func (h *History) See(log *lag.Log) {
+	if log.Life != h.life {
+		*h = History{life: log.Life}
+	}
+	h.now = log.Answered
+	h.sightings = h.sightings.add(log.Offsets)
+	h.stamps.see(log.Start, log.End, log.Answered.Steady)
+}
+
+// Tidy bounds the history's size. It keeps at full precision what concerns the given offsets, which are where the
+// groups stand. If a group could not be read, pass all as false, and the last complete set is kept as well.
+func (h *History) Tidy(offsets []int64, all bool) {
+	if all {
+		h.pinned = offsets
+	} else {
+		offsets = slices.Concat(offsets, h.pinned)
+	}
+	slices.Sort(offsets)
+	h.sightings = h.sightings.thin(h.now.Steady, offsets)
+	h.stamps.thin(offsets)
+}
+
+// A Question asks how long the record at Offset, which must be below the end, has waited.
+type Question struct {
+	Offset      int64
+	DelayTarget time.Duration
+}
+
+// Wait answers a question. An answer that is not settled, that is, not within tolerance, is given only if it is
+// certain to be on the right side of the delay target.
+func (h *History) Wait(q Question) (wait lag.Maybe[time.Duration], settled bool) {
+	b := h.bracket(q)
+	waited := func(since int64) time.Duration { return milliseconds(b.now - since) }
+	switch {
+	case b.settled:
+		return lag.Known(waited(b.guess)), true
+	case waited(b.surelyBy) >= q.DelayTarget:
+		return lag.Known(waited(b.surelyBy)), false
+	case waited(b.earliest) < q.DelayTarget:
+		return lag.Known(waited(b.guess)), false
+	default:
+		return wait, false
+	}
+}
+
+func milliseconds(n int64) time.Duration { return time.Duration(n) * time.Millisecond }

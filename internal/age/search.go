@@ -1,0 +1,129 @@
+package age
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A Search narrows the answers to some questions about one partition, within one scrape. A request may name a
+// partition only once, so it goes one probe at a time, and every answer serves all the questions.
+type Search struct {
+	history *History
+	open    []inquiry
+}
+
+type inquiry struct {
+	Question
+	tries int
+}
+
+// Search starts a search.
+func (h *History) Search(questions []Question) *Search {
+	s := &Search{history: h}
+	for _, q := range questions {
+		s.open = append(s.open, inquiry{Question: q})
+	}
+	return s
+}
+
+// A stage is a kind of probe. Earlier stages go first, since they tell the most for the least.
+type stage int
+
+const (
+	tail    stage = iota // answers every healthy group at once
+	verdict              // settles which side of the delay target the others are on
+	newest               // finds where the log ends in time
+	oldest               // finds where it starts
+	narrow
+)
+
+// Next returns the most useful probe, or false when none would help.
+func (s *Search) Next() (lag.Probe, bool) {
+	var (
+		probe     lag.Probe
+		chosen    Question
+		bestStage = narrow + 1
+		widest    float64
+	)
+	s.open = slices.DeleteFunc(s.open, func(q inquiry) bool {
+		b := s.history.bracket(q.Question)
+		if b.closed {
+			return true
+		}
+		p, st := s.propose(q, b)
+		scale := scaleOf(q.Question, b)
+		if width := scale.steps(b.earliest) - scale.steps(b.latest); st < bestStage || st == bestStage && width > widest {
+			probe, chosen, bestStage, widest = p, q.Question, st, width
+		}
+		return false
+	})
+	for i := range s.open {
+		if bestStage == narrow && s.open[i].Question == chosen {
+			s.open[i].tries++
+		}
+	}
+	return probe, len(s.open) > 0
+}
+
+// Learn takes in the answer to a probe. An unknown answer is the broker's "none".
+func (s *Search) Learn(probe lag.Probe, answer lag.Maybe[lag.Hit]) {
+	s.history.stamps.learn(probe, answer)
+}
+
+// Interpolation closes in on steady traffic in two probes, but can crawl through bursts, so bisection takes over.
+const interpolations = 3
+
+func (s *Search) propose(q inquiry, b bracket) (lag.Probe, stage) {
+	inside := func(at int64) bool { return b.earliest < at && at <= b.latest }
+	scale := scaleOf(q.Question, b)
+	if at := b.now - int64(scale.unit); inside(at) {
+		return lag.Probe{At: at}, tail
+	}
+	askNewest := !b.watched && !b.stamps.hitAbove && !s.history.stamps.askedNewest
+	if askNewest && q.Offset == s.history.stamps.end-1 {
+		return lag.Probe{Newest: true}, newest
+	}
+	if at := b.now - q.DelayTarget.Milliseconds(); inside(at) {
+		return lag.Probe{At: at}, verdict
+	}
+	switch {
+	case askNewest:
+		return lag.Probe{Newest: true}, newest
+	case !b.grounded:
+		return lag.Probe{At: b.believable}, oldest
+	case q.tries >= interpolations || !b.watched && !b.stamps.below.IsKnown():
+		middle := scale.time((scale.steps(b.earliest) + scale.steps(b.latest)) / 2)
+		return lag.Probe{At: clamp(middle, b.earliest+1, b.latest)}, narrow
+	default:
+		// Aim a little early, but at least a tolerance from either end, so that a good guess closes the bracket.
+		at := min(max(b.between(q.Offset)-b.tolerance/2, b.earliest+b.tolerance), b.latest-b.tolerance)
+		return lag.Probe{At: clamp(at, b.earliest+1, b.latest)}, narrow
+	}
+}
+
+// A scale counts age in tolerances: evenly at first, and by the logarithm once the tolerance is 1% of the age.
+type scale struct {
+	now  int64
+	unit float64
+}
+
+func scaleOf(q Question, b bracket) scale {
+	return scale{b.now, float64(max(lag.Tolerance(q.DelayTarget, 0).Milliseconds(), 1))}
+}
+
+func (s scale) steps(at int64) float64 {
+	n := float64(s.now-at) / s.unit
+	if n > 100 {
+		return 100 + 100*math.Log(n/100)
+	}
+	return n
+}
+
+func (s scale) time(steps float64) int64 {
+	if steps > 100 {
+		steps = 100 * math.Exp((steps-100)/100)
+	}
+	return s.now - int64(steps*s.unit)
+}

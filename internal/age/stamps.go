@@ -1,0 +1,175 @@
+package age
+
+import (
+	"math"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// stamps holds the answers to timestamp probes. A broker finds the first record, in offset order, that is stamped at
+// or after a time. So all that probes can tell of an offset is the newest timestamp at or before it. That is called
+// the offset's time here; it never falls as offsets rise.
+type stamps struct {
+	start, end int64
+	now        time.Duration
+	marks      []mark
+
+	// For some minutes after DeleteRecords, a broker answers "none" for every time that a deleted segment reaches.
+	// Such an answer is recognised by being no later than newest, and says that all that is left is at least that new.
+	newest, floor lag.Maybe[int64]
+	askedNewest   bool
+	retryAt       time.Duration // when to doubt an answer that there are no timestamps at all
+}
+
+// A mark is what probes told of one offset.
+type mark struct {
+	offset int64
+	at     int64 // the offset's time, if hit
+	hit    bool  // otherwise the offset was the end of the log, and the probe found nothing
+	before int64 // no earlier offset's time is later than this
+}
+
+const (
+	retryUnstamped = time.Minute
+	spareMarks     = 32 // kept beyond those that bound a commit, for the commits to move into
+)
+
+func (s *stamps) see(start, end int64, now time.Duration) {
+	retry := s.retryAt != 0 && now >= s.retryAt
+	if start != s.start || retry {
+		*s = stamps{marks: slices.DeleteFunc(s.marks, func(m mark) bool { return m.offset < start || !m.hit && m.before < 0 })}
+		for _, m := range s.marks {
+			if m.hit {
+				s.newest = lag.Known(m.at)
+			}
+		}
+	}
+	s.start, s.end, s.now = start, end, now
+}
+
+func (s *stamps) learn(probe lag.Probe, answer lag.Maybe[lag.Hit]) {
+	hit, found := answer.Get()
+	newest, anyStamped := s.newest.Get()
+	switch {
+	case probe.Newest:
+		s.askedNewest = true
+		if found && hit.At >= 0 {
+			s.learnNewest(hit)
+		}
+	case found && hit.At < probe.At: // a broker that does not search by time
+		*s = stamps{start: s.start, end: s.end, now: s.now, askedNewest: true}
+		s.learn(lag.Probe{}, lag.Maybe[lag.Hit]{})
+	case found:
+		s.newest = lag.Known(max(newest, hit.At))
+		s.insert(mark{offset: hit.Offset, at: hit.At, hit: true, before: probe.At - 1})
+	case anyStamped && probe.At <= newest:
+		floor, _ := s.floor.Get()
+		s.floor = lag.Known(max(floor, probe.At))
+		s.marks = slices.DeleteFunc(s.marks, func(m mark) bool { return !m.hit && m.before < newest })
+	default:
+		s.insert(mark{offset: s.end, before: probe.At - 1})
+		if probe.At == 0 {
+			s.retryAt = s.now + retryUnstamped
+		}
+	}
+}
+
+// learnNewest does not mark the hit's own offset, which some releases round to an end of its batch.
+func (s *stamps) learnNewest(hit lag.Hit) {
+	s.newest = lag.Known(hit.At)
+	s.marks = slices.DeleteFunc(s.marks, func(m mark) bool { return !m.hit && m.before < 0 })
+	if hit.Offset < s.end {
+		s.insert(mark{offset: s.end - 1, at: hit.At, hit: true, before: hit.At})
+	} else {
+		s.insert(mark{offset: s.end, before: hit.At})
+	}
+}
+
+// insert adds a mark, and drops those that it contradicts or makes redundant.
+func (s *stamps) insert(m mark) {
+	s.marks = slices.DeleteFunc(s.marks, func(old mark) bool {
+		switch {
+		case old.offset > m.offset:
+			return m.hit && old.before < m.at
+		case old.offset < m.offset:
+			return old.hit && old.at > m.before || !old.hit && old.before >= m.before
+		default:
+			m.before = min(m.before, old.before)
+			if !m.hit {
+				m.at, m.hit = old.at, old.hit
+			}
+			return true
+		}
+	})
+	s.marks = slices.Insert(s.marks, s.after(m.offset), m)
+}
+
+func (s *stamps) after(offset int64) int {
+	return sort.Search(len(s.marks), func(i int) bool { return s.marks[i].offset > offset })
+}
+
+// neighbours returns the indexes of the last hit at or below the offset, or -1, and of the first mark above it.
+func (s *stamps) neighbours(offset int64) (below, above int) {
+	above = s.after(offset)
+	for below = above - 1; below >= 0 && !s.marks[below].hit; {
+		below--
+	}
+	return below, above
+}
+
+// A span bounds an offset's time, in Unix milliseconds.
+type span struct {
+	lo, hi       int64 // -1 and MaxInt64 until a probe says better; hi is -1 if there are no timestamps
+	below, above lag.Maybe[point]
+	hitAbove     bool
+}
+
+func (s *stamps) span(offset int64) span {
+	sp := span{lo: -1, hi: math.MaxInt64}
+	below, above := s.neighbours(offset)
+	if above < len(s.marks) {
+		m := s.marks[above]
+		sp.hi, sp.hitAbove, sp.above = m.before, m.hit, lag.Known(before(m.offset, m.before))
+		if m.hit {
+			sp.above = lag.Known(point{float64(m.offset), m.at})
+			if m.before < 0 { // compaction took all that came before, so this is the oldest unread record
+				sp.lo, sp.hi = m.at, m.at
+				return sp
+			}
+		}
+	}
+	if below >= 0 {
+		m := s.marks[below]
+		sp.lo, sp.below = m.at, lag.Known(point{float64(m.offset), m.at})
+		if m.offset == offset {
+			sp.hi = m.at
+		}
+	} else if floor, ok := s.floor.Get(); ok && floor <= sp.hi {
+		sp.lo = floor
+	}
+	return sp
+}
+
+// thin keeps the marks that bound one of the sorted offsets, and an even spread of those that lie ahead of the first.
+func (s *stamps) thin(offsets []int64) {
+	if len(s.marks) < 3 {
+		return
+	}
+	needed := make([]bool, len(s.marks)+1)
+	first := len(s.marks) - 1
+	for _, offset := range offsets {
+		below, above := s.neighbours(offset)
+		needed[max(below, 0)], needed[above], first = true, true, min(first, above)
+	}
+	stride := (len(s.marks)-first)/spareMarks + 1
+	kept := s.marks[:0]
+	for i, m := range s.marks {
+		if needed[i] || i >= first && (i-first)%stride == 0 {
+			kept = append(kept, m)
+		}
+	}
+	s.marks = kept
+}

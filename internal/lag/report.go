@@ -1,0 +1,128 @@
+package lag
+
+import (
+	"iter"
+	"time"
+)
+
+// A Report is everything that one scrape found. It does not change once the scrape has ended.
+type Report struct {
+	Up         bool
+	Groups     []GroupReport
+	Topics     []TopicReport
+	Faults     []Fault
+	GroupsSeen Maybe[int64]
+	Unsettled  int64
+}
+
+// A GroupReport is one group.
+type GroupReport struct {
+	Name       string
+	Policy     Policy
+	Expected   bool // an entry fits it
+	State      State
+	Protocol   Protocol
+	Members    Maybe[int64]
+	RestoreLag Maybe[int64]
+	Topics     []GroupTopic
+}
+
+// A GroupTopic is one group's progress on one topic.
+type GroupTopic struct {
+	Name       string
+	ID         TopicID
+	Abandoned  bool       // the group has members, none subscribes to the topic, and its entry does not list it
+	Partitions []Standing // by partition index
+
+	ConsumeRate       Maybe[float64] // records a second
+	CatchUpTime       Maybe[time.Duration]
+	RetentionHeadroom Maybe[time.Duration]
+}
+
+// A Standing is one group's progress on one partition.
+type Standing struct {
+	Commit  Maybe[int64]
+	Backlog Maybe[Backlog]
+	Owner   Maybe[Owner]
+	Unowned bool // it is known that no member owns the partition
+
+	TimeLag, TimeSpan, DrainTime Maybe[time.Duration]
+	Status                       Status
+}
+
+// A Backlog is what a group has not read of a partition. A share group's has only Unread.
+type Backlog struct {
+	Unread, Lost int64
+	Ahead        bool // the commit is beyond the end
+	Blocked      bool // all that is unread lies behind an open transaction
+
+	From   int64 // where the consumer would resume
+	Oldest int64 // the oldest unread record: From, or later if markers and aborted records follow it
+	End    int64
+}
+
+// CaughtUp reports whether the backlog is too small to matter.
+func (p Policy) CaughtUp(b Backlog) bool { return b.Unread <= p.ToleratedLag }
+
+// A TopicReport is a topic that some reported group has.
+type TopicReport struct {
+	Name        string
+	ID          TopicID
+	Partitions  []Maybe[Offsets]     // by partition index
+	NewestAge   Maybe[time.Duration] // by its newest timestamp; worked out only until its end is seen to move
+	ProduceRate Maybe[float64]       // records a second
+	IdleTime    Maybe[time.Duration]
+}
+
+// A Status is the verdict on a Standing.
+type Status string
+
+// The statuses, as the status attribute spells them.
+const (
+	Unknown       Status = "unknown"
+	Ahead         Status = "ahead"
+	DataLost      Status = "data_lost"
+	OK            Status = "ok"
+	Unsubscribed  Status = "unsubscribed"
+	Uncommitted   Status = "uncommitted"
+	Stopped       Status = "stopped"
+	Blocked       Status = "blocked"
+	Stalled       Status = "stalled"
+	FallingBehind Status = "falling_behind"
+	CatchingUp    Status = "catching_up"
+	Behind        Status = "behind"
+	Rewound       Status = "rewound"
+)
+
+// Statuses lists every status.
+var Statuses = []Status{
+	Unknown, Ahead, DataLost, OK, Unsubscribed, Uncommitted, Stopped, Blocked, Stalled, FallingBehind, CatchingUp, Behind, Rewound,
+}
+
+// A Row is a Standing with its place in a report.
+type Row struct {
+	*Standing
+	Group *GroupReport
+	Topic *GroupTopic
+	Index int32
+}
+
+// Partition names the row's partition.
+func (r Row) Partition() Partition { return Partition{r.Topic.Name, r.Index} }
+
+// Rows visits every partition of every group.
+func (r *Report) Rows() iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		for g := range r.Groups {
+			group := &r.Groups[g]
+			for t := range group.Topics {
+				topic := &group.Topics[t]
+				for p := range topic.Partitions {
+					if !yield(Row{&topic.Partitions[p], group, topic, int32(p)}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,52 @@
+package lag
+
+import (
+	"regexp"
+	"time"
+)
+
+// A Policy is what an operator expects of a group.
+type Policy struct {
+	DelayTarget  time.Duration
+	StallAfter   time.Duration
+	FromLatest   bool // measure a partition with no commit from its end as first seen, not from its start
+	ToleratedLag int64
+}
+
+// Tolerance is how far off a time lag of the given size may be.
+func Tolerance(delayTarget, timeLag time.Duration) time.Duration {
+	return max(delayTarget/6, timeLag/100)
+}
+
+// A Filter admits names. A nil Match admits all, and a nil Exclude refuses none.
+type Filter struct{ Match, Exclude *regexp.Regexp }
+
+func (f Filter) admits(name string) bool {
+	return (f.Match == nil || f.Match.MatchString(name)) && (f.Exclude == nil || !f.Exclude.MatchString(name))
+}
+
+// An Entry sets the policy of the group called Name, or of those that Match.
+type Entry struct {
+	Name   string
+	Match  *regexp.Regexp
+	Topics []string
+	Policy Policy
+}
+
+// A Selection says which groups and topics to report, and how to judge them.
+type Selection struct {
+	Groups, Topics Filter
+	Entries        []Entry
+	Default        Policy
+	MaxPartitions  int
+}
+
+// entryFor returns the first entry that fits the group, or else one that holds the defaults.
+func (s Selection) entryFor(group string) (entry Entry, fits bool) {
+	for _, e := range s.Entries {
+		if e.Match != nil && e.Match.MatchString(group) || e.Match == nil && e.Name == group {
+			return e, true
+		}
+	}
+	return Entry{Policy: s.Default}, false
+}

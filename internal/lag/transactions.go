@@ -1,0 +1,105 @@
+package lag
+
+import "maps"
+
+// A Stretch is the batch headers that one read_committed Fetch returned for a partition.
+type Stretch struct {
+	From    int64 // the offset that was asked for
+	Batches []Batch
+	Stable  int64 // the last stable offset
+	End     int64
+}
+
+// A Batch is a run of offsets.
+type Batch struct {
+	First, Last int64
+	Deliverable bool // it holds records, and is neither a transaction marker nor aborted
+}
+
+// A finding is how far the search for the first deliverable record after one commit has come.
+type finding struct {
+	next    int64 // nothing from the commit up to here is deliverable
+	found   bool  // and this record is
+	stuckAt int64 // the end of the log when the search last ran into the last stable offset
+	blocked bool
+	pending bool // a Fetch is wanted in this scrape
+	idle    int  // scrapes since a group was last at this commit
+}
+
+// A finding outlasts a few scrapes in which its group could not be read.
+const findingScrapes = 4
+
+func (l *Log) dropUnusedFindings() {
+	maps.DeleteFunc(l.findings, func(_ int64, f *finding) bool {
+		f.idle++
+		f.pending = false
+		return f.idle > findingScrapes
+	})
+}
+
+// Refine measures a backlog from the first record after From that a consumer could be given, as far as that is known.
+func (l *Log) Refine(b Backlog) Backlog {
+	b.Oldest, b.Blocked = b.From, false
+	if f := l.findings[b.From]; f != nil {
+		f.idle = 0
+		b.Oldest, b.Blocked = f.next, f.blocked
+	}
+	b.Unread = max(b.End-b.Oldest, 0)
+	return b
+}
+
+// Inspect asks for the records after a commit to be looked at, and reports whether that takes a Fetch. A search starts
+// only for a suspect commit. Once started, it goes on whenever the log has grown, until it finds a record.
+func (l *Log) Inspect(from int64, suspect bool) bool {
+	f := l.findings[from]
+	if f == nil {
+		if !suspect {
+			return false
+		}
+		if l.findings == nil {
+			l.findings = map[int64]*finding{}
+		}
+		f = &finding{next: from}
+		l.findings[from] = f
+	}
+	f.pending = !f.found && f.next < l.End && f.stuckAt < l.End
+	return f.pending
+}
+
+// NextFetch returns the offset to fetch from: that of the smallest lag, which is the likeliest to be only a marker.
+func (l *Log) NextFetch() (offset int64, ok bool) {
+	for _, f := range l.findings {
+		if f.pending && f.next >= offset {
+			offset, ok = f.next, true
+		}
+	}
+	return offset, ok
+}
+
+// Learn moves on every search that the stretch covers.
+func (l *Log) Learn(s Stretch) {
+	for _, f := range l.findings {
+		if f.pending && f.next >= s.From {
+			f.learn(s)
+			f.pending = !f.found && f.next < l.End && f.next < s.Stable
+		}
+	}
+}
+
+func (f *finding) learn(s Stretch) {
+	for _, b := range s.Batches {
+		switch {
+		case b.Last < f.next || b.First >= s.Stable:
+		case b.Deliverable:
+			f.next, f.found, f.blocked = max(f.next, b.First), true, false
+			return
+		default:
+			f.next = b.Last + 1
+		}
+	}
+	// A commit beyond the last stable offset belongs to a read_uncommitted consumer, which nothing blocks.
+	f.blocked = f.next == s.Stable && s.Stable < s.End
+	if f.next >= s.Stable {
+		f.stuckAt = s.End
+	}
+}
