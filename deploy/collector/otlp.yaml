@@ -1,0 +1,42 @@
+# Pushes lag to an OTLP backend, over gRPC with TLS:
+#
+#   KAFKA_BROKERS=kafka-1:9092 OTLP_GRPC_ENDPOINT=backend:4317 otelcol-kafkalag --config otlp.yaml
+#
+# Add OTLP_GRPC_INSECURE=true for plaintext. For HTTP, set OTLP_EXPORTER=otlp_http and OTLP_HTTP_ENDPOINT to a URL.
+receivers:
+  kafka_lag:
+    brokers: ${env:KAFKA_BROKERS}
+
+exporters:
+  otlp_grpc:
+    endpoint: ${env:OTLP_GRPC_ENDPOINT:-127.0.0.1:4317}
+    tls:
+      insecure: ${env:OTLP_GRPC_INSECURE:-false}
+    sending_queue: &queue
+      # A scrape enters the queue whole or not at all. A healthy partition is three points, so this holds one at the
+      # default max_partitions. It also bounds memory while the backend is down: lower it for a small cluster.
+      sizer: items
+      queue_size: 2000000
+      # A gRPC server drops a message above 4 MiB. 4096 points stay under that at up to 1 KiB each.
+      batch:
+        sizer: items
+        min_size: 4096
+        max_size: 4096
+        flush_timeout: 200ms
+  otlp_http:
+    endpoint: ${env:OTLP_HTTP_ENDPOINT:-http://127.0.0.1:4318}
+    sending_queue: *queue
+
+service:
+  pipelines:
+    metrics:
+      receivers: [kafka_lag]
+      exporters: ["${env:OTLP_EXPORTER:-otlp_grpc}"]
+  telemetry:
+    metrics:
+      readers:
+        - pull:
+            exporter:
+              prometheus:
+                host: 127.0.0.1
+                port: ${env:TELEMETRY_PORT:-8888}

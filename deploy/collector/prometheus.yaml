@@ -1,0 +1,28 @@
+# Serves lag for Prometheus to scrape, at http://127.0.0.1:8889/metrics.
+#
+#   KAFKA_BROKERS=kafka-1:9092,kafka-2:9092 otelcol-kafkalag --config prometheus.yaml
+#
+# Set METRICS_ENDPOINT to an address that Prometheus can reach if it runs on another host.
+receivers:
+  kafka_lag:
+    brokers: ${env:KAFKA_BROKERS}
+
+exporters:
+  prometheus:
+    endpoint: ${env:METRICS_ENDPOINT:-127.0.0.1:8889}
+    # The scope's version would be a label, and every upgrade would start new series.
+    without_scope_info: true
+
+service:
+  pipelines:
+    metrics:
+      receivers: [kafka_lag]
+      exporters: [prometheus]
+  telemetry:
+    metrics:
+      readers:
+        - pull:
+            exporter:
+              prometheus:
+                host: 127.0.0.1
+                port: ${env:TELEMETRY_PORT:-8888}
