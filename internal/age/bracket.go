@@ -34,6 +34,7 @@ type bracket struct {
 	believable       int64 // the earliest timestamp that does not contradict the window
 
 	grounded bool // a believable timestamp bounds the record from below
+	doubtful bool // all that speaks against the timestamps is a "none" that may be false
 	settled  bool // guess is within tolerance
 	closed   bool // no probe would help
 }
@@ -60,7 +61,10 @@ func (h *History) bracket(q Question) bracket {
 	if narrow {
 		b.guess = clamp(b.guess, w.to.at-b.tolerance, w.from.at+b.tolerance)
 	}
-	b.settled, b.closed = narrow, contradicted || narrow && width <= b.tolerance
+	b.doubtful = contradicted && !narrow && b.stamps.hi < b.believable && !b.stamps.hitAbove && h.stamps.noneMayBeFalse()
+	// Losing its slack must not reopen the search for a record whose window has only become narrow with age.
+	aged := width > 2*lag.Tolerance(q.DelayTarget, 0).Milliseconds()
+	b.settled, b.closed = narrow, contradicted && !b.doubtful || narrow && (aged || width <= b.tolerance)
 	if contradicted {
 		return b
 	}

@@ -19,6 +19,7 @@ type History struct {
 	sightings sightings
 	stamps    stamps
 	pinned    []int64
+	cutShort  bool // the last search was still narrowing when its budget ran out
 }
 
 // See takes in the partition as one scrape read it.
@@ -35,7 +36,7 @@ func (h *History) See(log *lag.Log) {
 // groups stand. If a group could not be read, pass all as false, and the last complete set is kept as well.
 func (h *History) Tidy(offsets []int64, all bool) {
 	if all {
-		h.pinned = offsets
+		h.pinned = append(h.pinned[:0], offsets...)
 	} else {
 		offsets = slices.Concat(offsets, h.pinned)
 	}

@@ -22,8 +22,12 @@ type inquiry struct {
 // Search starts a search.
 func (h *History) Search(questions []Question) *Search {
 	s := &Search{history: h}
+	var tries int
+	if h.cutShort { // or a budget of a few probes would go on interpolating in every scrape, and never get to bisect
+		tries = interpolations
+	}
 	for _, q := range questions {
-		s.open = append(s.open, inquiry{Question: q})
+		s.open = append(s.open, inquiry{q, tries})
 	}
 	return s
 }
@@ -64,6 +68,7 @@ func (s *Search) Next() (lag.Probe, bool) {
 			s.open[i].tries++
 		}
 	}
+	s.history.cutShort = len(s.open) > 0 && (s.history.cutShort || bestStage == narrow)
 	return probe, len(s.open) > 0
 }
 
@@ -76,6 +81,9 @@ func (s *Search) Learn(probe lag.Probe, answer lag.Maybe[lag.Hit]) {
 const interpolations = 3
 
 func (s *Search) propose(q inquiry, b bracket) (lag.Probe, stage) {
+	if b.doubtful {
+		return lag.Probe{Newest: true}, newest
+	}
 	inside := func(at int64) bool { return b.earliest < at && at <= b.latest }
 	scale := scaleOf(q.Question, b)
 	if at := b.now - int64(scale.unit); inside(at) {
@@ -85,7 +93,7 @@ func (s *Search) propose(q inquiry, b bracket) (lag.Probe, stage) {
 	if askNewest && q.Offset == s.history.stamps.end-1 {
 		return lag.Probe{Newest: true}, newest
 	}
-	if at := b.now - q.DelayTarget.Milliseconds(); inside(at) {
+	if at := b.now - q.DelayTarget.Milliseconds() + 1; inside(at) {
 		return lag.Probe{At: at}, verdict
 	}
 	switch {

@@ -50,6 +50,9 @@ func (s *stamps) see(start, end int64, now time.Duration) {
 	s.start, s.end, s.now = start, end, now
 }
 
+// noneMayBeFalse reports whether records were deleted, and the newest timestamp has not been asked for since.
+func (s *stamps) noneMayBeFalse() bool { return s.start > 0 && !s.askedNewest }
+
 func (s *stamps) learn(probe lag.Probe, answer lag.Maybe[lag.Hit]) {
 	hit, found := answer.Get()
 	newest, anyStamped := s.newest.Get()
@@ -80,7 +83,7 @@ func (s *stamps) learn(probe lag.Probe, answer lag.Maybe[lag.Hit]) {
 // learnNewest does not mark the hit's own offset, which some releases round to an end of its batch.
 func (s *stamps) learnNewest(hit lag.Hit) {
 	s.newest = lag.Known(hit.At)
-	s.marks = slices.DeleteFunc(s.marks, func(m mark) bool { return !m.hit && m.before < 0 })
+	s.marks = slices.DeleteFunc(s.marks, func(m mark) bool { return !m.hit && m.before < hit.At && s.start > 0 })
 	if hit.Offset < s.end {
 		s.insert(mark{offset: s.end - 1, at: hit.At, hit: true, before: hit.At})
 	} else {

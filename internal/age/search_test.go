@@ -1,0 +1,286 @@
+package age
+
+import (
+	"flag"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+var effort = flag.Int("effort", 1, "multiplies the number of seeds that each property is tried on")
+
+// coldRounds bounds the search for one commit in a log of up to a week that was never seen before.
+const coldRounds = 18
+
+func pastLog(r *rand.Rand, draw shape) *broker {
+	to := today - logUniform(r, 1, day)
+	return brokerOf(draw(r, to-logUniform(r, minute, 7*day), to))
+}
+
+func TestFirstScrapeAgreesWithALinearScan(t *testing.T) {
+	forEachShape(t, 100, func(t *testing.T, r *rand.Rand, draw shape) {
+		w := watch(pastLog(r, draw))
+		w.withoutMax = r.IntN(3) == 0
+		q := w.someQuestion(r, today)
+		require.LessOrEqual(t, w.scrape(today, allRounds, q), coldRounds)
+		w.requireSettled(t, q)
+	})
+}
+
+func TestSearchOutOfBudgetIsNeverWrongAndGoesOnNextScrape(t *testing.T) {
+	forEachShape(t, 30, func(t *testing.T, r *rand.Rand, draw shape) {
+		w := watch(pastLog(r, draw))
+		w.withoutMax = r.IntN(3) == 0
+		questions := make([]Question, 1+r.IntN(8))
+		for i := range questions {
+			questions[i] = w.someQuestion(r, today)
+		}
+		// A scrape may spend its first probe on the delay target, which has moved on since the last.
+		rounds, total := 2+r.IntN(5), 0
+		for now, probes := today, rounds; probes == rounds; now += 15 * second {
+			probes = w.scrape(now, rounds, questions...)
+			total += probes - 1
+			require.LessOrEqual(t, total, coldRounds*len(questions))
+			for _, q := range questions {
+				w.requireSound(t, q)
+			}
+		}
+		for _, q := range questions {
+			w.requireSettled(t, q)
+		}
+	})
+}
+
+func TestTwoProbesTellEveryGroupsSideOfTheTarget(t *testing.T) {
+	forEachShape(t, 30, func(t *testing.T, r *rand.Rand, draw shape) {
+		w := watch(brokerOf(draw(r, today-5*minute, today)))
+		questions := make([]Question, 10)
+		for i := range questions {
+			questions[i] = Question{w.someQuestion(r, today).Offset, time.Minute}
+		}
+		w.scrape(today, 2, questions...)
+		for _, q := range questions {
+			w.requireSound(t, q)
+			wait, _ := w.Wait(q)
+			require.True(t, wait.IsKnown(), "%+v has waited %v", q, w.truth(q))
+		}
+	})
+}
+
+func TestOneProbeAnswersAllHealthyGroups(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	w := watch(brokerOf(scatter(r, 10_000, today-minute, today+4*minute)))
+	for now := today; now < today+4*minute; now += 15 * second {
+		var questions []Question
+		for range 20 {
+			questions = append(questions, w.trailing(now, r.Int64N(9*second), time.Minute)...)
+		}
+		require.Equal(t, 1, w.scrape(now, allRounds, questions...))
+		for _, q := range questions {
+			w.requireSettled(t, q)
+		}
+	}
+}
+
+func TestMovingCommitsAgreeWithALinearScan(t *testing.T) {
+	forEachShape(t, 12, func(t *testing.T, r *rand.Rand, draw shape) {
+		interval := []int64{second, 15 * second, 15 * second, 2 * minute}[r.IntN(4)]
+		to := today + 60*interval
+		w := watch(brokerOf(draw(r, today-logUniform(r, second, 200*interval), to)))
+		w.withoutMax = r.IntN(3) == 0
+		target, delays := someTarget(r), make([]int64, 1+r.IntN(3))
+		for i := range delays {
+			delays[i] = logUniform(r, 100, 100*interval)
+		}
+		probes, asked := 0, 0
+		for now := today; now < to+5*interval; now += interval + r.Int64N(50) {
+			if r.IntN(10) == 0 {
+				continue // a failed scrape
+			}
+			var questions []Question
+			for _, delay := range delays {
+				questions = append(questions, w.trailing(now, delay, target)...)
+			}
+			probes += w.scrape(now, coldRounds*len(questions), questions...)
+			asked += len(questions)
+			for _, q := range questions {
+				w.requireSettled(t, q)
+			}
+		}
+		require.LessOrEqual(t, probes, coldRounds*len(delays)+7*asked)
+	})
+}
+
+func TestStuckCommitCostsNoFurtherProbes(t *testing.T) {
+	forEachShape(t, 6, func(t *testing.T, r *rand.Rand, draw shape) {
+		w := watch(brokerOf(append(draw(r, today-logUniform(r, minute, 7*day), today), draw(r, today, today+day)...)))
+		if r.IntN(2) == 0 {
+			w.scrape(today-minute, allRounds)
+		}
+		q := w.someQuestion(r, today)
+		w.scrape(today, allRounds, q)
+		for now := today; now < today+day; now += logUniform(r, 15*second, hour) {
+			require.Zero(t, w.scrape(now, allRounds, q))
+			w.requireSettled(t, q)
+		}
+	})
+}
+
+func TestRetentionBehindAStuckCommitCostsNoProbes(t *testing.T) {
+	forEachShape(t, 20, func(t *testing.T, r *rand.Rand, draw shape) {
+		w := watch(pastLog(r, draw))
+		q := w.someQuestion(r, today)
+		w.scrape(today, allRounds, q)
+		// Any closer, and retention takes the record that bounds the commit from below.
+		older := w.end(w.records[q.Offset].arrived - lag.Tolerance(q.DelayTarget, w.truth(q)).Milliseconds() - 1)
+		for now := today; w.start < older; now += minute {
+			w.start += (older - w.start + 1) / 2
+			require.Zero(t, w.scrape(now, allRounds, q))
+			w.requireSettled(t, q)
+		}
+	})
+}
+
+func TestFalseNoneAfterDeleteRecords(t *testing.T) {
+	forEachShape(t, 100, func(t *testing.T, r *rand.Rand, draw shape) {
+		w := watch(pastLog(r, draw))
+		if r.IntN(2) == 0 {
+			w.scrape(today-1, allRounds, w.someQuestion(r, today))
+		}
+		w.deleteSegments(1 + r.Int64N(w.end(today)-1))
+		q := w.someQuestion(r, today)
+		if r.IntN(2) == 0 {
+			q.Offset = w.start
+		}
+		require.LessOrEqual(t, w.scrape(today, allRounds, q), coldRounds+2)
+		w.requireSettled(t, q)
+	})
+}
+
+func TestFalseNoneWithoutMaxTimestampIsNeverWrongAndHealsAfterTheSweep(t *testing.T) {
+	forEachShape(t, 60, func(t *testing.T, r *rand.Rand, draw shape) {
+		w := watch(pastLog(r, draw))
+		w.withoutMax = true
+		w.deleteSegments(1 + r.Int64N(w.end(today)-1))
+		q := w.someQuestion(r, today)
+		w.scrape(today, allRounds, q)
+		w.requireSound(t, q)
+
+		w.unswept = unstamped
+		w.scrape(today+5*minute, allRounds, q)
+		w.requireSettled(t, q)
+	})
+}
+
+func TestPurgingRightBehindTheCommit(t *testing.T) {
+	forEachShape(t, 12, func(t *testing.T, r *rand.Rand, draw shape) {
+		w := watch(brokerOf(draw(r, today-10*minute, today+10*minute)))
+		target, delay := someTarget(r), logUniform(r, second, 5*minute)
+		for now := today; now < today+11*minute; now += 15 * second {
+			if read := w.end(now - delay); read > 0 && r.IntN(2) == 0 {
+				w.deleteSegments(read)
+			}
+			for _, q := range w.trailing(now, delay, target) {
+				w.scrape(now, allRounds, q)
+				w.requireSettled(t, q)
+			}
+			w.scrape(now, 0, w.trailing(now, delay, target)...)
+		}
+	})
+}
+
+// The scrapes are close enough together for the default tolerance, so the sightings alone must do.
+func TestWhatTheReceiverSawWinsOverTimestamps(t *testing.T) {
+	for name, stamp := range map[string]func(arrived int64) int64{
+		"no timestamps": func(int64) int64 { return unstamped },
+		"replayed":      func(arrived int64) int64 { return arrived - 30*day },
+		"future-dated":  func(arrived int64) int64 { return arrived + hour },
+		"mixed":         func(arrived int64) int64 { return []int64{unstamped, arrived - 30*day, arrived + hour}[arrived%3] },
+	} {
+		t.Run(name, func(t *testing.T) {
+			forEachShape(t, 5, func(t *testing.T, r *rand.Rand, draw shape) {
+				w := watch(brokerOf(append(scatter(r, r.IntN(3), today-day, today-hour), draw(r, today+1, today+10*minute)...)))
+				w.restamp(func(arrived int64) int64 {
+					if arrived < today {
+						return arrived
+					}
+					return stamp(arrived)
+				})
+				delay := logUniform(r, second, 4*minute)
+				for now := today; now < today+15*minute; now += 15 * second {
+					questions := w.trailing(now, delay, time.Minute)
+					require.LessOrEqual(t, w.scrape(now, allRounds, questions...), 3)
+					for _, q := range questions {
+						w.requireSettled(t, q)
+					}
+				}
+			})
+		})
+	}
+}
+
+func TestWrongTimestampsCannotLeaveAWideWindow(t *testing.T) {
+	forEachShape(t, 100, func(t *testing.T, r *rand.Rand, draw shape) {
+		gap := logUniform(r, 5*second, hour)
+		w := watch(brokerOf(draw(r, today+1, today+gap)))
+		skew := logUniform(r, 1, 30*day) * int64(1-2*r.IntN(2))
+		w.restamp(func(arrived int64) int64 { return arrived + skew })
+		w.scrape(today, allRounds)
+		w.scrape(today+gap, allRounds)
+		now := today + gap + logUniform(r, 1, hour)
+		q := w.someQuestion(r, now)
+		require.LessOrEqual(t, w.scrape(now, allRounds, q), coldRounds)
+		if wait, _ := w.Wait(q); wait.IsKnown() {
+			got, _ := wait.Get()
+			require.GreaterOrEqual(t, got, milliseconds(now-today-gap))
+			require.LessOrEqual(t, got, milliseconds(now-today))
+		}
+	})
+}
+
+func TestUnusableTimestampsFromBeforeTheFirstScrapeGiveOnlyALowerBound(t *testing.T) {
+	for name, stamp := range map[string]int64{"no timestamps": unstamped, "future-dated": today + day} {
+		t.Run(name, func(t *testing.T) {
+			w := watch(&broker{records: []record{{today - hour, stamp}, {today - hour, stamp}}, unswept: unstamped})
+			q := Question{Offset: 0, DelayTarget: time.Minute}
+			require.LessOrEqual(t, w.scrape(today, allRounds, q), 4)
+			wait, settled := w.Wait(q)
+			require.False(t, wait.IsKnown() || settled)
+
+			w.scrape(today+2*minute, allRounds, q)
+			wait, settled = w.Wait(q)
+			require.Equal(t, lag.Known(2*time.Minute), wait)
+			require.False(t, settled)
+		})
+	}
+}
+
+func TestSearchEndsWhateverTheBrokerAnswers(t *testing.T) {
+	forEachShape(t, 40, func(t *testing.T, r *rand.Rand, draw shape) {
+		w := watch(pastLog(r, draw))
+		for now := today; now < today+minute; now += 15 * second {
+			q := w.someQuestion(r, now)
+			w.scrape(now, 0, q)
+			search := w.Search([]Question{q})
+			for range allRounds {
+				probe, ok := search.Next()
+				if !ok {
+					break
+				}
+				require.GreaterOrEqual(t, probe.At, int64(0), "a negative time means something else to Kafka")
+				var answer lag.Maybe[lag.Hit]
+				if r.IntN(3) > 0 {
+					answer = lag.Known(lag.Hit{Offset: r.Int64N(w.end(now) + 5), At: probe.At + logUniform(r, 1, 100*day) - 5})
+				}
+				search.Learn(probe, answer)
+			}
+			wait, _ := w.Wait(q)
+			got, _ := wait.Get()
+			require.GreaterOrEqual(t, got, time.Duration(0))
+		}
+	})
+}
