@@ -1,0 +1,154 @@
+package kafkalagreceiver
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/config/configtls"
+	"go.opentelemetry.io/collector/confmap"
+	"go.opentelemetry.io/collector/scraper/scraperhelper"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
+	"github.com/kafkalagreceiver/kafkalagreceiver/receiver"
+)
+
+// Config is the receiver's configuration. docs/configuration.md describes each key.
+type Config struct {
+	scraperhelper.ControllerConfig `mapstructure:",squash"`
+	metadata.MetricsBuilderConfig  `mapstructure:",squash"`
+
+	Brokers         []string                `mapstructure:"brokers"`
+	ClusterAlias    string                  `mapstructure:"cluster_alias"`
+	ClientID        string                  `mapstructure:"client_id"`
+	ProtocolVersion string                  `mapstructure:"protocol_version"`
+	DialTimeout     time.Duration           `mapstructure:"dial_timeout"`
+	TLS             *configtls.ClientConfig `mapstructure:"tls"`
+	Auth            AuthConfig              `mapstructure:"auth"`
+
+	GroupMatch     string `mapstructure:"group_match"`
+	GroupExclude   string `mapstructure:"group_exclude"`
+	TopicMatch     string `mapstructure:"topic_match"`
+	TopicExclude   string `mapstructure:"topic_exclude"`
+	InspectRecords bool   `mapstructure:"inspect_records"`
+
+	PolicyConfig  `mapstructure:",squash"`
+	Groups        []GroupConfig `mapstructure:"groups"`
+	MaxPartitions int           `mapstructure:"max_partitions"`
+
+	_ struct{} // keys will be added, so literals must name their fields
+}
+
+func createDefaultConfig() component.Config {
+	schedule := scraperhelper.NewDefaultControllerConfig()
+	schedule.CollectionInterval = 15 * time.Second
+	return &Config{
+		ControllerConfig:     schedule,
+		MetricsBuilderConfig: metadata.NewDefaultMetricsBuilderConfig(),
+		Brokers:              []string{"localhost:9092"},
+		ClientID:             "otel-collector",
+		DialTimeout:          10 * time.Second,
+		GroupMatch:           ".*",
+		TopicMatch:           "^[^_].*$",
+		InspectRecords:       true,
+		MaxPartitions:        500_000,
+	}
+}
+
+// foreignKeys are keys of contrib's Kafka components, which arrive with a pasted config, and what to do about each.
+var foreignKeys = []struct{ key, advice string }{
+	{"scrapers", "delete it: this receiver reports only on consumer groups"},
+	{"metadata", "delete it: metadata is read in every scrape"},
+	{"refresh_frequency", "delete it: metadata is read in every scrape"},
+	{"rack_id", "delete it: only leaders are asked"},
+	{"use_leader_epoch", "delete it"},
+	{"conn_idle_timeout", "delete it: connections are kept, and opened again when a broker closes them"},
+	{"resolve_canonical_bootstrap_servers_only", "delete it"},
+	{"resource_attributes", "delete it: the cluster's alias is on every point"},
+	{"auth::tls", "move the block up, beside brokers"},
+	{"auth::plain_text", "write auth.sasl with mechanism: PLAIN"},
+	{"auth::sasl::version", "delete it"},
+}
+
+// Unmarshal reads a configuration as people type it.
+func (c *Config) Unmarshal(conf *confmap.Conf) error {
+	var errs []error
+	for _, foreign := range foreignKeys {
+		if conf.IsSet(foreign.key) {
+			errs = append(errs, fmt.Errorf("%s is not a key of kafka_lag: %s", foreign.key, foreign.advice))
+		}
+	}
+	if errs != nil {
+		return errors.Join(errs...)
+	}
+	if conf.IsSet("brokers") {
+		c.Brokers = nil // an unset environment variable must not fall back to localhost
+	}
+	if number, unquoted := conf.Get("protocol_version").(float64); unquoted {
+		release := strconv.FormatFloat(number, 'f', -1, 64)
+		if number == float64(int(number)) {
+			release += ".0"
+		}
+		if err := conf.Merge(confmap.NewFromStringMap(map[string]any{"protocol_version": release})); err != nil {
+			return err
+		}
+	}
+	return conf.Unmarshal(c)
+}
+
+// Validate reports every mistake, each with its key, its value and what to write instead.
+func (c *Config) Validate() error {
+	_, err := c.settings()
+	return err
+}
+
+// mistakes collects what is wrong with a configuration.
+type mistakes []error
+
+func (m *mistakes) add(key, problem string) { *m = append(*m, fmt.Errorf("%s: %s", key, problem)) }
+
+// positive checks a duration. YAML's bare 30 is 30 nanoseconds, which nobody means.
+func (m *mistakes) positive(key string, d time.Duration) bool {
+	switch {
+	case d <= 0:
+		m.add(key, fmt.Sprintf("%s is not above zero: write a duration such as 30s", d))
+	case d < time.Millisecond:
+		m.add(key, fmt.Sprintf("%d has no unit, or is too short: write a duration such as %[1]ds", d))
+	}
+	return d >= time.Millisecond
+}
+
+func (c *Config) settings() (receiver.Settings, error) {
+	var m mistakes
+	timeout := cmp.Or(c.Timeout, c.CollectionInterval*8/10)
+	if m.positive("collection_interval", c.CollectionInterval) && c.Timeout != 0 && m.positive("timeout", timeout) && timeout > c.CollectionInterval {
+		m.add("timeout", fmt.Sprintf("%s is above collection_interval (%s): write at most that, or leave it out for 80%% of it", timeout, c.CollectionInterval))
+	}
+	m.positive("dial_timeout", c.DialTimeout)
+	if c.ProtocolVersion != "" {
+		if err := kafka.CheckProtocolVersion(c.ProtocolVersion); err != nil {
+			m.add("protocol_version", fmt.Sprintf("%q is not known: %s", c.ProtocolVersion, err))
+		}
+	}
+	settings := receiver.Settings{
+		Alias:    c.ClusterAlias,
+		Interval: c.CollectionInterval,
+		Timeout:  timeout,
+		Kafka: kafka.Settings{
+			Brokers:         c.addresses(&m),
+			ClientID:        c.ClientID,
+			DialTimeout:     c.DialTimeout,
+			ProtocolVersion: c.ProtocolVersion,
+			TLS:             c.TLS,
+			Login:           c.Auth.login(&m),
+		},
+		Selection:      c.selection(&m),
+		InspectRecords: c.InspectRecords,
+		Metrics:        c.MetricsBuilderConfig,
+	}
+	return settings, errors.Join(m...)
+}

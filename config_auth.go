@@ -1,0 +1,139 @@
+package kafkalagreceiver
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/config/configopaque"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
+)
+
+// AuthConfig says how to log in, with the keys of contrib's Kafka components.
+type AuthConfig struct {
+	SASL     *SASLConfig     `mapstructure:"sasl"`
+	Kerberos *KerberosConfig `mapstructure:"kerberos"`
+
+	_ struct{}
+}
+
+// SASLConfig is a login by password or token.
+type SASLConfig struct {
+	Mechanism              string              `mapstructure:"mechanism"`
+	Username               string              `mapstructure:"username"`
+	Password               configopaque.String `mapstructure:"password"`
+	AWSMSK                 AWSMSKConfig        `mapstructure:"aws_msk"`
+	OAuthBearerTokenSource component.ID        `mapstructure:"oauthbearer_token_source,omitempty"`
+
+	_ struct{}
+}
+
+// AWSMSKConfig is what an IAM login to Amazon MSK needs beside the usual AWS credentials.
+type AWSMSKConfig struct {
+	Region string `mapstructure:"region"`
+
+	_ struct{}
+}
+
+// KerberosConfig is a GSSAPI login.
+type KerberosConfig struct {
+	ServiceName            string              `mapstructure:"service_name"`
+	Realm                  string              `mapstructure:"realm"`
+	UseKeytab              bool                `mapstructure:"use_keytab"`
+	Username               string              `mapstructure:"username"`
+	Password               configopaque.String `mapstructure:"password"`
+	ConfigFile             string              `mapstructure:"config_file"`
+	KeytabFile             string              `mapstructure:"keytab_file"`
+	DisableFASTNegotiation bool                `mapstructure:"disable_fast_negotiation"`
+
+	_ struct{}
+}
+
+const (
+	oauthBearer = kafka.OAuthBearer
+	awsMSKIAM   = kafka.Mechanism("AWS_MSK_IAM_OAUTHBEARER")
+)
+
+func (a AuthConfig) login(m *mistakes) kafka.Login {
+	switch {
+	case a.SASL != nil && a.Kerberos != nil:
+		m.add("auth", "it has both sasl and kerberos: keep one")
+	case a.SASL != nil:
+		return a.SASL.login(m)
+	case a.Kerberos != nil:
+		return a.Kerberos.login(m)
+	}
+	return kafka.Login{}
+}
+
+func (s *SASLConfig) mechanism() kafka.Mechanism {
+	return kafka.Mechanism(strings.ToUpper(strings.TrimSpace(s.Mechanism)))
+}
+
+func (s *SASLConfig) login(m *mistakes) kafka.Login {
+	mechanism := s.mechanism()
+	require := func(key string, set bool, what string) {
+		if !set {
+			m.add("auth.sasl."+key, fmt.Sprintf("it is empty, and %s needs %s", mechanism, what))
+		}
+	}
+	switch mechanism {
+	case kafka.Plain, kafka.SCRAM256, kafka.SCRAM512:
+		require("username", s.Username != "", "one")
+		require("password", s.Password != "", "one")
+	case oauthBearer:
+		require("oauthbearer_token_source", s.OAuthBearerTokenSource != component.ID{}, "the id of an extension that gives tokens, such as oauth2client")
+	case awsMSKIAM:
+		require("aws_msk.region", s.AWSMSK.Region != "", "the cluster's region, such as eu-west-1")
+		mechanism = kafka.OAuthBearer
+	default:
+		m.add("auth.sasl.mechanism", fmt.Sprintf("%q is not known: write %s, %s, %s, %s or %s; for GSSAPI use auth.kerberos",
+			s.Mechanism, kafka.Plain, kafka.SCRAM256, kafka.SCRAM512, oauthBearer, awsMSKIAM))
+	}
+	return kafka.Login{Mechanism: mechanism, Username: s.Username, Password: s.Password}
+}
+
+func (k *KerberosConfig) login(m *mistakes) kafka.Login {
+	username, realm, _ := strings.Cut(k.Username, "@") // as klist prints a principal
+	if realm != "" && k.Realm != "" && realm != k.Realm {
+		m.add("auth.kerberos.username", fmt.Sprintf("%q is not in the realm %q: write the realm once", k.Username, k.Realm))
+	}
+	realm = cmp.Or(k.Realm, realm)
+	if username == "" {
+		m.add("auth.kerberos.username", "it is empty: write the principal's name")
+	}
+	if realm == "" {
+		m.add("auth.kerberos.realm", "it is empty: write the principal's realm, such as EXAMPLE.COM")
+	}
+	if k.usesKeytab() && k.KeytabFile == "" {
+		m.add("auth.kerberos.keytab_file", "it is empty: write the path of a keytab, or set password and not use_keytab")
+	}
+	login := kafka.Login{Mechanism: kafka.GSSAPI, Username: username, Password: k.Password, Kerberos: kafka.Kerberos{
+		ServiceName: cmp.Or(k.ServiceName, "kafka"), Realm: realm, ConfigFile: k.configFile(), DisableFAST: k.DisableFASTNegotiation,
+	}}
+	if k.usesKeytab() {
+		login.Kerberos.KeytabFile = k.KeytabFile
+	}
+	return login
+}
+
+func (k *KerberosConfig) usesKeytab() bool   { return k.UseKeytab || k.Password == "" }
+func (k *KerberosConfig) configFile() string { return cmp.Or(k.ConfigFile, "/etc/krb5.conf") }
+
+func (k *KerberosConfig) checkFiles() error {
+	if k == nil {
+		return nil
+	}
+	if _, err := os.ReadFile(k.configFile()); err != nil {
+		return fmt.Errorf("auth.kerberos.config_file: %w", err)
+	}
+	if k.usesKeytab() {
+		if _, err := os.ReadFile(k.KeytabFile); err != nil {
+			return fmt.Errorf("auth.kerberos.keytab_file: %w", err)
+		}
+	}
+	return nil
+}

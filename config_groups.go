@@ -1,0 +1,113 @@
+package kafkalagreceiver
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// PolicyConfig is what is expected of a group. What an entry leaves unset comes from the top level, and what that
+// leaves unset has its default.
+type PolicyConfig struct {
+	DelayTarget  *time.Duration `mapstructure:"delay_target"`
+	StallAfter   *time.Duration `mapstructure:"stall_after"`
+	Uncommitted  string         `mapstructure:"uncommitted"`
+	ToleratedLag *int64         `mapstructure:"tolerated_lag"`
+
+	_ struct{}
+}
+
+// GroupConfig is one entry of groups.
+type GroupConfig struct {
+	Name         string   `mapstructure:"name"`
+	Match        string   `mapstructure:"match"`
+	Topics       []string `mapstructure:"topics"`
+	PolicyConfig `mapstructure:",squash"`
+
+	_ struct{}
+}
+
+func (c *Config) selection(m *mistakes) lag.Selection {
+	defaults := lag.Policy{DelayTarget: time.Minute, StallAfter: max(3*time.Minute, 2*c.CollectionInterval)}
+	s := lag.Selection{
+		Groups:        lag.Filter{Match: m.pattern("group_match", c.GroupMatch), Exclude: m.pattern("group_exclude", c.GroupExclude)},
+		Topics:        lag.Filter{Match: m.pattern("topic_match", c.TopicMatch), Exclude: m.pattern("topic_exclude", c.TopicExclude)},
+		Default:       c.over(defaults, c.CollectionInterval, "", m),
+		MaxPartitions: c.MaxPartitions,
+	}
+	if c.MaxPartitions <= 0 {
+		m.add("max_partitions", fmt.Sprintf("%d is not above zero: write how many (group, partition) pairs to report at most", c.MaxPartitions))
+	}
+	for i, g := range c.Groups {
+		key := fmt.Sprintf("groups[%d]", i)
+		switch {
+		case g.Name != "" && g.Match != "":
+			m.add(key, fmt.Sprintf("it has both name %q and match %q: keep name for one group, or match for several", g.Name, g.Match))
+		case g.Name == "" && g.Match == "":
+			m.add(key, "it has neither name nor match: write name for one group, or match for several")
+		}
+		entry := lag.Entry{Name: g.Name, Match: m.pattern(key+".match", g.Match), Policy: g.over(s.Default, c.CollectionInterval, key+".", m)}
+		for _, topic := range g.Topics {
+			if topic = strings.TrimSpace(topic); !topicName.MatchString(topic) {
+				m.add(key+".topics", fmt.Sprintf("%q is not a topic's name: list each topic in full, not a pattern", topic))
+			}
+			entry.Topics = append(entry.Topics, topic)
+		}
+		s.Entries = append(s.Entries, entry)
+	}
+	return s
+}
+
+// topicName is wider than Kafka's own rule, since services that imitate Kafka allow more.
+var topicName = regexp.MustCompile(`^[^\s*^$|,?\\]+$`)
+
+// over returns the policy with what is set here in place of its own.
+func (p PolicyConfig) over(policy lag.Policy, interval time.Duration, prefix string, m *mistakes) lag.Policy {
+	if p.DelayTarget != nil {
+		policy.DelayTarget = *p.DelayTarget
+		m.positive(prefix+"delay_target", policy.DelayTarget)
+	}
+	if p.StallAfter != nil {
+		policy.StallAfter = *p.StallAfter
+		if m.positive(prefix+"stall_after", policy.StallAfter) && policy.StallAfter < 2*interval {
+			m.add(prefix+"stall_after", fmt.Sprintf("%s is under two collection intervals, so one late commit would look like a stall: write at least %s",
+				policy.StallAfter, 2*interval))
+		}
+	}
+	if p.ToleratedLag != nil {
+		if policy.ToleratedLag = *p.ToleratedLag; policy.ToleratedLag < 0 {
+			m.add(prefix+"tolerated_lag", fmt.Sprintf("%d is negative: write 0 or more", policy.ToleratedLag))
+		}
+	}
+	switch strings.ToLower(p.Uncommitted) {
+	case "":
+	case "earliest":
+		policy.FromLatest = false
+	case "latest":
+		policy.FromLatest = true
+	default:
+		m.add(prefix+"uncommitted", fmt.Sprintf("%q is not known: write earliest or latest", p.Uncommitted))
+	}
+	return policy
+}
+
+var lookaround = regexp.MustCompile(`\(\?<?[=!]`)
+
+// pattern compiles a regexp. An empty one is nil, which a filter takes as no condition.
+func (m *mistakes) pattern(key, source string) *regexp.Regexp {
+	if source == "" {
+		return nil
+	}
+	compiled, err := regexp.Compile(source)
+	if err != nil {
+		advice := "Go's regexps have no lookahead or lookbehind: to leave names out, use group_exclude or topic_exclude"
+		if !lookaround.MatchString(source) {
+			advice = "write .* for any text, and a backslash before a special character; " + advice
+		}
+		m.add(key, fmt.Sprintf("%#q is not a regexp (%s): %s", source, strings.TrimPrefix(err.Error(), "error parsing regexp: "), advice))
+	}
+	return compiled
+}

@@ -1,0 +1,86 @@
+package kafka
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// askAny puts a question that any broker can answer. It starts with one, and brings in more whenever one fails or is
+// slow. It returns faults only if none answers.
+func askAny[T any](ctx context.Context, s *Session, question func(*conn) (T, error)) (answer T, faults []lag.Fault) {
+	type result struct {
+		address string
+		answer  T
+		err     error
+	}
+	waiting := s.client.candidates()
+	results := make(chan result, len(waiting))
+
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	asked := 0
+	start := func(n int) {
+		for ; n > 0 && len(waiting) > 0; n-- {
+			address := waiting[0]
+			waiting, asked = waiting[1:], asked+1
+			wg.Go(func() {
+				answer, err := ask(ctx, s, address, question)
+				results <- result{address, answer, err}
+			})
+		}
+	}
+	impatience := time.NewTicker(max(s.timeout/16, time.Millisecond))
+	defer impatience.Stop()
+	for start(1); len(faults) < asked; {
+		select {
+		case r := <-results:
+			if r.err == nil {
+				s.client.preferred = r.address
+				return r.answer, nil
+			}
+			faults = append(faults, faultOf(r.err, r.address, ""))
+			if ctx.Err() == nil {
+				start(1)
+			}
+		case <-impatience.C:
+			start(2 * asked)
+		}
+	}
+	return answer, faults
+}
+
+// candidates keeps the configured brokers among those to try, for the day when all the known ones have moved.
+func (c *Client) candidates() []string {
+	all := []string{c.preferred}
+	if c.layout != nil {
+		all = append(all, c.layout.brokers...)
+	}
+	var candidates []string
+	for _, address := range append(all, c.settings.Brokers...) {
+		if address != "" && !slices.Contains(candidates, address) {
+			candidates = append(candidates, address)
+		}
+	}
+	return candidates
+}
+
+// preferAnother makes the next askAny start at a different broker, in case this one's view of the cluster is stale.
+func (s *Session) preferAnother() {
+	c := s.client
+	brokers := c.layout.brokers
+	at := slices.Index(brokers, c.preferred)
+	for i := range brokers {
+		next := brokers[(at+1+i)%len(brokers)]
+		if _, down := s.down[next]; !down {
+			c.preferred = next
+			return
+		}
+	}
+}

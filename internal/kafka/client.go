@@ -1,0 +1,80 @@
+// Package kafka asks a cluster the receiver's questions. It hides sarama, and never joins, commits or produces.
+//
+// A [Client] keeps one connection to each broker. A [Session] is one scrape's use of it: every question is batched per
+// broker, brokers are asked side by side, and what fails comes back unknown, with a [lag.Fault] that says why.
+package kafka
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"go.opentelemetry.io/collector/config/configtls"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// Settings say how to reach a cluster.
+type Settings struct {
+	Brokers         []string // host:port
+	ClientID        string
+	DialTimeout     time.Duration
+	ProtocolVersion string                  // empty, or one that CheckProtocolVersion accepts
+	TLS             *configtls.ClientConfig // nil for plaintext
+	Login           Login
+}
+
+// A Client is the connections to one cluster. It serves one Session at a time.
+type Client struct {
+	settings Settings
+	clock    lag.Clock
+
+	layout    *layout // from the last Metadata that was answered; nil before the first
+	preferred string  // the broker that last answered a question that any of them could
+
+	mu    sync.Mutex
+	nodes map[string]*node
+}
+
+// A node is what is remembered of one broker address. Only one goroutine uses it at a time.
+type node struct {
+	conn       *conn
+	roundTrip  time.Duration // of the last request for log starts, which costs the broker next to nothing
+	probeChunk int
+	fetchAfter time.Time // the end of a fetch quota's throttle
+}
+
+// NewClient returns a client that connects when it is first asked something.
+func NewClient(settings Settings, clock lag.Clock) *Client {
+	return &Client{settings: settings, clock: clock, nodes: map[string]*node{}}
+}
+
+// Close drops every connection.
+func (c *Client) Close() { c.keepOnly(nil) }
+
+func (c *Client) node(address string) *node {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.nodes[address] == nil {
+		c.nodes[address] = &node{probeChunk: firstProbeChunk}
+	}
+	return c.nodes[address]
+}
+
+func (c *Client) keepOnly(addresses []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for address, n := range c.nodes {
+		if !slices.Contains(addresses, address) {
+			n.disconnect()
+			delete(c.nodes, address)
+		}
+	}
+}
+
+func (n *node) disconnect() {
+	if n.conn != nil {
+		n.conn.close()
+		n.conn = nil
+	}
+}

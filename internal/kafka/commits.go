@@ -1,0 +1,117 @@
+package kafka
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A committed is the answer about one group. It has both commits and an error if only some partitions failed.
+type committed struct {
+	commits lag.Maybe[lag.Commits]
+	err     error
+}
+
+func (s *Session) readCommits(ctx context.Context, share float64, inquiries []*inquiry) {
+	ctx, cancel := s.phase(ctx, share)
+	defer cancel()
+	sideBySide(inquiries, coordinatorOf, func(address string, inquiries []*inquiry) {
+		asked := time.Now()
+		isShare := func(q *inquiry) bool { return q.Protocol == lag.Share }
+		s.readCommitsWith(ctx, address, (*conn).shareCommits, where(inquiries, isShare))
+		s.readCommitsWith(ctx, address, (*conn).commits, where(inquiries, func(q *inquiry) bool { return !isShare(q) }))
+		answered := time.Now()
+		for _, q := range inquiries {
+			q.commitsAsked, q.commitsAnswered = asked, answered
+		}
+	})
+}
+
+// readCommitsWith goes on until read, which may answer for only the first of the groups it is given, has covered them all.
+func (s *Session) readCommitsWith(ctx context.Context, address string, read func(*conn, []string) (map[string]committed, error), inquiries []*inquiry) {
+	for len(inquiries) > 0 {
+		names := namesOf(inquiries[:min(len(inquiries), groupsPerRequest)])
+		answers, err := ask(ctx, s, address, func(c *conn) (map[string]committed, error) { return read(c, names) })
+		before := len(inquiries)
+		inquiries = slices.DeleteFunc(inquiries, func(q *inquiry) bool {
+			answer, answered := answers[q.name]
+			if answered {
+				q.takeCommits(answer)
+			}
+			return answered
+		})
+		if len(inquiries) == before {
+			if err == nil {
+				err = errOmitted
+			}
+			for _, q := range inquiries {
+				q.takeCommits(committed{err: err})
+			}
+			return
+		}
+	}
+}
+
+// takeCommits keeps what an earlier request in this scrape read, if this one failed.
+func (q *inquiry) takeCommits(answer committed) {
+	if answer.commits.IsKnown() {
+		q.Commits = answer.commits
+	}
+	q.commitsErr = answer.err
+}
+
+// commits reads all of each group's commits. Before Kafka 3.0 a request takes one group, so it reads only the first.
+// It does not wait for commits that are part of an open transaction, which would fail for a busy Streams application.
+func (c *conn) commits(names []string) (map[string]committed, error) {
+	const batched = 8
+	version, err := c.versions.pick(kmsg.OffsetFetch, 2, batched)
+	if err != nil {
+		return nil, err
+	}
+	request := &sarama.OffsetFetchRequest{Version: version}
+	if version < batched {
+		request.ConsumerGroup = names[0]
+	} else {
+		for _, name := range names {
+			request.Groups = append(request.Groups, sarama.OffsetFetchRequestGroup{GroupId: name})
+		}
+	}
+	response, err := c.broker.FetchOffset(request)
+	if err != nil {
+		return nil, err
+	}
+	if version < batched {
+		return map[string]committed{names[0]: committedOf(response.Err, response.Blocks)}, nil
+	}
+	answers := make(map[string]committed, len(response.Groups))
+	for _, group := range response.Groups {
+		answers[group.GroupId] = committedOf(group.Err, group.Blocks)
+	}
+	return answers, nil
+}
+
+func committedOf(code sarama.KError, blocks map[string]map[int32]*sarama.OffsetFetchResponseBlock) committed {
+	if code != sarama.ErrNoError && code != sarama.ErrGroupIDNotFound {
+		return committed{err: code}
+	}
+	commits := lag.Commits{}
+	answer := committed{commits: lag.Known(commits)}
+	for topic, partitions := range blocks {
+		for index, block := range partitions {
+			switch {
+			case block.Err == sarama.ErrUnknownTopicOrPartition: // the topic has just been deleted
+			case block.Err != sarama.ErrNoError:
+				answer.err = block.Err
+				commits.Set(topic, index, lag.Commit{})
+			case block.Offset >= 0:
+				commits.Set(topic, index, lag.Commit{Offset: lag.Known(block.Offset)})
+			}
+		}
+	}
+	return answer
+}

@@ -1,0 +1,36 @@
+package kafka
+
+import (
+	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// describeConsumer describes groups on the consumer protocol of KIP-848.
+func (c *conn) describeConsumer(names []string) (map[string]described, error) {
+	version, err := c.versions.pick(kmsg.ConsumerGroupDescribe, 0, 1)
+	if err != nil {
+		return nil, err
+	}
+	response, err := c.broker.ConsumerGroupDescribe(&sarama.ConsumerGroupDescribeRequest{Version: version, GroupIDs: names})
+	if err != nil {
+		return nil, err
+	}
+	answers := make(map[string]described, len(response.Groups))
+	for _, group := range response.Groups {
+		description := lag.Description{State: stateOf(group.GroupState)}
+		for _, m := range group.Members {
+			assigned := map[string][]int32{}
+			for _, topic := range m.Assignment.TopicPartitions {
+				assigned[topic.TopicName] = topic.Partitions
+			}
+			description.Members = append(description.Members, lag.Member{
+				Owner:    lag.Owner{ClientID: m.ClientID, ClientHost: m.ClientHost},
+				Assigned: lag.Known(assigned), Subscribed: lag.Known(m.SubscribedTopicNames),
+			})
+		}
+		answers[group.GroupID] = described{description, errorOf(group.ErrorCode)}
+	}
+	return answers, nil
+}

@@ -1,0 +1,56 @@
+package kafka
+
+import (
+	"context"
+	"net"
+	"slices"
+	"strconv"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// locate finds the coordinators of groups that no broker listed, or that two did.
+func (s *Session) locate(ctx context.Context, inquiries []*inquiry) {
+	ctx, cancel := s.phase(ctx, 1.0/3)
+	defer cancel()
+	for chunk := range slices.Chunk(inquiries, groupsPerRequest) {
+		names := namesOf(chunk)
+		found, faults := askAny(ctx, s, func(c *conn) (map[string]kmsg.FindCoordinatorResponseCoordinator, error) {
+			return c.findCoordinators(names)
+		})
+		for _, q := range chunk {
+			coordinator, answered := found[q.name]
+			switch {
+			case faults != nil:
+				q.locateErr = faults[0]
+			case !answered:
+				q.locateErr = errOmitted
+			case coordinator.ErrorCode != 0:
+				q.locateErr = errorOf(coordinator.ErrorCode)
+			default:
+				q.coordinator = net.JoinHostPort(coordinator.Host, strconv.Itoa(int(coordinator.Port)))
+			}
+		}
+	}
+}
+
+// findCoordinators goes as a raw frame, because sarama lacks the version that takes many groups.
+func (c *conn) findCoordinators(names []string) (map[string]kmsg.FindCoordinatorResponseCoordinator, error) {
+	const batched = 4
+	found := map[string]kmsg.FindCoordinatorResponseCoordinator{}
+	for _, name := range names {
+		request := &kmsg.FindCoordinatorRequest{CoordinatorKey: name, CoordinatorKeys: names}
+		response, err := negotiate[*kmsg.FindCoordinatorResponse](c, request, 0, batched)
+		if err != nil {
+			return nil, err
+		}
+		if request.Version == batched {
+			for _, coordinator := range response.Coordinators {
+				found[coordinator.Key] = coordinator
+			}
+			break
+		}
+		found[name] = kmsg.FindCoordinatorResponseCoordinator{Host: response.Host, Port: response.Port, ErrorCode: response.ErrorCode}
+	}
+	return found, nil
+}

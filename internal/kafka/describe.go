@@ -1,0 +1,80 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/IBM/sarama"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A described is the answer about one group. The error sarama.ErrGroupIDNotFound means "not under this protocol".
+type described struct {
+	lag.Description
+	err error
+}
+
+// Each protocol has its own request, and it denies the existence of other protocols' groups.
+var describers = map[lag.Protocol]func(*conn, []string) (map[string]described, error){
+	lag.Classic:  (*conn).describeClassic,
+	lag.Consumer: (*conn).describeConsumer,
+	lag.Streams:  (*conn).describeStreams,
+	lag.Share:    (*conn).describeShare,
+}
+
+// Classic comes last, because some brokers describe any group as a classic one with no members.
+var protocols = []lag.Protocol{lag.Consumer, lag.Streams, lag.Share, lag.Classic}
+
+// describe tries the protocol that a group was listed under, and then the others: a group can change its protocol.
+func (s *Session) describe(ctx context.Context, inquiries []*inquiry) {
+	ctx, cancel := s.phase(ctx, 0.4)
+	defer cancel()
+	sideBySide(inquiries, coordinatorOf, func(address string, inquiries []*inquiry) {
+		for _, q := range inquiries {
+			q.notFound = true
+		}
+		for _, asListed := range []bool{true, false} {
+			for _, protocol := range protocols {
+				open := where(inquiries, func(q *inquiry) bool { return q.notFound && (q.Protocol == protocol) == asListed })
+				for chunk := range slices.Chunk(open, groupsPerRequest) {
+					s.describeAs(ctx, address, protocol, chunk)
+				}
+			}
+		}
+	})
+}
+
+func (s *Session) describeAs(ctx context.Context, address string, protocol lag.Protocol, inquiries []*inquiry) {
+	names := namesOf(inquiries)
+	answers, err := ask(ctx, s, address, func(c *conn) (map[string]described, error) { return describers[protocol](c, names) })
+	for _, q := range inquiries {
+		answer, answered := answers[q.name]
+		if err != nil {
+			answer.err = err
+		} else if !answered {
+			answer.err = errOmitted
+		}
+		switch {
+		case errors.Is(answer.err, errUnsupported), errors.Is(answer.err, sarama.ErrUnsupportedVersion),
+			errors.Is(answer.err, sarama.ErrGroupIDNotFound), answer.err == nil && answer.State == "dead":
+		case answer.err != nil:
+			q.notFound, q.describeErr = false, answer.err
+		default:
+			q.notFound, q.Protocol, q.Description = false, protocol, lag.Known(answer.Description)
+		}
+	}
+}
+
+var wordBoundary = regexp.MustCompile(`([a-z])([A-Z])`)
+
+// stateOf turns PreparingRebalance into preparing_rebalance.
+func stateOf(name string) lag.State {
+	if name == "" {
+		return lag.UnknownState
+	}
+	return lag.State(strings.ToLower(wordBoundary.ReplaceAllString(name, "${1}_${2}")))
+}

@@ -1,0 +1,122 @@
+package kafka
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+const (
+	fetchBytes = 8 << 20 // asked for in one request, over all its partitions
+	// mostAborted bounds the one part of an answer that has to be held: 16 bytes for each aborted transaction.
+	mostAborted = 16 << 10
+)
+
+// A fetch asks for up to limit bytes of one partition.
+type fetch struct {
+	lag.Partition
+	from  int64
+	limit int32
+}
+
+type fetchAnswer struct {
+	partitions map[lag.Partition]fetched
+	throttle   time.Duration
+}
+
+type fetched struct {
+	lag.Stretch
+	err error
+}
+
+// fetch sends a read_committed Fetch. The answer streams through a small buffer, and no record is decompressed or kept.
+func (c *conn) fetch(fetches []fetch) (fetchAnswer, error) {
+	version, err := c.versions.pick(kmsg.Fetch, 4, 10) // 10 is the first that may carry zstd
+	if err != nil {
+		return fetchAnswer{}, err
+	}
+	frame, err := c.send(fetchRequest(version, fetches))
+	if err != nil {
+		return fetchAnswer{}, err
+	}
+	answer, err := readFetch(frame, version, fetches)
+	if errors.Is(err, errHugeBatch) {
+		c.close() // cheaper than reading the rest; the partitions after it are asked for again
+		return answer, nil
+	}
+	return answer, err
+}
+
+func fetchRequest(version int16, fetches []fetch) *kmsg.FetchRequest {
+	const readCommitted, noSession = 1, -1
+	request := kmsg.NewPtrFetchRequest()
+	request.Version, request.IsolationLevel, request.SessionEpoch, request.MaxBytes = version, readCommitted, noSession, fetchBytes
+	for _, f := range fetches {
+		at := slices.IndexFunc(request.Topics, func(t kmsg.FetchRequestTopic) bool { return t.Topic == f.Topic })
+		if at < 0 {
+			at, request.Topics = len(request.Topics), append(request.Topics, kmsg.FetchRequestTopic{Topic: f.Topic})
+		}
+		partition := kmsg.NewFetchRequestTopicPartition()
+		partition.Partition, partition.FetchOffset, partition.PartitionMaxBytes = f.Index, f.from, f.limit
+		request.Topics[at].Partitions = append(request.Topics[at].Partitions, partition)
+	}
+	return request
+}
+
+func readFetch(frame io.Reader, version int16, fetches []fetch) (fetchAnswer, error) {
+	from := make(map[lag.Partition]int64, len(fetches))
+	for _, f := range fetches {
+		from[f.Partition] = f.from
+	}
+	w := newWire(frame)
+	answer := fetchAnswer{partitions: map[lag.Partition]fetched{}, throttle: time.Duration(w.int32()) * time.Millisecond}
+	if version >= 7 {
+		if err := errorOf(w.int16()); err != nil {
+			return answer, err
+		}
+		w.skip(4) // session id
+	}
+	for topics := w.int32(); topics > 0 && w.err == nil; topics-- {
+		topic := string(w.take(int(w.int16())))
+		for partitions := w.int32(); partitions > 0 && w.err == nil; partitions-- {
+			p := lag.Partition{Topic: topic, Index: w.int32()}
+			offset, asked := from[p]
+			if got := readPartition(w, version, offset); asked && (w.err == nil || errors.Is(w.err, errHugeBatch)) {
+				answer.partitions[p] = got
+			}
+		}
+	}
+	return answer, w.finish()
+}
+
+func readPartition(w *wire, version int16, from int64) fetched {
+	got := fetched{err: errorOf(w.int16())}
+	got.From, got.End, got.Stable = from, w.int64(), w.int64()
+	if version >= 5 {
+		w.skip(8) // log start
+	}
+	var aborted []abortedTransaction
+	for n := w.int32(); n > 0 && w.err == nil; n-- {
+		transaction := abortedTransaction{producer: w.int64(), first: w.int64()}
+		if len(aborted) < mostAborted {
+			aborted = append(aborted, transaction)
+		} else {
+			got.err = errors.New("too many aborted transactions to inspect")
+		}
+	}
+	size := max(int(w.int32()), 0)
+	if got.err == nil && (got.Stable < 0 || got.Stable > got.End) {
+		got.err = errors.New("the broker gives no last stable offset")
+	}
+	if got.err != nil {
+		w.skip(size)
+		return got
+	}
+	got.Batches, got.err = readBatches(w, size, from, aborted)
+	return got
+}

@@ -1,0 +1,67 @@
+package kafka
+
+import (
+	"crypto/tls"
+	"errors"
+	"net"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A greeting is how far a new connection got. Most mistakes in a config end in the same bare EOF, and only this tells
+// them apart.
+type greeting struct {
+	tls              bool
+	wantsCertificate bool // the broker asked for ours
+	secured          bool // the TLS handshake is done
+}
+
+// watch completes a TLS config for one broker.
+func (g *greeting) watch(config *tls.Config, address string) *tls.Config {
+	if config.ServerName == "" {
+		config.ServerName, _, _ = net.SplitHostPort(address)
+	}
+	certificate := config.GetClientCertificate
+	config.GetClientCertificate = func(request *tls.CertificateRequestInfo) (*tls.Certificate, error) {
+		g.wantsCertificate = true
+		if certificate == nil {
+			return &tls.Certificate{}, nil
+		}
+		return certificate(request)
+	}
+	return config
+}
+
+func (g *greeting) fault(err error) lag.Fault {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	fault := func(reason lag.Reason, cause, remedy string) lag.Fault {
+		return lag.Fault{Reason: reason, Cause: cause + " (" + err.Error() + ")", Remedy: remedy}
+	}
+	switch {
+	case untrusted:
+		return fault(lag.Authentication, "its TLS certificate is not trusted",
+			"set tls.ca_file to the CA that signed it, and use a host name that it lists or set tls.server_name_override")
+	case errors.Is(err, errTLSRecord):
+		return fault(lag.Unreachable, "it expects TLS, and we sent plaintext", "add a tls block, or use a plaintext listener")
+	case errors.Is(err, errMalformed):
+		return fault(lag.Unreachable, "what answers on this port is not a Kafka broker", "check the port in brokers")
+	case g.wantsCertificate:
+		return fault(lag.Authentication, "it refused our TLS client certificate, or our having none",
+			"set tls.cert_file and tls.key_file to a certificate that the brokers trust")
+	case g.tls && !g.secured && (notTLS || hungUp(err)):
+		return fault(lag.Unreachable, "it did not answer our TLS handshake, so it probably expects plaintext",
+			"remove the tls block, or use a TLS listener")
+	case g.tls && !g.secured:
+		return fault(lag.Unreachable, "the TLS handshake failed", "check that tls.min_version and the cipher suites suit the brokers")
+	case g.tls:
+		return fault(lag.Unreachable, "it closed the connection at the first request", "check that this port is a running Kafka broker")
+	default:
+		return fault(lag.Unreachable, "it closed the connection at the first request",
+			"check that this port is a running Kafka broker, and add a tls block if it expects TLS")
+	}
+}
+
+func tlsFilesFault(err error) lag.Fault {
+	return lag.Fault{Reason: lag.Authentication, Cause: "cannot load our TLS files: " + err.Error(), Remedy: "check the files that the tls block names"}
+}

@@ -1,0 +1,108 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/IBM/sarama"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// groupsPerRequest keeps an answer to a size that a broker builds quickly.
+const groupsPerRequest = 2000
+
+// An inquiry is one group on its way through a scrape. Only the goroutine of its coordinator touches it.
+type inquiry struct {
+	lag.Group
+	name        string
+	coordinator string
+	listed      bool
+	notFound    bool // under any protocol
+
+	locateErr, describeErr, commitsErr error
+	commitsAsked, commitsAnswered      time.Time
+}
+
+func coordinatorOf(q *inquiry) string { return q.coordinator }
+
+func namesOf(inquiries []*inquiry) []string {
+	names := make([]string, len(inquiries))
+	for i, q := range inquiries {
+		names[i] = q.name
+	}
+	return names
+}
+
+func where(inquiries []*inquiry, keep func(*inquiry) bool) []*inquiry {
+	return slices.DeleteFunc(slices.Clone(inquiries), func(q *inquiry) bool { return !keep(q) })
+}
+
+// Groups asks the coordinators for the members and commits of the named groups. It follows ListGroups.
+func (s *Session) Groups(ctx context.Context, names []string) map[string]lag.Group {
+	inquiries := make([]*inquiry, len(names))
+	for i, name := range names {
+		group, listed := s.listed[name]
+		inquiries[i] = &inquiry{Group: lag.Group{Protocol: group.protocol}, name: name, coordinator: group.coordinator, listed: listed}
+	}
+
+	s.inquire(ctx, inquiries)
+	if moved := where(inquiries, func(q *inquiry) bool { return slices.ContainsFunc(q.errors(), mayHaveMoved) }); len(moved) > 0 {
+		for _, q := range moved {
+			q.coordinator, q.locateErr, q.describeErr, q.commitsErr = "", nil, nil, nil
+		}
+		s.pause(ctx)
+		s.preferAnother()
+		s.inquire(ctx, moved)
+	}
+	// While we waited for a slow coordinator the others' commits aged, and all that was produced meanwhile would count as lag.
+	const aged = 500 * time.Millisecond
+	s.readCommits(ctx, 0.25, where(inquiries, func(q *inquiry) bool {
+		return q.Commits.IsKnown() && time.Since(q.commitsAnswered) > aged && q.commitsAnswered.Sub(q.commitsAsked) < aged/2
+	}))
+
+	groups := make(map[string]lag.Group, len(inquiries))
+	for _, q := range inquiries {
+		q.conclude()
+		for _, err := range q.errors() {
+			s.record(faultOf(err, q.coordinator, groupSubject(q.name)))
+		}
+		groups[q.name] = q.Group
+	}
+	return groups
+}
+
+// inquire describes before it reads commits, since the description tells which request holds them, and so that they
+// are as fresh as can be when the ends are read.
+func (s *Session) inquire(ctx context.Context, inquiries []*inquiry) {
+	s.locate(ctx, where(inquiries, func(q *inquiry) bool { return q.coordinator == "" }))
+	located := where(inquiries, func(q *inquiry) bool { return q.coordinator != "" })
+	s.describe(ctx, where(located, func(q *inquiry) bool { return !q.Description.IsKnown() }))
+	s.readCommits(ctx, 0.5, located)
+}
+
+func (q *inquiry) errors() []error {
+	return slices.DeleteFunc([]error{q.locateErr, q.describeErr, q.commitsErr}, func(err error) bool { return err == nil })
+}
+
+var errIndescribable = errors.New("it is listed but cannot be described; protocol_version may be too low for its protocol")
+
+// conclude weighs the answers. To OffsetFetch, a group that never committed, a share group and no group at all look alike.
+func (q *inquiry) conclude() {
+	commits, read := q.Commits.Get()
+	switch {
+	case errors.Is(errors.Join(q.errors()...), sarama.ErrGroupAuthorizationFailed):
+		q.Group = lag.Group{Denied: true}
+	case !read:
+	case q.notFound && !q.listed && len(commits) == 0:
+		q.Missing = true
+	case q.notFound && !q.listed: // some imitations of Kafka keep only the commits of an idle group
+		q.Description = lag.Known(lag.Description{State: "dead"})
+	case q.notFound && len(commits) > 0:
+		q.describeErr = errIndescribable
+	case len(commits) == 0 && !q.Description.IsKnown() && (q.notFound || q.Protocol == ""):
+		q.Commits = lag.Maybe[lag.Commits]{}
+	}
+}

@@ -1,0 +1,139 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/xdg-go/scram"
+	"go.opentelemetry.io/collector/config/configopaque"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A Mechanism is a way to log in with SASL.
+type Mechanism string
+
+// The mechanisms, as Kafka spells them.
+const (
+	Plain       Mechanism = "PLAIN"
+	SCRAM256    Mechanism = "SCRAM-SHA-256"
+	SCRAM512    Mechanism = "SCRAM-SHA-512"
+	OAuthBearer Mechanism = "OAUTHBEARER"
+	GSSAPI      Mechanism = "GSSAPI"
+)
+
+// A Login says how to log in. The zero Login does not. sarama repeats it before a broker's session expires.
+type Login struct {
+	Mechanism Mechanism
+	Username  string
+	Password  configopaque.String
+	Token     func(context.Context) (string, error) // for OAuthBearer
+	Kerberos  Kerberos                              // for GSSAPI
+}
+
+// Kerberos is what a GSSAPI login needs beside the username.
+type Kerberos struct {
+	ServiceName, Realm string
+	ConfigFile         string
+	KeytabFile         string // empty to use the password
+	DisableFAST        bool
+}
+
+// configure sets up sarama's login. It returns where the last token will be kept, for fault to strike it out.
+func (l Login) configure(ctx context.Context, config *sarama.Config, v versions) *tokens {
+	source := &tokens{ctx: ctx, next: l.Token}
+	if l.Mechanism == "" {
+		return source
+	}
+	// sarama takes the version of SaslAuthenticate from Config.Version, which then limits its other requests too.
+	if highest := v[kmsg.SASLAuthenticate].highest; highest < 2 {
+		config.Version = []sarama.KafkaVersion{sarama.V2_1_0_0, sarama.V2_4_0_0}[max(highest, 0)]
+		v.limitTo(config.Version.String())
+	}
+
+	sasl := &config.Net.SASL
+	sasl.Enable, sasl.Mechanism = true, sarama.SASLMechanism(l.Mechanism)
+	sasl.User, sasl.Password, sasl.TokenProvider = l.Username, string(l.Password), source
+	sasl.SCRAMClientGeneratorFunc = func() sarama.SCRAMClient {
+		if l.Mechanism == SCRAM256 {
+			return &scramClient{hash: scram.SHA256}
+		}
+		return &scramClient{hash: scram.SHA512}
+	}
+	sasl.GSSAPI = sarama.GSSAPIConfig{
+		AuthType: sarama.KRB5_USER_AUTH, Username: l.Username, Password: string(l.Password),
+		ServiceName: l.Kerberos.ServiceName, Realm: l.Kerberos.Realm, KerberosConfigPath: l.Kerberos.ConfigFile,
+		KeyTabPath: l.Kerberos.KeytabFile, DisablePAFXFAST: l.Kerberos.DisableFAST,
+	}
+	if l.Kerberos.KeytabFile != "" {
+		sasl.GSSAPI.AuthType = sarama.KRB5_KEYTAB_AUTH
+	}
+	return source
+}
+
+func (l Login) fault(err error, source *tokens) lag.Fault {
+	detail := err.Error()
+	for _, secret := range []string{string(l.Password), source.last} {
+		if secret != "" { // the other side chooses the words, and may repeat what it was sent
+			detail = strings.ReplaceAll(detail, secret, "[REDACTED]")
+		}
+	}
+	fault := func(cause, remedy string) lag.Fault {
+		return lag.Fault{Reason: lag.Authentication, Cause: cause + " (" + detail + ")", Remedy: remedy}
+	}
+	switch {
+	case errors.Is(err, errNoToken):
+		return fault("cannot log in", "check the token source, or the AWS credentials")
+	case errors.Is(err, sarama.ErrUnsupportedSASLMechanism):
+		return fault("it does not offer the mechanism "+string(l.Mechanism), "use one of the listener's sasl.enabled.mechanisms")
+	case errors.Is(err, sarama.ErrIllegalSASLState):
+		return fault("this listener takes no SASL login", "remove the auth block, or use a SASL listener")
+	case l.Mechanism == OAuthBearer:
+		return fault("it refused our token", "check the token's issuer, audience and lifetime, or the IAM policy")
+	case l.Mechanism == GSSAPI:
+		return fault("the Kerberos login failed", "check the KDC, the keytab or password, service_name, and the clocks")
+	default:
+		return fault("it refused our username or password", "check auth.sasl.username and auth.sasl.password")
+	}
+}
+
+func slowLoginFault() lag.Fault {
+	return lag.Fault{Reason: lag.Timeout, Cause: "the login did not finish in time", Remedy: "check the broker, and the KDC or token source if there is one"}
+}
+
+var errNoToken = errors.New("no token")
+
+// tokens adapts a token source to sarama, which passes no context and holds the connection's lock while it waits.
+type tokens struct {
+	ctx  context.Context // ends with the connection, which is closed when a scrape tires of waiting
+	next func(context.Context) (string, error)
+	last string
+}
+
+func (t *tokens) Token() (*sarama.AccessToken, error) {
+	token, err := t.next(t.ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errNoToken, err)
+	}
+	t.last = token
+	return &sarama.AccessToken{Token: token}, nil
+}
+
+type scramClient struct {
+	*scram.ClientConversation
+	hash scram.HashGeneratorFcn
+}
+
+func (s *scramClient) Begin(username, password, authorizationID string) error {
+	// Kafka hashes a password as it is typed, without SASLprep.
+	client, err := s.hash.NewClientUnprepped(username, password, authorizationID)
+	if err != nil {
+		return err
+	}
+	s.ClientConversation = client.NewConversation()
+	return nil
+}

@@ -1,0 +1,107 @@
+package kafka
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+const offsetsPerRequest = 50_000
+
+// Offsets fills in the start and end of the topics' partitions. Call it after Groups: read the other way round, a fast
+// consumer passes the end.
+func (s *Session) Offsets(ctx context.Context, topics []lag.TopicReport) {
+	var partitions []lag.Partition
+	results := make(map[string][]lag.Maybe[lag.Offsets], len(topics))
+	for _, topic := range topics {
+		results[topic.Name] = topic.Partitions
+		for i := range topic.Partitions {
+			partitions = append(partitions, lag.Partition{Topic: topic.Name, Index: int32(i)})
+		}
+	}
+	s.onLeaders(ctx, 2.0/3, partitions, func(ctx context.Context, address string, partitions []lag.Partition) failures {
+		failed := failures{}
+		for chunk := range slices.Chunk(partitions, offsetsPerRequest) {
+			asked := s.client.clock()
+			ends := s.listOffsets(ctx, address, chunk, slices.Repeat([]int64{sarama.OffsetNewest}, len(chunk)))
+			answered, began := s.client.clock(), time.Now()
+			starts := s.listOffsets(ctx, address, chunk, slices.Repeat([]int64{sarama.OffsetOldest}, len(chunk)))
+			s.client.node(address).roundTrip = time.Since(began)
+			for i, p := range chunk {
+				switch start, end := starts[i], ends[i]; {
+				case end.err != nil:
+					failed[p] = end.err
+				case start.err != nil:
+					failed[p] = start.err
+				case start.Offset < 0 || end.Offset < 0:
+					failed[p] = fmt.Errorf("%w: a log from %d to %d", errMalformed, start.Offset, end.Offset)
+				default:
+					// The start was read later, and retention may have passed the end that we hold.
+					results[p.Topic][p.Index] = lag.Known(lag.Offsets{
+						Start: min(start.Offset, end.Offset), End: end.Offset, Asked: asked.Steady, Answered: answered,
+					})
+				}
+			}
+		}
+		return failed
+	})
+}
+
+// An offset is the answer of ListOffsets for one partition.
+type offset struct {
+	lag.Hit
+	err error
+}
+
+// newestTimestamp asks for the record with the highest timestamp.
+const newestTimestamp = -3
+
+// listOffsets asks for one time on each partition, and answers in the same order.
+func (s *Session) listOffsets(ctx context.Context, address string, partitions []lag.Partition, times []int64) []offset {
+	partitions = slices.Clone(partitions) // the question may outlive this call
+	offsets, err := ask(ctx, s, address, func(c *conn) ([]offset, error) { return c.listOffsets(partitions, times) })
+	if err != nil {
+		return slices.Repeat([]offset{{err: err}}, len(partitions))
+	}
+	return offsets
+}
+
+func (c *conn) listOffsets(partitions []lag.Partition, times []int64) ([]offset, error) {
+	// sarama stops at version 6, but 7 is laid out the same. It adds newestTimestamp, which older brokers take for a time.
+	const knowsNewest = 7
+	version, err := c.versions.pick(kmsg.ListOffsets, 1, knowsNewest)
+	if err != nil {
+		return nil, err
+	}
+	offsets := make([]offset, len(partitions))
+	request, empty := &sarama.OffsetRequest{Version: version}, true
+	for i, p := range partitions {
+		if times[i] == newestTimestamp && version < knowsNewest {
+			offsets[i].err = sarama.ErrUnsupportedVersion
+		} else {
+			request.AddBlock(p.Topic, p.Index, times[i], 1)
+			empty = false
+		}
+	}
+	if empty {
+		return offsets, nil
+	}
+	response, err := c.broker.GetAvailableOffsets(request)
+	if err != nil {
+		return nil, err
+	}
+	for i, p := range partitions {
+		if block := response.GetBlock(p.Topic, p.Index); block != nil {
+			offsets[i] = offset{lag.Hit{Offset: block.Offset, At: block.Timestamp}, errorOf(block.Err)}
+		} else if offsets[i].err == nil {
+			offsets[i].err = errOmitted
+		}
+	}
+	return offsets, nil
+}

@@ -1,0 +1,126 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A Session asks the questions of one scrape, which must start with Topics. Each phase waits for only a share of the
+// time that is left, so a broker that hangs cannot use up what the others need.
+type Session struct {
+	client   *Client
+	timeout  time.Duration
+	deadline time.Time
+	listed   map[string]listedGroup
+
+	mu     sync.Mutex
+	down   map[string]lag.Fault // brokers that are not asked again in this scrape
+	faults map[faultKey]lag.Fault
+}
+
+type faultKey struct {
+	reason          lag.Reason
+	broker, subject string
+}
+
+// Begin starts a scrape that will have its last answer shortly before the timeout.
+func (c *Client) Begin(timeout time.Duration) *Session {
+	return &Session{
+		client:   c,
+		timeout:  timeout,
+		deadline: time.Now().Add(timeout * 9 / 10),
+		down:     map[string]lag.Fault{},
+		faults:   map[faultKey]lag.Fault{},
+	}
+}
+
+// Faults returns what has gone wrong so far, those that concern a whole broker first.
+func (s *Session) Faults() []lag.Fault {
+	return slices.SortedFunc(maps.Values(s.faults), func(a, b lag.Fault) int {
+		return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Broker, b.Broker), cmp.Compare(a.Reason, b.Reason))
+	})
+}
+
+func (s *Session) record(f lag.Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key := faultKey{f.Reason, f.Broker, f.Subject}
+	if _, known := s.faults[key]; !known {
+		s.faults[key] = f
+	}
+}
+
+func (s *Session) phase(ctx context.Context, share float64) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, time.Duration(share*float64(time.Until(s.deadline))))
+}
+
+// pause gives a leader or coordinator that is on the move a moment to arrive.
+func (s *Session) pause(ctx context.Context) {
+	select {
+	case <-time.After(min(200*time.Millisecond, time.Until(s.deadline)/20)):
+	case <-ctx.Done():
+	}
+}
+
+// ask puts one question to one broker. Its error is a lag.Fault or errUnsupported. A question that runs out of time is
+// left to finish on its own, so it must hand over its results by returning them, and touch nothing that is shared.
+func ask[T any](ctx context.Context, s *Session, address string, question func(*conn) (T, error)) (answer T, err error) {
+	s.mu.Lock()
+	fault, down := s.down[address]
+	s.mu.Unlock()
+	if down {
+		return answer, fault
+	}
+
+	n, began := s.client.node(address), time.Now()
+	for ctx.Err() == nil {
+		kept := n.conn != nil
+		if !kept {
+			if n.conn, err = s.client.connect(ctx, address); err != nil {
+				return answer, s.failed(address, began, err, ctx.Err() == nil)
+			}
+		}
+		if answer, err = interruptibly(ctx, n.conn, question); err == nil || errors.Is(err, errUnsupported) {
+			return answer, err
+		}
+		n.disconnect()
+		// A kept connection may have been closed for idleness or an expired login. All our requests are reads.
+		if !kept && ctx.Err() == nil {
+			return answer, s.failed(address, began, s.client.requestFault(err), false)
+		}
+	}
+	return answer, s.failed(address, began, silenceFault(), false)
+}
+
+// failed gives up on a broker for this scrape if it cannot be connected to, or has had a fair time to answer.
+func (s *Session) failed(address string, began time.Time, err error, hopeless bool) lag.Fault {
+	fault := faultOf(err, address, "")
+	fault.Broker = address
+	if hopeless || time.Since(began) >= s.timeout/10 {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.down[address] = fault
+	}
+	return fault
+}
+
+// sideBySide sorts the items by broker, and works on all the brokers at once.
+func sideBySide[T any](items []T, brokerOf func(T) string, work func(address string, items []T)) {
+	byBroker := map[string][]T{}
+	for _, item := range items {
+		address := brokerOf(item)
+		byBroker[address] = append(byBroker[address], item)
+	}
+	var wg sync.WaitGroup
+	for address, items := range byBroker {
+		wg.Go(func() { work(address, items) })
+	}
+	wg.Wait()
+}

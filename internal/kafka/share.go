@@ -1,0 +1,72 @@
+package kafka
+
+import (
+	"errors"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// describeShare describes the share groups of KIP-932.
+func (c *conn) describeShare(names []string) (map[string]described, error) {
+	response, err := negotiate[*kmsg.ShareGroupDescribeResponse](c, &kmsg.ShareGroupDescribeRequest{GroupIDs: names}, 1, 1)
+	if err != nil {
+		return nil, err
+	}
+	answers := make(map[string]described, len(response.Groups))
+	for _, group := range response.Groups {
+		description := lag.Description{State: stateOf(group.GroupState)}
+		for _, m := range group.Members {
+			assigned := map[string][]int32{}
+			for _, topic := range m.Assignment.TopicPartitions {
+				assigned[topic.Topic] = topic.Partitions
+			}
+			description.Members = append(description.Members, lag.Member{
+				Owner:    lag.Owner{ClientID: m.ClientID, ClientHost: m.ClientHost},
+				Assigned: lag.Known(assigned), Subscribed: lag.Known(m.SubscribedTopicNames),
+			})
+		}
+		answers[group.GroupID] = described{description, errorOf(group.ErrorCode)}
+	}
+	return answers, nil
+}
+
+var errNoShareLag = errors.New("the broker gives no lag for a partition of this share group: that takes Kafka 4.2, and a member that has fetched from it")
+
+// shareCommits reads the broker's own count of what is left. The start offset can lag far behind finished records.
+func (c *conn) shareCommits(names []string) (map[string]committed, error) {
+	request := &kmsg.DescribeShareGroupOffsetsRequest{}
+	for _, name := range names {
+		request.Groups = append(request.Groups, kmsg.DescribeShareGroupOffsetsRequestGroup{GroupID: name})
+	}
+	response, err := negotiate[*kmsg.DescribeShareGroupOffsetsResponse](c, request, 0, 1)
+	if err != nil {
+		return nil, err
+	}
+	answers := make(map[string]committed, len(response.Groups))
+	for _, group := range response.Groups {
+		if group.ErrorCode != 0 {
+			answers[group.GroupID] = committed{err: errorOf(group.ErrorCode)}
+			continue
+		}
+		commits := lag.Commits{}
+		answer := committed{commits: lag.Known(commits)}
+		for _, topic := range group.Topics {
+			for _, p := range topic.Partitions {
+				var commit lag.Commit
+				switch {
+				case p.ErrorCode != 0:
+					answer.err = errorOf(p.ErrorCode)
+				case request.Version == 0 || p.Lag < 0 || p.StartOffset < 0:
+					answer.err = errNoShareLag
+				default:
+					commit = lag.Commit{Offset: lag.Known(p.StartOffset), ShareLag: lag.Known(p.Lag)}
+				}
+				commits.Set(topic.Topic, p.Partition, commit)
+			}
+		}
+		answers[group.GroupID] = answer
+	}
+	return answers, nil
+}

@@ -1,0 +1,121 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A layout is one answer to Metadata.
+type layout struct {
+	brokers []string
+	topics  map[string]topicLayout
+}
+
+type topicLayout struct {
+	lag.Topic
+	leaders      []string // by partition; empty where there is none
+	configurable bool     // we hold the DescribeConfigs right
+}
+
+// Topics asks for every topic that we may describe. Each listed topic that is not among them is a fault.
+// If the answer is unknown, no broker could be read, and the session is of no further use.
+func (s *Session) Topics(ctx context.Context, listed []string) lag.Maybe[map[string]lag.Topic] {
+	if faults := s.readLayout(ctx, 0.6); faults != nil {
+		for _, f := range faults {
+			s.record(f)
+		}
+		return lag.Maybe[map[string]lag.Topic]{}
+	}
+	topics := make(map[string]lag.Topic, len(s.client.layout.topics))
+	for name, topic := range s.client.layout.topics {
+		topics[name] = topic.Topic
+	}
+	s.explainAbsent(ctx, slices.DeleteFunc(slices.Clone(listed), func(name string) bool {
+		_, exists := topics[name]
+		return exists
+	}))
+	return lag.Known(topics)
+}
+
+func (s *Session) readLayout(ctx context.Context, share float64) []lag.Fault {
+	ctx, cancel := s.phase(ctx, share)
+	defer cancel()
+	l, faults := askAny(ctx, s, func(c *conn) (*layout, error) {
+		response, err := c.metadata(nil)
+		if err != nil {
+			return nil, err
+		}
+		return layoutOf(response)
+	})
+	if faults == nil {
+		s.client.layout = l
+		s.client.keepOnly(append(slices.Clone(l.brokers), s.client.preferred))
+	}
+	return faults
+}
+
+func (c *conn) metadata(topics []string) (*sarama.MetadataResponse, error) {
+	version, err := c.versions.pick(kmsg.Metadata, 4, 11) // below 4, naming a topic can create it
+	if err != nil {
+		return nil, err
+	}
+	return c.broker.GetMetadata(&sarama.MetadataRequest{Version: version, Topics: topics, IncludeTopicAuthorizedOperations: true})
+}
+
+func layoutOf(response *sarama.MetadataResponse) (*layout, error) {
+	if len(response.Brokers) == 0 { // a broker that has just started, and has not yet heard of any topic either
+		return nil, errors.New("its Metadata names no brokers")
+	}
+	l := &layout{topics: make(map[string]topicLayout, len(response.Topics))}
+	addresses := map[int32]string{}
+	for _, b := range response.Brokers {
+		addresses[b.ID()] = b.Addr()
+		l.brokers = append(l.brokers, b.Addr())
+	}
+	slices.Sort(l.brokers)
+	l.brokers = slices.Compact(l.brokers)
+
+	for _, t := range response.Topics {
+		if t.Err == sarama.ErrUnknownTopicOrPartition || t.Err == sarama.ErrTopicAuthorizationFailed {
+			continue
+		}
+		may := func(operation kmsg.ACLOperation) bool { return t.TopicAuthorizedOperations&(1<<operation) != 0 }
+		topic := topicLayout{
+			Topic:        lag.Topic{ID: lag.TopicID(t.Uuid), Partitions: len(t.Partitions), Readable: may(kmsg.ACLOperationRead)},
+			leaders:      make([]string, len(t.Partitions)),
+			configurable: may(kmsg.ACLOperationDescribeConfigs),
+		}
+		for _, p := range t.Partitions {
+			if p.ID >= 0 && int(p.ID) < len(topic.leaders) {
+				topic.leaders[p.ID] = addresses[p.Leader]
+			}
+		}
+		l.topics[t.Name] = topic
+	}
+	return l, nil
+}
+
+// explainAbsent asks for topics by name, because Kafka silently leaves those that we may not describe out of the whole list.
+func (s *Session) explainAbsent(ctx context.Context, names []string) {
+	if len(names) == 0 {
+		return
+	}
+	ctx, cancel := s.phase(ctx, 0.2)
+	defer cancel()
+	response, faults := askAny(ctx, s, func(c *conn) (*sarama.MetadataResponse, error) { return c.metadata(names) })
+	for _, name := range names {
+		err := sarama.ErrUnknownTopicOrPartition
+		if faults == nil && slices.ContainsFunc(response.Topics, func(t *sarama.TopicMetadata) bool {
+			return t.Name == name && t.Err == sarama.ErrTopicAuthorizationFailed
+		}) {
+			err = sarama.ErrTopicAuthorizationFailed
+		}
+		s.record(faultOf(err, "", topicSubject(name)))
+	}
+}

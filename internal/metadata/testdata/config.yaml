@@ -1,0 +1,125 @@
+default:
+all_set:
+  metrics:
+    kafka.consumer_group.catch_up_time:
+      enabled: true
+    kafka.consumer_group.consume_rate:
+      enabled: true
+    kafka.consumer_group.delay_target:
+      enabled: true
+    kafka.consumer_group.drain_time:
+      enabled: true
+    kafka.consumer_group.drain_time_max:
+      enabled: true
+    kafka.consumer_group.lag:
+      enabled: true
+    kafka.consumer_group.lag_max:
+      enabled: true
+    kafka.consumer_group.lag_sum:
+      enabled: true
+    kafka.consumer_group.lost:
+      enabled: true
+    kafka.consumer_group.members:
+      enabled: true
+    kafka.consumer_group.offset:
+      enabled: true
+    kafka.consumer_group.owner:
+      enabled: true
+    kafka.consumer_group.partitions:
+      enabled: true
+    kafka.consumer_group.restore_lag:
+      enabled: true
+    kafka.consumer_group.retention_headroom:
+      enabled: true
+    kafka.consumer_group.state:
+      enabled: true
+    kafka.consumer_group.status:
+      enabled: true
+    kafka.consumer_group.time_lag:
+      enabled: true
+    kafka.consumer_group.time_lag_max:
+      enabled: true
+    kafka.consumer_group.time_span:
+      enabled: true
+    kafka.lag.scrape.duration:
+      enabled: true
+    kafka.lag.scrape.errors:
+      enabled: true
+    kafka.lag.scrape.failures:
+      enabled: true
+    kafka.lag.scrape.groups:
+      enabled: true
+    kafka.lag.scrape.unsettled:
+      enabled: true
+    kafka.lag.up:
+      enabled: true
+    kafka.partition.current_offset:
+      enabled: true
+    kafka.partition.oldest_offset:
+      enabled: true
+    kafka.topic.idle_time:
+      enabled: true
+    kafka.topic.produce_rate:
+      enabled: true
+none_set:
+  metrics:
+    kafka.consumer_group.catch_up_time:
+      enabled: false
+    kafka.consumer_group.consume_rate:
+      enabled: false
+    kafka.consumer_group.delay_target:
+      enabled: false
+    kafka.consumer_group.drain_time:
+      enabled: false
+    kafka.consumer_group.drain_time_max:
+      enabled: false
+    kafka.consumer_group.lag:
+      enabled: false
+    kafka.consumer_group.lag_max:
+      enabled: false
+    kafka.consumer_group.lag_sum:
+      enabled: false
+    kafka.consumer_group.lost:
+      enabled: false
+    kafka.consumer_group.members:
+      enabled: false
+    kafka.consumer_group.offset:
+      enabled: false
+    kafka.consumer_group.owner:
+      enabled: false
+    kafka.consumer_group.partitions:
+      enabled: false
+    kafka.consumer_group.restore_lag:
+      enabled: false
+    kafka.consumer_group.retention_headroom:
+      enabled: false
+    kafka.consumer_group.state:
+      enabled: false
+    kafka.consumer_group.status:
+      enabled: false
+    kafka.consumer_group.time_lag:
+      enabled: false
+    kafka.consumer_group.time_lag_max:
+      enabled: false
+    kafka.consumer_group.time_span:
+      enabled: false
+    kafka.lag.scrape.duration:
+      enabled: false
+    kafka.lag.scrape.errors:
+      enabled: false
+    kafka.lag.scrape.failures:
+      enabled: false
+    kafka.lag.scrape.groups:
+      enabled: false
+    kafka.lag.scrape.unsettled:
+      enabled: false
+    kafka.lag.up:
+      enabled: false
+    kafka.partition.current_offset:
+      enabled: false
+    kafka.partition.oldest_offset:
+      enabled: false
+    kafka.topic.idle_time:
+      enabled: false
+    kafka.topic.produce_rate:
+      enabled: false

@@ -1,0 +1,70 @@
+package receiver
+
+import (
+	"fmt"
+
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/component/componentstatus"
+	"go.uber.org/zap"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// incidents tells the log and the component's status when a fault starts and when it ends, not in every scrape.
+type incidents struct {
+	logger *zap.Logger
+	host   component.Host
+	open   map[incident][]lag.Fault
+}
+
+// An incident leaves out the subject, since one lost coordinator can affect a thousand groups, and the cause, whose
+// wording can vary from one attempt to the next.
+type incident struct {
+	reason         lag.Reason
+	broker, remedy string
+}
+
+func incidentOf(f lag.Fault) incident { return incident{f.Reason, f.Broker, f.Remedy} }
+
+func (in *incidents) update(faults []lag.Fault) {
+	open := map[incident][]lag.Fault{}
+	for _, f := range faults {
+		open[incidentOf(f)] = append(open[incidentOf(f)], f)
+	}
+	for _, f := range faults {
+		if i := incidentOf(f); in.open[i] == nil && open[i][0] == f {
+			in.logger.Warn("Cannot read from Kafka: "+summary(open[i]).Error(), append(i.fields(), zap.String("remedy", i.remedy))...)
+		}
+	}
+	for i, was := range in.open {
+		if open[i] == nil {
+			in.logger.Info("No longer failing: "+summary(was).Error(), i.fields()...)
+		}
+	}
+
+	// A repeated report would restart the health check's recovery clock.
+	if (len(open) == 0) != (len(in.open) == 0) && in.host != nil {
+		event := componentstatus.NewEvent(componentstatus.StatusOK)
+		if len(faults) > 0 {
+			event = componentstatus.NewRecoverableErrorEvent(summary(faults))
+		}
+		componentstatus.ReportStatus(in.host, event)
+	}
+	in.open = open
+}
+
+func (i incident) fields() []zap.Field {
+	fields := []zap.Field{zap.String("reason", string(i.reason))}
+	if i.broker != "" {
+		fields = append(fields, zap.String("broker", i.broker))
+	}
+	return fields
+}
+
+// summary puts one or more faults on one line.
+func summary(faults []lag.Fault) error {
+	if len(faults) == 1 {
+		return faults[0]
+	}
+	return fmt.Errorf("%w (and %d more)", faults[0], len(faults)-1)
+}

@@ -1,0 +1,183 @@
+package receiver
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
+)
+
+// A series tells one line of points from all others of this receiver.
+type series struct {
+	metric       string
+	group, topic string
+	partition    int64
+	details      [3]string
+}
+
+func (s series) of(metric string, details ...string) series {
+	s.metric = metric
+	copy(s.details[:], details)
+	return s
+}
+
+// points records the series of a report that it wants.
+type points struct {
+	builder *metadata.MetricsBuilder
+	now     pcommon.Timestamp
+	alias   string
+	wants   func(series) bool
+	ending  bool
+}
+
+// claim is the value of a series that says something by being there. Some backends ignore the flag on a series' last
+// point. For them an ended lag must repeat its value, since 0 would read as recovery, but an ended status must be 0.
+func (p points) claim(value int64) int64 {
+	if p.ending {
+		return 0
+	}
+	return value
+}
+
+// text makes a name fit for OTLP, where one invalid string fails the whole request.
+func text[S ~string](name S) string { return strings.ToValidUTF8(string(name), "\uFFFD") }
+
+func (p points) report(r *lag.Report) {
+	for g := range r.Groups {
+		p.group(&r.Groups[g])
+	}
+	for t := range r.Topics {
+		p.topic(&r.Topics[t])
+	}
+	if seen, ok := r.GroupsSeen.Get(); ok && p.wants(series{metric: "groups"}) {
+		p.builder.RecordKafkaLagScrapeGroupsDataPoint(p.now, seen, p.alias)
+	}
+}
+
+// health records the series that never end.
+func (p points) health(r *lag.Report, failures int64, took time.Duration) {
+	var up int64
+	if r.Up {
+		up = 1
+	}
+	p.builder.RecordKafkaLagUpDataPoint(p.now, up, p.alias)
+	counts := map[lag.Reason]int64{}
+	for _, fault := range r.Faults {
+		counts[fault.Reason]++
+	}
+	for _, reason := range lag.Reasons {
+		p.builder.RecordKafkaLagScrapeErrorsDataPoint(p.now, counts[reason], p.alias, string(reason))
+	}
+	p.builder.RecordKafkaLagScrapeFailuresDataPoint(p.now, failures, p.alias)
+	p.builder.RecordKafkaLagScrapeDurationDataPoint(p.now, took.Seconds(), p.alias)
+	p.builder.RecordKafkaLagScrapeUnsettledDataPoint(p.now, r.Unsettled, p.alias)
+}
+
+func (p points) group(g *lag.GroupReport) {
+	b, s := p.builder, series{group: text(g.Name)}
+	if state := text(g.State); p.wants(s.of("state", state, string(g.Protocol), strconv.FormatBool(g.Expected))) {
+		b.RecordKafkaConsumerGroupStateDataPoint(p.now, p.claim(1), p.alias, s.group, state, string(g.Protocol), g.Expected)
+	}
+	if members, ok := g.Members.Get(); ok && p.wants(s.of("members")) {
+		b.RecordKafkaConsumerGroupMembersDataPoint(p.now, members, p.alias, s.group)
+	}
+	if p.wants(s.of("delay_target")) {
+		b.RecordKafkaConsumerGroupDelayTargetDataPoint(p.now, g.Policy.DelayTarget.Seconds(), p.alias, s.group)
+	}
+	if left, ok := g.RestoreLag.Get(); ok && p.wants(s.of("restore_lag")) {
+		b.RecordKafkaConsumerGroupRestoreLagDataPoint(p.now, left, p.alias, s.group)
+	}
+	for t := range g.Topics {
+		s.topic = text(g.Topics[t].Name)
+		p.groupTopic(s, &g.Topics[t])
+	}
+}
+
+func (p points) groupTopic(s series, t *lag.GroupTopic) {
+	b, totals := p.builder, t.Totals()
+	count := func(metric string, value lag.Maybe[int64], record func(pcommon.Timestamp, int64, string, string, string)) {
+		if v, ok := value.Get(); ok && p.wants(s.of(metric)) {
+			record(p.now, v, p.alias, s.group, s.topic)
+		}
+	}
+	seconds := func(metric string, value lag.Maybe[time.Duration], record func(pcommon.Timestamp, float64, string, string, string)) {
+		if v, ok := value.Get(); ok && p.wants(s.of(metric)) {
+			record(p.now, v.Seconds(), p.alias, s.group, s.topic)
+		}
+	}
+	count("lag_sum", totals.LagSum, b.RecordKafkaConsumerGroupLagSumDataPoint)
+	count("lag_max", totals.LagMax, b.RecordKafkaConsumerGroupLagMaxDataPoint)
+	seconds("time_lag_max", totals.TimeLagMax, b.RecordKafkaConsumerGroupTimeLagMaxDataPoint)
+	seconds("drain_time_max", totals.DrainTimeMax, b.RecordKafkaConsumerGroupDrainTimeMaxDataPoint)
+	seconds("catch_up_time", t.CatchUpTime, b.RecordKafkaConsumerGroupCatchUpTimeDataPoint)
+	seconds("retention_headroom", t.RetentionHeadroom, b.RecordKafkaConsumerGroupRetentionHeadroomDataPoint)
+	if rate, ok := t.ConsumeRate.Get(); ok && p.wants(s.of("consume_rate")) {
+		b.RecordKafkaConsumerGroupConsumeRateDataPoint(p.now, rate, p.alias, s.group, s.topic)
+	}
+
+	statuses := map[lag.Status]int64{}
+	for i := range t.Partitions {
+		statuses[t.Partitions[i].Status]++
+		p.partition(series{group: s.group, topic: s.topic, partition: int64(i)}, &t.Partitions[i])
+	}
+	for _, status := range lag.Statuses {
+		if n := statuses[status]; (n > 0 || status == lag.OK || status == lag.Unknown) && p.wants(s.of("partitions", string(status))) {
+			b.RecordKafkaConsumerGroupPartitionsDataPoint(p.now, p.claim(n), p.alias, s.group, s.topic, string(status))
+		}
+	}
+}
+
+func (p points) partition(s series, standing *lag.Standing) {
+	b := p.builder
+	count := func(metric string, value int64, known bool, record func(pcommon.Timestamp, int64, string, string, string, int64)) {
+		if known && p.wants(s.of(metric)) {
+			record(p.now, value, p.alias, s.group, s.topic, s.partition)
+		}
+	}
+	seconds := func(metric string, value lag.Maybe[time.Duration], record func(pcommon.Timestamp, float64, string, string, string, int64)) {
+		if v, ok := value.Get(); ok && p.wants(s.of(metric)) {
+			record(p.now, v.Seconds(), p.alias, s.group, s.topic, s.partition)
+		}
+	}
+	backlog, known := standing.Backlog.Get()
+	commit, committed := standing.Commit.Get()
+	count("lag", backlog.Unread, known, b.RecordKafkaConsumerGroupLagDataPoint)
+	count("lost", backlog.Lost, known && backlog.Lost > 0, b.RecordKafkaConsumerGroupLostDataPoint)
+	count("offset", commit, committed, b.RecordKafkaConsumerGroupOffsetDataPoint)
+	seconds("time_lag", standing.TimeLag, b.RecordKafkaConsumerGroupTimeLagDataPoint)
+	seconds("time_span", standing.TimeSpan, b.RecordKafkaConsumerGroupTimeSpanDataPoint)
+	seconds("drain_time", standing.DrainTime, b.RecordKafkaConsumerGroupDrainTimeDataPoint)
+
+	if standing.Status == lag.OK {
+		return
+	}
+	if status := string(standing.Status); p.wants(s.of("status", status)) {
+		b.RecordKafkaConsumerGroupStatusDataPoint(p.now, p.claim(1), p.alias, s.group, s.topic, s.partition, status)
+	}
+	if owner, owned := standing.Owner.Get(); owned {
+		if id, host := text(owner.ClientID), text(owner.ClientHost); p.wants(s.of("owner", id, host)) {
+			b.RecordKafkaConsumerGroupOwnerDataPoint(p.now, p.claim(1), p.alias, s.group, s.topic, s.partition, id, host)
+		}
+	}
+}
+
+func (p points) topic(t *lag.TopicReport) {
+	b, s := p.builder, series{topic: text(t.Name)}
+	if rate, ok := t.ProduceRate.Get(); ok && p.wants(s.of("produce_rate")) {
+		b.RecordKafkaTopicProduceRateDataPoint(p.now, rate, p.alias, s.topic)
+	}
+	if idle, ok := t.IdleTime.Get(); ok && p.wants(s.of("idle_time")) {
+		b.RecordKafkaTopicIdleTimeDataPoint(p.now, idle.Seconds(), p.alias, s.topic)
+	}
+	for i, partition := range t.Partitions {
+		s.partition = int64(i)
+		if offsets, ok := partition.Get(); ok && p.wants(s.of("offsets")) {
+			b.RecordKafkaPartitionCurrentOffsetDataPoint(p.now, offsets.End, p.alias, s.topic, s.partition)
+			b.RecordKafkaPartitionOldestOffsetDataPoint(p.now, offsets.Start, p.alias, s.topic, s.partition)
+		}
+	}
+}

@@ -1,0 +1,128 @@
+// Package receiver runs one scrape from top to bottom, and turns its report into OTLP points. It serves the factory
+// in the module's root, which is what a collector imports.
+package receiver
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/pdata/pmetric"
+	otelreceiver "go.opentelemetry.io/collector/receiver"
+	"go.opentelemetry.io/collector/scraper/scrapererror"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/health"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
+)
+
+// Settings are a configuration that has been checked and has its defaults filled in.
+type Settings struct {
+	Alias             string
+	Interval, Timeout time.Duration
+	Kafka             kafka.Settings
+	Selection         lag.Selection
+	InspectRecords    bool
+	Metrics           metadata.MetricsBuilderConfig
+	Clock             lag.Clock // for windows, rates and time lags; the timeout runs on real time
+}
+
+// A Scraper reads one cluster. Scrapes must not overlap.
+type Scraper struct {
+	settings Settings
+	client   *kafka.Client
+
+	roster  *lag.Roster
+	logs    lag.Logs
+	ages    ages
+	monitor *health.Monitor
+
+	emitter   *emitter
+	incidents incidents
+}
+
+// NewScraper returns a scraper that connects in its first scrape, so that Kafka being down is never a failed start.
+func NewScraper(set otelreceiver.Settings, s Settings) *Scraper {
+	return &Scraper{
+		settings:  s,
+		client:    kafka.NewClient(s.Kafka, s.Clock),
+		roster:    lag.NewRoster(s.Selection),
+		logs:      lag.Logs{},
+		ages:      ages{},
+		monitor:   health.NewMonitor(s.Interval, s.Selection.Default.StallAfter),
+		emitter:   newEmitter(set, s),
+		incidents: incidents{logger: set.Logger},
+	}
+}
+
+// Start keeps the host, to report the component's status to.
+func (s *Scraper) Start(_ context.Context, host component.Host) error {
+	s.incidents.host = host
+	return nil
+}
+
+// Shutdown closes the connections. No scrape may be running.
+func (s *Scraper) Shutdown(context.Context) error {
+	s.client.Close()
+	return nil
+}
+
+// ScrapeMetrics returns all that could be read. Faults come as a partial error, since any other kind makes the
+// Collector drop the points that say what is wrong. A scrape that is cancelled returns nothing and ends no series.
+func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
+	began := time.Now()
+	report := s.scrape(ctx)
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return pmetric.NewMetrics(), ctx.Err()
+	}
+	s.incidents.update(report.Faults)
+	metrics := s.emitter.emit(report, s.settings.Clock().Wall, time.Since(began))
+	if len(report.Faults) == 0 {
+		return metrics, nil
+	}
+	unknown := 0
+	for row := range report.Rows() {
+		if row.Status == lag.Unknown {
+			unknown++
+		}
+	}
+	return metrics, scrapererror.NewPartialScrapeError(summary(report.Faults), max(unknown, 1))
+}
+
+func (s *Scraper) scrape(ctx context.Context) *lag.Report {
+	session := s.client.Begin(s.settings.Timeout)
+	var (
+		listing lag.Listing
+		groups  map[string]lag.Group
+	)
+	layout := session.Topics(ctx, s.roster.ListedTopics())
+	topics, up := layout.Get()
+	if up {
+		listing = session.ListGroups(ctx)
+		groups = session.Groups(ctx, s.roster.Wanted(listing))
+	}
+	now := s.settings.Clock().Steady // rates divide by the time between two readings of the commits
+	report := s.roster.Update(layout, listing, groups)
+
+	if up {
+		session.Offsets(ctx, report.Topics)
+	}
+	s.logs.Update(report.Topics)
+	s.roster.Measure(report, s.logs)
+	s.ages.see(s.logs)
+
+	if up {
+		s.measureTimes(ctx, session, report)
+		if s.settings.InspectRecords && s.skipMarkers(ctx, session, now, report, topics) {
+			s.measureTimes(ctx, session, report)
+		}
+		if s.settings.Metrics.Metrics.KafkaConsumerGroupRetentionHeadroom.Enabled {
+			report.SetRetention(session.Retention(ctx, report.Topics))
+		}
+	}
+	s.monitor.Judge(now, report)
+	report.Faults = append(session.Faults(), report.Faults...)
+	return report
+}
