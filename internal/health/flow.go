@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -47,7 +48,7 @@ func (f *flow) observe(now, window time.Duration, topic *lag.TopicReport, end in
 	if n := len(f.ends); n > 0 && end != f.ends[n-1].end {
 		f.movedAt = lag.Known(now)
 	}
-	f.id, f.ends = topic.ID, f.ends.add(sample{at: now, end: end}, window)
+	f.id, f.ends = cmp.Or(topic.ID, f.id), f.ends.add(sample{at: now, end: end}, window)
 
 	oldest := slices.IndexFunc(f.ends, func(s sample) bool { return now-s.at <= window })
 	if _, produced, seconds := f.ends.since(oldest); seconds > 0 {

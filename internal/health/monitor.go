@@ -3,6 +3,7 @@
 package health
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -49,7 +50,7 @@ func (m *Monitor) historyOf(group *lag.GroupReport, topic *lag.GroupTopic) *hist
 	if h == nil || topic.ID.Replaces(h.topic) {
 		h = &history{}
 	}
-	h.topic = topic.ID
+	h.topic = cmp.Or(topic.ID, h.topic)
 	if missing := len(topic.Partitions) - len(h.partitions); missing > 0 {
 		h.partitions = append(h.partitions, make([]progress, missing)...)
 	}
@@ -63,15 +64,16 @@ func (m *Monitor) judgeTopic(now time.Duration, group *lag.GroupReport, topic *l
 		backlog, known := row.Backlog.Get()
 		if !known {
 			row.Status = lag.Unknown
-			sum.add(row.Status, pace{})
+			sum.add(row.Status, false, pace{})
 			continue
 		}
 		p := &h.partitions[i]
 		p.observe(now, m.interval, row, backlog)
 		pace := p.pace(now, m.interval, group)
 		row.Status = p.status(now, row, backlog, pace.trend)
-		row.DrainTime = drainTime(group.Policy.CaughtUp(backlog), p.stuck(now, group.Policy), backlog.Unread, pace)
-		sum.add(row.Status, pace)
+		caughtUp := group.Policy.CaughtUp(backlog)
+		row.DrainTime = drainTime(caughtUp, p.stuck(now, group.Policy), backlog.Unread, pace)
+		sum.add(row.Status, caughtUp, pace)
 	}
 	topic.ConsumeRate, topic.CatchUpTime = sum.consumeRate(), sum.catchUpTime(topic.Totals().LagSum)
 }

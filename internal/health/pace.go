@@ -43,6 +43,11 @@ func (p *progress) pace(now, interval time.Duration, group *lag.GroupReport) pac
 			result.rate, result.working = lag.Known(consumed/seconds), !paused
 		}
 	}
+	// Changes too few or too close to measure between must not keep the rate away for longer than stall_after.
+	if !result.rate.IsKnown() && len(p.changes) > 1 && now-p.changes[0].at >= stallAfter {
+		consumed, _, _ := p.changes.since(0)
+		result.rate, result.working = lag.Known(consumed/(now-p.changes[0].at).Seconds()), true
+	}
 	if i := p.changes.lastBefore(stallAfter); i >= 0 && !p.changes[i].first {
 		consumed, produced, seconds := p.changes.since(i)
 		result.gain = lag.Known((consumed - produced) / seconds)
@@ -81,17 +86,17 @@ func duration(seconds float64, limit time.Duration) time.Duration {
 type paceSum struct {
 	rate, gain float64
 	allRates   bool
-	shrinks    bool // on some partition
+	shrinks    bool // on some partition that has yet to catch up
 	hopeless   bool // some partition is not on its way to catching up
 }
 
 func newPaceSum() paceSum { return paceSum{allRates: true} }
 
-func (s *paceSum) add(status lag.Status, p pace) {
+func (s *paceSum) add(status lag.Status, caughtUp bool, p pace) {
 	rate, rated := p.rate.Get()
 	gain, trended := p.gain.Get()
 	s.rate, s.allRates = s.rate+rate, s.allRates && rated
-	s.gain, s.shrinks = s.gain+gain, s.shrinks || p.trend == shrinking
+	s.gain, s.shrinks = s.gain+gain, s.shrinks || p.trend == shrinking && !caughtUp
 	s.hopeless = s.hopeless || status == lag.FallingBehind || !trended && status != lag.OK
 }
 
@@ -104,7 +109,7 @@ func (s *paceSum) consumeRate() lag.Maybe[float64] {
 
 func (s *paceSum) catchUpTime(lagSum lag.Maybe[int64]) lag.Maybe[time.Duration] {
 	unread, known := lagSum.Get()
-	if !known || unread == 0 || !s.shrinks || s.hopeless || s.gain <= 0 {
+	if !known || !s.shrinks || s.hopeless || s.gain <= 0 {
 		return lag.Maybe[time.Duration]{}
 	}
 	const century = 100 * 365 * 24 * time.Hour // keeps the conversion in range

@@ -53,9 +53,11 @@ func (p *progress) observe(now, interval time.Duration, row lag.Row, backlog lag
 		p.late = timed && timeLag > max(policy.DelayTarget/3, interval+lag.Tolerance(policy.DelayTarget, timeLag)/2)
 	}
 
+	// What was unread last time may only now have been inspected, and have held no record.
+	onlyMarkers := backlog.Oldest > backlog.From && backlog.Oldest >= p.backlog.End
 	if policy.CaughtUp(backlog) {
 		p.unreadSince = lag.Maybe[time.Duration]{}
-	} else if !p.unreadSince.IsKnown() {
+	} else if !p.unreadSince.IsKnown() || onlyMarkers {
 		p.unreadSince = lag.Known(now)
 	}
 	p.ahead = backlog.Ahead && p.backlog.Ahead

@@ -1,6 +1,9 @@
 package lag
 
-import "maps"
+import (
+	"cmp"
+	"maps"
+)
 
 // Logs remembers the partitions that reported groups have.
 type Logs map[Partition]*Log
@@ -39,7 +42,7 @@ func (l *Log) update(topic TopicID, offsets Maybe[Offsets]) {
 	if topic.Replaces(l.topic) || offsets.value.End < l.End {
 		*l = Log{Fresh: true, Life: l.Life + 1}
 	}
-	l.topic, l.previousStart, l.Offsets = topic, l.Start, offsets.value
+	l.topic, l.previousStart, l.Offsets = cmp.Or(topic, l.topic), l.Start, offsets.value
 	l.dropUnusedFindings()
 }
 
