@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"go.opentelemetry.io/collector/component"
@@ -27,7 +28,7 @@ type Config struct {
 	ClientID        string                  `mapstructure:"client_id"`
 	ProtocolVersion string                  `mapstructure:"protocol_version"`
 	DialTimeout     time.Duration           `mapstructure:"dial_timeout"`
-	TLS             *configtls.ClientConfig `mapstructure:"tls"`
+	TLS             *configtls.ClientConfig `mapstructure:"tls,omitempty"`
 	Auth            AuthConfig              `mapstructure:"auth"`
 
 	GroupMatch     string `mapstructure:"group_match"`
@@ -79,8 +80,12 @@ func (c *Config) Unmarshal(conf *confmap.Conf) error {
 	var errs []error
 	for _, foreign := range foreignKeys {
 		if conf.IsSet(foreign.key) {
-			errs = append(errs, fmt.Errorf("%s is not a key of kafka_lag: %s", foreign.key, foreign.advice))
+			key := strings.ReplaceAll(foreign.key, confmap.KeyDelimiter, ".")
+			errs = append(errs, fmt.Errorf("%s is not a key of kafka_lag: %s", key, foreign.advice))
 		}
+	}
+	if conf.IsSet("tls") && conf.Get("tls") == nil { // a wrong guess could send a password in the clear
+		errs = append(errs, errors.New("tls has no value: write tls: {} for TLS with the system's CAs, or delete it for plaintext"))
 	}
 	if errs != nil {
 		return errors.Join(errs...)

@@ -12,10 +12,10 @@ import (
 // PolicyConfig is what is expected of a group. What an entry leaves unset comes from the top level, and what that
 // leaves unset has its default.
 type PolicyConfig struct {
-	DelayTarget  *time.Duration `mapstructure:"delay_target"`
-	StallAfter   *time.Duration `mapstructure:"stall_after"`
-	Uncommitted  string         `mapstructure:"uncommitted"`
-	ToleratedLag *int64         `mapstructure:"tolerated_lag"`
+	DelayTarget  *time.Duration `mapstructure:"delay_target,omitempty"`
+	StallAfter   *time.Duration `mapstructure:"stall_after,omitempty"`
+	Uncommitted  string         `mapstructure:"uncommitted,omitempty"`
+	ToleratedLag *int64         `mapstructure:"tolerated_lag,omitempty"`
 
 	_ struct{}
 }

@@ -100,14 +100,14 @@ func readPartition(w *wire, version int16, from int64) fetched {
 	if version >= 5 {
 		w.skip(8) // log start
 	}
-	var aborted []abortedTransaction
-	for n := w.int32(); n > 0 && w.err == nil; n-- {
-		transaction := abortedTransaction{producer: w.int64(), first: w.int64()}
-		if len(aborted) < mostAborted {
-			aborted = append(aborted, transaction)
-		} else {
-			got.err = errors.New("too many aborted transactions to inspect")
-		}
+	count := max(int(w.int32()), 0)
+	if count > mostAborted {
+		w.skip(16 * count)
+		count, got.err = 0, errors.New("too many aborted transactions to inspect")
+	}
+	aborted := make([]abortedTransaction, count)
+	for i := range aborted {
+		aborted[i] = abortedTransaction{producer: w.int64(), first: w.int64()}
 	}
 	size := max(int(w.int32()), 0)
 	if got.err == nil && (got.Stable < 0 || got.Stable > got.End) {
