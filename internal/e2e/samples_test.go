@@ -1,0 +1,61 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
+)
+
+type labels map[string]string
+
+type sample struct {
+	name   string
+	labels labels
+	value  float64
+}
+
+// samples is what a backend holds at one moment.
+type samples []sample
+
+// of returns the samples that have the labels, and the name unless that is empty.
+func (s samples) of(name string, with labels) samples {
+	return slices.DeleteFunc(slices.Clone(s), func(one sample) bool {
+		for key, value := range with {
+			if one.labels[key] != value {
+				return true
+			}
+		}
+		return name != "" && one.name != name
+	})
+}
+
+// has returns nil if exactly one sample fits, and it has the value.
+func (s samples) has(name string, with labels, value float64) error {
+	if found := s.of(name, with); len(found) != 1 || found[0].value != value {
+		return fmt.Errorf("want one %s%v = %v, have %v", name, with, value, found)
+	}
+	return nil
+}
+
+// A source reads a backend.
+type source func(context.Context) (samples, error)
+
+// await returns the first reading that passes the check.
+func (read source) await(t *testing.T, check func(samples) error) (passed samples) {
+	t.Helper()
+	kafkatest.Await(t, func(ctx context.Context) (err error) {
+		if passed, err = read(ctx); err != nil {
+			return err
+		}
+		return check(passed)
+	})
+	return passed
+}
+
+func (read source) awaitValue(t *testing.T, name string, with labels, value float64) samples {
+	t.Helper()
+	return read.await(t, func(s samples) error { return s.has(name, with, value) })
+}
