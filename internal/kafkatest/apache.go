@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"github.com/stretchr/testify/require"
@@ -104,6 +105,8 @@ type apache struct {
 	dir       string
 	ports     map[string][]port // by listener and broker
 	processes []*Process
+	zooKeeper *Process
+	lastKill  time.Time
 }
 
 func (a *apache) listeners() []Listener {
@@ -132,6 +135,12 @@ func (a *apache) start() error {
 			a.ports[l.Name] = append(a.ports[l.Name], p)
 		}
 	}
+	if needsZooKeeper() {
+		a.config.Controllers = 0
+		if err := a.startZooKeeper(); err != nil {
+			return err
+		}
+	}
 	for id := range a.config.Brokers {
 		if err := a.format(id); err != nil {
 			return err
@@ -147,6 +156,9 @@ func (a *apache) format(id int) error {
 	file := a.path(id, "server.properties")
 	if err := errors.Join(os.MkdirAll(a.path(id, "data"), 0o700), writeProperties(file, a.properties(id))); err != nil {
 		return err
+	}
+	if needsZooKeeper() {
+		return nil
 	}
 	if id >= a.config.Controllers { // this file is all that a plain broker needs, and it saves starting a JVM
 		return writeProperties(a.path(id, "data/meta.properties"),
@@ -197,11 +209,7 @@ var testProperties = map[string]string{
 }
 
 func (a *apache) properties(id int) map[string]string {
-	var bound, advertised, protocols, voters []string
-	roles := "broker"
-	if id < a.config.Controllers {
-		roles += ",controller"
-	}
+	var bound, advertised, protocols []string
 	for _, l := range a.listeners() {
 		protocols = append(protocols, l.Name+":"+l.Protocol)
 		if l != controller || id < a.config.Controllers {
@@ -211,25 +219,40 @@ func (a *apache) properties(id int) map[string]string {
 			advertised = append(advertised, l.Name+"://"+a.addrs(l)[id])
 		}
 	}
-	for voter, addr := range a.addrs(controller)[:a.config.Controllers] {
-		voters = append(voters, fmt.Sprintf("%d@%s", voter, addr))
-	}
 	properties := map[string]string{
-		"node.id":                          strconv.Itoa(id),
-		"process.roles":                    roles,
 		"log.dirs":                         a.path(id, "data"),
 		"listeners":                        strings.Join(bound, ","),
 		"advertised.listeners":             strings.Join(advertised, ","),
 		"listener.security.protocol.map":   strings.Join(protocols, ","),
 		"inter.broker.listener.name":       plaintext.Name,
-		"controller.listener.names":        controller.Name,
-		"controller.quorum.voters":         strings.Join(voters, ","),
 		"offsets.topic.num.partitions":     strconv.Itoa(2 * a.config.Brokers),
 		"offsets.topic.replication.factor": strconv.Itoa(min(a.config.Brokers, 3)),
+	}
+	if needsZooKeeper() {
+		maps.Copy(properties, a.zooKeeperProperties(id))
+	} else {
+		maps.Copy(properties, a.kraftProperties(id))
 	}
 	maps.Copy(properties, testProperties)
 	maps.Copy(properties, a.config.Properties)
 	return properties
+}
+
+func (a *apache) kraftProperties(id int) map[string]string {
+	roles := "broker"
+	if id < a.config.Controllers {
+		roles += ",controller"
+	}
+	var voters []string
+	for voter, addr := range a.addrs(controller)[:a.config.Controllers] {
+		voters = append(voters, fmt.Sprintf("%d@%s", voter, addr))
+	}
+	return map[string]string{
+		"node.id":                   strconv.Itoa(id),
+		"process.roles":             roles,
+		"controller.listener.names": controller.Name,
+		"controller.quorum.voters":  strings.Join(voters, ","),
+	}
 }
 
 // crash returns the last words of a broker that has exited.
@@ -246,10 +269,14 @@ func (a *apache) crash() error {
 
 func (a *apache) kill(id int32) error {
 	a.processes[id].Kill()
+	a.lastKill = time.Now()
 	return nil
 }
 
 func (a *apache) restart(id int32) (err error) {
+	if needsZooKeeper() {
+		a.awaitSessionExpiry()
+	}
 	a.processes[id], err = startJava(slices.Concat(a.config.JVMFlags, []string{"kafka.Kafka", a.path(int(id), "server.properties")})...)
 	return err
 }
@@ -285,7 +312,7 @@ func (a *apache) moveCoordinator(c *Cluster, group string, from int32) error {
 }
 
 func (a *apache) close() error {
-	for _, p := range a.processes {
+	for _, p := range append(a.processes, a.zooKeeper) {
 		if p != nil {
 			p.Kill()
 		}

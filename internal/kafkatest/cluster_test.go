@@ -21,10 +21,8 @@ func TestStagingOutlastsFaults(t *testing.T) {
 
 	c.Pause(t, 1)()
 	c.Kill(t, 2)()
-	if kafkatest.AtLeast(3, 0) {
-		c.MoveLeader(t, name, 0, 1)
-		c.MoveCoordinator(t, name)
-	}
+	c.MoveLeader(t, name, 0, 1)
+	c.MoveCoordinator(t, name)
 	require.EqualValues(t, 120_003, c.End(t, name, 0))
 	c.AwaitCommit(t, name, name, 0, 7)
 	if kafkatest.Real() {

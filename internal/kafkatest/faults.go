@@ -54,7 +54,7 @@ func (c *Cluster) takeDown(t testing.TB, ids []int32, do, undo func(int32) error
 	return bringBack
 }
 
-// MoveLeader makes a broker the leader of a partition. It needs all brokers up, and Kafka 3.0.
+// MoveLeader makes a broker the leader of a partition. It needs all brokers up.
 func (c *Cluster) MoveLeader(t testing.TB, topic string, partition, to int32) {
 	t.Helper()
 	require.NoError(t, c.brokers.moveLeader(c, topic, partition, to))
@@ -66,7 +66,7 @@ func (c *Cluster) MoveLeader(t testing.TB, topic string, partition, to int32) {
 	})
 }
 
-// MoveCoordinator hands a group to another broker, and other groups with it. It needs all brokers up, and Kafka 3.0.
+// MoveCoordinator hands a group to another broker, and other groups with it. It needs all brokers up.
 func (c *Cluster) MoveCoordinator(t testing.TB, group string) {
 	t.Helper()
 	from := c.Coordinator(t, group)
@@ -120,8 +120,7 @@ func (c *Cluster) settled(ctx context.Context, topics []kmsg.MetadataResponseTop
 			}
 		}
 	}
-	// Before 3.0 a KRaft cluster takes no requests for elections.
-	if len(astray) == 0 || !AtLeast(3, 0) {
+	if len(astray) == 0 {
 		return nil
 	}
 	_, err := c.Admin().ElectLeaders(ctx, kadm.ElectPreferredReplica, astray)

@@ -35,9 +35,14 @@ func (c *Cluster) CreateTopicWith(t testing.TB, topic string, configs map[string
 	}
 	request := kmsg.NewPtrCreateTopicsRequest()
 	request.Topics = append(request.Topics, wanted)
-	response, err := request.RequestWith(t.Context(), c.client)
-	require.NoError(t, err)
-	require.NoError(t, kerr.ErrorForCode(response.Topics[0].ErrorCode), "creating %q", topic)
+	require.False(t, c.HasTopic(t, topic), "%q exists", topic)
+	Await(t, func(ctx context.Context) error { // under ZooKeeper a deleted topic holds on to its name for a moment
+		response, err := request.RequestWith(ctx, c.client)
+		if err != nil {
+			return err
+		}
+		return kerr.ErrorForCode(response.Topics[0].ErrorCode)
+	})
 	for i, ids := range replicas {
 		if fake, ok := c.brokers.(*fakeBrokers); ok { // it picks leaders at random
 			require.NoError(t, fake.moveLeader(c, topic, int32(i), ids[0]))
