@@ -21,8 +21,8 @@ type Topic struct {
 // A Listing is the brokers' answer to "which groups are there?".
 type Listing struct {
 	Groups   []string // sorted
-	Answered bool // at least one broker answered
-	Complete bool // every coordinator answered, so a group that is not listed is not merely out of sight
+	Answered bool     // at least one broker answered
+	Complete bool     // every coordinator answered, so a group that is not listed is not merely out of sight
 }
 
 // A Protocol is the way in which a group's members share its partitions.

@@ -1,0 +1,90 @@
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+func (s *stage) check(report *lag.Report, who subject, checks []setting) error {
+	if len(checks) == 0 {
+		return nil
+	}
+	for row := range report.Rows() {
+		if row.Group.Name != who.group || row.Partition() != who.Partition {
+			continue
+		}
+		topic := report.Topics[slices.IndexFunc(report.Topics, func(t lag.TopicReport) bool { return t.Name == who.Topic })]
+		var failures []error
+		for _, c := range checks {
+			if err := s.checkOne(row, topic, c); err != nil {
+				failures = append(failures, fmt.Errorf("want %s=%s: %w", c.key, c.value, err))
+			}
+		}
+		return errors.Join(failures...)
+	}
+	return fmt.Errorf("the report has no row for %v", who)
+}
+
+func (s *stage) checkOne(row lag.Row, topic lag.TopicReport, c setting) error {
+	backlog, measured := row.Backlog.Get()
+	totals := row.Topic.Totals()
+	counts := map[string]lag.Maybe[int64]{
+		"lag": when(measured, backlog.Unread), "lost": when(backlog.Lost > 0, backlog.Lost),
+		"lag_sum": totals.LagSum, "lag_max": totals.LagMax,
+		"probes": lag.Known(int64(s.receiver.Probes)), "fetches": lag.Known(int64(s.receiver.Fetches)),
+	}
+	rates := map[string]lag.Maybe[float64]{"consume_rate": row.Topic.ConsumeRate, "produce_rate": topic.ProduceRate}
+	times := map[string]lag.Maybe[time.Duration]{
+		"time_lag": row.TimeLag, "drain_time": row.DrainTime, "drain_time_max": totals.DrainTimeMax,
+		"catch_up_time": row.Topic.CatchUpTime, "retention_headroom": row.Topic.RetentionHeadroom, "idle_time": topic.IdleTime,
+	}
+	if got, ok := counts[c.key]; ok {
+		return within(got, c.value, func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) })
+	}
+	if got, ok := rates[c.key]; ok {
+		return within(got, c.value, func(text string) (float64, error) { return strconv.ParseFloat(text, 64) })
+	}
+	if got, ok := times[c.key]; ok {
+		return within(got, c.value, time.ParseDuration)
+	}
+	owner, _ := row.Owner.Get()
+	got, ok := map[string]string{"status": string(row.Status), "owner": cmp.Or(owner.ClientID, "none")}[c.key]
+	if !ok {
+		return errors.New("there is no such check")
+	}
+	if !slices.Contains(strings.Split(c.value, "|"), got) {
+		return fmt.Errorf("got %s", got)
+	}
+	return nil
+}
+
+func when(applies bool, value int64) lag.Maybe[int64] {
+	if applies {
+		return lag.Known(value)
+	}
+	return lag.Maybe[int64]{}
+}
+
+func within[T cmp.Ordered](got lag.Maybe[T], want string, parse func(string) (T, error)) error {
+	value, known := got.Get()
+	switch {
+	case !known && want == "none":
+		return nil
+	case !known:
+		return errors.New("got none")
+	case want == "none":
+		return fmt.Errorf("got %v", value)
+	}
+	lo, hi, err := parseRange(want, parse)
+	if err == nil && (value < lo || value > hi) {
+		return fmt.Errorf("got %v", value)
+	}
+	return err
+}

@@ -1,0 +1,108 @@
+// Package sim runs lag, age and health together on a modelled cluster, for tests that span hours or years. Nothing
+// here does I/O or reads a clock.
+//
+// A [Receiver] scrapes a [Cluster]. A [Timeline] is a plain-text script that changes one and checks the other.
+package sim
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A Cluster is the truth that a Receiver tries to find out.
+type Cluster struct {
+	Now    lag.Moment
+	Down   bool
+	Topics map[string]*Topic
+	Groups map[string]*Group
+}
+
+// A Topic is its partitions and settings.
+type Topic struct {
+	ID         lag.TopicID
+	Logs       []*Log
+	Unreadable bool // the receiver lacks the Read right
+	Retention  lag.Maybe[time.Duration]
+}
+
+// A Group is what a coordinator holds.
+type Group struct {
+	Protocol    lag.Protocol
+	Members     []lag.Member
+	Commits     lag.Commits
+	Rebalancing bool
+	Unreachable bool
+}
+
+// NewCluster returns a cluster with no topics or groups.
+func NewCluster() *Cluster {
+	return &Cluster{Now: lag.Moment{Wall: time.Unix(1_800_000_000, 0)}, Topics: map[string]*Topic{}, Groups: map[string]*Group{}}
+}
+
+// Log returns a partition, which it creates if need be.
+func (c *Cluster) Log(p lag.Partition) *Log {
+	topic := c.Topics[p.Topic]
+	if topic == nil {
+		topic = &Topic{ID: lag.TopicID{1}}
+		c.Topics[p.Topic] = topic
+	}
+	for len(topic.Logs) <= int(p.Index) {
+		topic.Logs = append(topic.Logs, &Log{})
+	}
+	return topic.Logs[p.Index]
+}
+
+// Group returns a group, which it creates if need be.
+func (c *Cluster) Group(name string) *Group {
+	if c.Groups[name] == nil {
+		c.Groups[name] = &Group{Protocol: lag.Classic, Commits: lag.Commits{}}
+	}
+	return c.Groups[name]
+}
+
+// Member returns a member that subscribes to the topics and owns all their partitions.
+func (c *Cluster) Member(clientID string, topics ...string) lag.Member {
+	assigned := map[string][]int32{}
+	for _, name := range topics {
+		for i := range c.Topics[name].Logs {
+			assigned[name] = append(assigned[name], int32(i))
+		}
+	}
+	return lag.Member{Owner: lag.Owner{ClientID: clientID}, Assigned: lag.Known(assigned), Subscribed: lag.Known(topics)}
+}
+
+// Commit sets the group's commit on a partition.
+func (g *Group) Commit(p lag.Partition, offset int64) {
+	g.Commits.Set(p.Topic, p.Index, lag.Commit{Offset: lag.Known(offset)})
+}
+
+func (c *Cluster) metadata() (lag.Maybe[map[string]lag.Topic], lag.Listing) {
+	if c.Down {
+		return lag.Maybe[map[string]lag.Topic]{}, lag.Listing{}
+	}
+	topics := map[string]lag.Topic{}
+	for name, t := range c.Topics {
+		topics[name] = lag.Topic{ID: t.ID, Partitions: len(t.Logs), Readable: !t.Unreadable}
+	}
+	return lag.Known(topics), lag.Listing{Groups: slices.Sorted(maps.Keys(c.Groups)), Answered: true, Complete: true}
+}
+
+func (c *Cluster) describe(name string) lag.Group {
+	g := c.Groups[name]
+	switch {
+	case c.Down || g != nil && g.Unreachable:
+		return lag.Group{}
+	case g == nil:
+		return lag.Group{Missing: true, Commits: lag.Known(lag.Commits{})}
+	}
+	description := lag.Description{State: lag.Stable, Members: g.Members}
+	if len(g.Members) == 0 {
+		description.State = lag.Empty
+	} else if g.Rebalancing {
+		description = lag.Description{State: "preparing_rebalance", Members: make([]lag.Member, len(g.Members))}
+	}
+	return lag.Group{Protocol: g.Protocol, Description: lag.Known(description), Commits: lag.Known(g.Commits)}
+}

@@ -1,0 +1,201 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A stage is a cluster with the traffic, and the receiver, that a timeline has set going.
+type stage struct {
+	*Cluster
+	selection lag.Selection
+	interval  time.Duration
+	receiver  *Receiver // nil until the first scrape after a start
+	off       bool
+	producers map[lag.Partition]int64 // records a second
+	readers   map[subject]*reader
+}
+
+// A reader is a consumer's work on one partition.
+type reader struct {
+	position, rate int64
+	delay          time.Duration   // it reads no record that is younger
+	periods        []time.Duration // between its commits, in turn
+	commits        int
+	committedAt    time.Duration
+}
+
+func newStage() *stage {
+	return &stage{
+		Cluster: NewCluster(), selection: Defaults(), interval: Interval,
+		producers: map[lag.Partition]int64{}, readers: map[subject]*reader{},
+	}
+}
+
+func (s *stage) tick() {
+	s.Now = s.Now.Add(time.Second)
+	for p, rate := range s.producers {
+		s.Log(p).Append(rate, s.Now)
+	}
+	for who, r := range s.readers {
+		if r.rate == 0 {
+			continue
+		}
+		log := s.Log(who.Partition)
+		r.position = max(r.position, min(r.position+r.rate, log.EndAt(s.Now.Steady-r.delay), log.Stable()))
+		if s.Now.Steady-r.committedAt >= r.periods[r.commits%len(r.periods)] {
+			s.Group(who.group).Commit(who.Partition, r.position)
+			r.commits, r.committedAt = r.commits+1, s.Now.Steady
+		}
+	}
+}
+
+func (s *stage) scrapeIfDue() *lag.Report {
+	if s.off || s.Now.Steady%s.interval != 0 {
+		return nil
+	}
+	if s.receiver == nil {
+		s.receiver = NewReceiver(s.selection, s.interval)
+	}
+	return s.receiver.Scrape(s.Cluster)
+}
+
+func (s *stage) reader(who subject) *reader {
+	if s.readers[who] == nil {
+		s.readers[who] = &reader{periods: []time.Duration{0}, committedAt: s.Now.Steady}
+	}
+	return s.readers[who]
+}
+
+// policy returns the policy of the group's entry, or the default one if it has none.
+func (s *stage) policy(group string) *lag.Policy {
+	for i, e := range s.selection.Entries {
+		if e.Name == group {
+			return &s.selection.Entries[i].Policy
+		}
+	}
+	return &s.selection.Default
+}
+
+func (s *stage) change(who subject, changes []setting) error {
+	for _, c := range changes {
+		log := s.Log(who.Partition)
+		count, countErr := strconv.ParseInt(strings.TrimSuffix(c.value, "/s"), 10, 64)
+		span, spanErr := time.ParseDuration(c.value)
+		known := countErr == nil && s.changeCount(who, log, c.key, count) ||
+			spanErr == nil && s.changeSpan(who, c.key, span) ||
+			s.changeState(who, log, c)
+		var err error
+		if c.key == "commit_every" {
+			known, err = true, s.reader(who).setPeriods(c.value)
+		}
+		if !known || err != nil {
+			return errors.Join(fmt.Errorf("cannot set %s=%s", c.key, c.value), err)
+		}
+	}
+	return nil
+}
+
+func (s *stage) changeCount(who subject, log *Log, key string, n int64) bool {
+	switch key {
+	case "end":
+		if n < log.End {
+			return false
+		}
+		log.Append(n-log.End, s.Now)
+	case "write":
+		log.Append(n, s.Now)
+	case "start":
+		log.DeleteBefore(n)
+	case "produce":
+		s.producers[who.Partition] = n
+	case "read":
+		s.reader(who).rate = n
+	case "commit":
+		s.reader(who).position = n
+		s.Group(who.group).Commit(who.Partition, n)
+	case "share_lag":
+		group := s.Group(who.group)
+		group.Protocol = lag.Share
+		group.Commits.Set(who.Topic, who.Index, lag.Commit{Offset: lag.Known(s.reader(who).position), ShareLag: lag.Known(n)})
+	case "tolerated_lag":
+		s.policy(who.group).ToleratedLag = n
+	default:
+		return false
+	}
+	return true
+}
+
+func (s *stage) changeSpan(who subject, key string, d time.Duration) bool {
+	switch key {
+	case "trail":
+		r := s.reader(who)
+		r.rate, r.delay = math.MaxInt32, d
+	case "clock":
+		s.Now.Wall = s.Now.Wall.Add(d)
+	case "retention":
+		s.Topics[who.Topic].Retention = lag.Known(d)
+	case "interval":
+		s.interval = d
+	case "delay_target":
+		s.policy(who.group).DelayTarget = d
+	case "stall_after":
+		s.policy(who.group).StallAfter = d
+	default:
+		return false
+	}
+	return true
+}
+
+func (s *stage) changeState(who subject, log *Log, c setting) bool {
+	switch c {
+	case setting{"member", "none"}:
+		s.Group(who.group).Members = nil
+	case setting{"state", "rebalancing"}, setting{"state", "stable"}:
+		s.Group(who.group).Rebalancing = c.value == "rebalancing"
+	case setting{"transaction", "begin"}:
+		log.Begin()
+	case setting{"transaction", "commit"}, setting{"transaction", "abort"}:
+		log.Finish(c.value == "commit", s.Now)
+	case setting{"kafka", "down"}, setting{"kafka", "up"}:
+		s.Down = c.value == "down"
+	case setting{"leader", "down"}, setting{"leader", "up"}:
+		log.Leaderless = c.value == "down"
+	case setting{"coordinator", "down"}, setting{"coordinator", "up"}:
+		s.Group(who.group).Unreachable = c.value == "down"
+	case setting{"receiver", "down"}, setting{"receiver", "up"}:
+		s.off, s.receiver = c.value == "down", nil
+	case setting{"read_right", "no"}:
+		s.Topics[who.Topic].Unreadable = true
+	case setting{"uncommitted", "latest"}:
+		s.policy(who.group).FromLatest = true
+	case setting{"entry", "yes"}:
+		s.selection.Entries = append(s.selection.Entries, lag.Entry{Name: who.group, Topics: []string{who.Topic}, Policy: s.selection.Default})
+	case setting{"recreate", "yes"}:
+		s.Topics[who.Topic].ID[0]++
+		*log = Log{}
+	case setting{"member", c.value}:
+		s.Group(who.group).Members = []lag.Member{s.Member(c.value, who.Topic)}
+	default:
+		return false
+	}
+	return true
+}
+
+func (r *reader) setPeriods(list string) error {
+	r.periods = nil
+	for text := range strings.SplitSeq(list, ",") {
+		period, err := time.ParseDuration(text)
+		if err != nil {
+			return err
+		}
+		r.periods = append(r.periods, period)
+	}
+	return nil
+}

@@ -1,0 +1,141 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A Timeline is one case of a script. testdata/timelines/README.md describes the language.
+type Timeline struct {
+	Title string
+	lines []line
+}
+
+type line struct {
+	number          int
+	from, to, every time.Duration
+	subject         subject
+	changes, checks []setting
+}
+
+type subject struct {
+	group string
+	lag.Partition
+}
+
+type setting struct{ key, value string }
+
+// ParseTimelines reads a script.
+func ParseTimelines(script string) ([]Timeline, error) {
+	var timelines []Timeline
+	for i, text := range strings.Split(script, "\n") {
+		text, _, _ = strings.Cut(text, "#")
+		words := strings.Fields(text)
+		switch {
+		case len(words) == 0:
+		case words[0] == "case":
+			timelines = append(timelines, Timeline{Title: strings.Join(words[1:], " ")})
+		case words[0] == "at" && len(words) > 2 && len(timelines) > 0:
+			l := line{number: i + 1, every: time.Second, subject: subject{"app", lag.Partition{Topic: "events"}}}
+			if err := l.parse(words[1], words[2:]); err != nil {
+				return nil, fmt.Errorf("line %d: %w", l.number, err)
+			}
+			last := &timelines[len(timelines)-1]
+			last.lines = append(last.lines, l)
+		default:
+			return nil, fmt.Errorf("line %d: want \"case TITLE\", or after one \"at TIME ...\"", i+1)
+		}
+	}
+	return timelines, nil
+}
+
+func (l *line) parse(when string, words []string) (err error) {
+	if l.from, l.to, err = parseRange(when, time.ParseDuration); err != nil {
+		return err
+	}
+	checking := false
+	for _, word := range words {
+		key, value, paired := strings.Cut(word, "=")
+		switch {
+		case word == "=>":
+			checking = true
+		case checking && !paired:
+			l.checks = append(l.checks, setting{"status", word})
+		case checking:
+			l.checks = append(l.checks, setting{key, value})
+		case key == "every":
+			l.every, err = time.ParseDuration(value)
+		case key == "group":
+			l.subject.group = value
+		case key == "topic":
+			l.subject.Topic = value
+		case key == "partition":
+			var index int64
+			index, err = strconv.ParseInt(value, 10, 32)
+			l.subject.Index = int32(index)
+		default:
+			l.changes = append(l.changes, setting{key, value})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func parseRange[T any](text string, parse func(string) (T, error)) (lo, hi T, err error) {
+	first, last, ranged := strings.Cut(text, "..")
+	if !ranged {
+		last = first
+	}
+	lo, loErr := parse(first)
+	hi, hiErr := parse(last)
+	return lo, hi, errors.Join(loErr, hiErr)
+}
+
+// Run plays the timeline second by second, and returns the first failure of every line that has one.
+func (t Timeline) Run() error {
+	if !slices.ContainsFunc(t.lines, func(l line) bool { return len(l.checks) > 0 }) {
+		return errors.New("the case checks nothing")
+	}
+	var last time.Duration
+	for _, l := range t.lines {
+		last = max(last, l.to)
+	}
+	s := newStage()
+	failures, checked := make([]error, len(t.lines)), make([]bool, len(t.lines))
+	for now := time.Duration(0); now <= last; now += time.Second {
+		for _, l := range t.lines {
+			if l.covers(now) && (now-l.from)%l.every == 0 {
+				if err := s.change(l.subject, l.changes); err != nil {
+					return fmt.Errorf("line %d: %w", l.number, err)
+				}
+			}
+		}
+		if report := s.scrapeIfDue(); report != nil {
+			for i, l := range t.lines {
+				if l.covers(now) && failures[i] == nil {
+					checked[i] = true
+					if err := s.check(report, l.subject, l.checks); err != nil {
+						failures[i] = fmt.Errorf("line %d, at %v: %w", l.number, now, err)
+					}
+				}
+			}
+		}
+		s.tick()
+	}
+	for i, l := range t.lines {
+		if len(l.checks) > 0 && !checked[i] {
+			failures[i] = fmt.Errorf("line %d: no scrape falls in its time", l.number)
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (l line) covers(now time.Duration) bool { return l.from <= now && now <= l.to }
