@@ -1,8 +1,9 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"errors"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -32,28 +33,24 @@ func (s *Session) readCommits(ctx context.Context, share float64, inquiries []*i
 	})
 }
 
-// readCommitsWith goes on until read, which may answer for only the first of the groups it is given, has covered them all.
+// readCommitsWith asks for as many groups at a time as the broker takes, which before Kafka 3.0 is one.
 func (s *Session) readCommitsWith(ctx context.Context, address string, read func(*conn, []string) (map[string]committed, error), inquiries []*inquiry) {
-	for len(inquiries) > 0 {
-		names := namesOf(inquiries[:min(len(inquiries), groupsPerRequest)])
+	for size := groupsPerRequest; len(inquiries) > 0; {
+		chunk := inquiries[:min(len(inquiries), size)]
+		names := namesOf(chunk)
 		answers, err := ask(ctx, s, address, func(c *conn) (map[string]committed, error) { return read(c, names) })
-		before := len(inquiries)
-		inquiries = slices.DeleteFunc(inquiries, func(q *inquiry) bool {
-			answer, answered := answers[q.name]
-			if answered {
-				q.takeCommits(answer)
-			}
-			return answered
-		})
-		if len(inquiries) == before {
-			if err == nil {
-				err = errOmitted
-			}
-			for _, q := range inquiries {
-				q.takeCommits(committed{err: err})
-			}
-			return
+		if errors.Is(err, errUnsupported) && len(chunk) > 1 {
+			size = 1
+			continue
 		}
+		for _, q := range chunk {
+			answer, answered := answers[q.name]
+			if !answered {
+				answer.err = cmp.Or(err, errOmitted)
+			}
+			q.takeCommits(answer)
+		}
+		inquiries = inquiries[len(chunk):]
 	}
 }
 
@@ -65,11 +62,15 @@ func (q *inquiry) takeCommits(answer committed) {
 	q.commitsErr = answer.err
 }
 
-// commits reads all of each group's commits. Before Kafka 3.0 a request takes one group, so it reads only the first.
-// It does not wait for commits that are part of an open transaction, which would fail for a busy Streams application.
+// commits reads all of each group's commits. It does not wait for those that are part of an open transaction, which
+// would fail for a busy Streams application.
 func (c *conn) commits(names []string) (map[string]committed, error) {
 	const batched = 8
-	version, err := c.versions.pick(kmsg.OffsetFetch, 2, batched)
+	var lowest int16 = 2
+	if len(names) > 1 {
+		lowest = batched
+	}
+	version, err := c.versions.pick(kmsg.OffsetFetch, lowest, batched)
 	if err != nil {
 		return nil, err
 	}

@@ -80,11 +80,13 @@ func ask[T any](ctx context.Context, s *Session, address string, question func(*
 	}
 
 	n, began := s.client.node(address), time.Now()
+	// A broker is not to blame if another answered first, or if the phase was nearly over.
+	waitedLong := func() bool { return errors.Is(ctx.Err(), context.DeadlineExceeded) && time.Since(began) >= s.timeout/10 }
 	for ctx.Err() == nil {
 		kept := n.conn != nil
 		if !kept {
 			if n.conn, err = s.client.connect(ctx, address); err != nil {
-				return answer, s.failed(address, began, err, ctx.Err() == nil)
+				return answer, s.failed(address, err, ctx.Err() == nil || waitedLong())
 			}
 		}
 		if answer, err = interruptibly(ctx, n.conn, question); err == nil || errors.Is(err, errUnsupported) {
@@ -93,17 +95,17 @@ func ask[T any](ctx context.Context, s *Session, address string, question func(*
 		n.disconnect()
 		// A kept connection may have been closed for idleness or an expired login. All our requests are reads.
 		if !kept && ctx.Err() == nil {
-			return answer, s.failed(address, began, s.client.requestFault(err), false)
+			return answer, s.failed(address, s.client.requestFault(err), false)
 		}
 	}
-	return answer, s.failed(address, began, silenceFault(), false)
+	return answer, s.failed(address, silenceFault(), waitedLong())
 }
 
-// failed gives up on a broker for this scrape if it cannot be connected to, or has had a fair time to answer.
-func (s *Session) failed(address string, began time.Time, err error, hopeless bool) lag.Fault {
+// failed names the broker in an error, and can give up on it for the rest of the scrape.
+func (s *Session) failed(address string, err error, giveUp bool) lag.Fault {
 	fault := faultOf(err, address, "")
 	fault.Broker = address
-	if hopeless || time.Since(began) >= s.timeout/10 {
+	if giveUp {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.down[address] = fault
