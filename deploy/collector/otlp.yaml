@@ -13,10 +13,10 @@ exporters:
     tls:
       insecure: ${env:OTLP_GRPC_INSECURE:-false}
     sending_queue: &queue
-      # A scrape enters the queue whole or not at all. A healthy partition is three points, so this holds one at the
-      # default max_partitions. It also bounds memory while the backend is down: lower it for a small cluster.
+      # A scrape enters the queue whole or not at all. A partition is three points, and up to six in trouble, so this
+      # suits the default max_partitions. It also bounds memory while the backend is down: lower it for a small cluster.
       sizer: items
-      queue_size: 2000000
+      queue_size: 3000000
       # A gRPC server drops a message above 4 MiB. 4096 points stay under that at up to 1 KiB each.
       batch:
         sizer: items
