@@ -35,7 +35,8 @@ func NewFake(t testing.TB, reason string, options ...kfake.Opt) *Fake {
 	b := &fakeBrokers{}
 	var err error
 	// Kafka's default too: it shows up a client that creates topics by asking about them.
-	b.cluster, err = kfake.NewCluster(append(options, kfake.AllowAutoTopicCreation(), kfake.ListenFn(b.listen))...)
+	b.cluster, err = kfake.NewCluster(append(options, kfake.AllowAutoTopicCreation(), kfake.ListenFn(b.listen),
+		kfake.BrokerConfigs(map[string]string{"group.consumer.heartbeat.interval.ms": "100"}))...)
 	require.NoError(t, err)
 	c, err := connect(b, b.cluster.ListenAddrs())
 	require.NoError(t, err)
@@ -71,9 +72,31 @@ type fakeBrokers struct {
 }
 
 func (b *fakeBrokers) listen(_, _ string) (net.Listener, error) {
-	g, err := newGate(int32(len(b.gates)), &b.intercept)
+	g, err := newGate(int32(len(b.gates)), b.answer)
 	b.gates = append(b.gates, g)
 	return g, err
+}
+
+func (b *fakeBrokers) answer(x Exchange) {
+	if described, ok := x.Response.(*kmsg.ConsumerGroupDescribeResponse); ok {
+		b.nameAssignedTopics(described)
+	}
+	if intercept := b.intercept.Load(); intercept != nil && *intercept != nil {
+		(*intercept)(x)
+	}
+}
+
+// Kafka gives an assigned topic's name as well as its id, and kfake only the id.
+func (b *fakeBrokers) nameAssignedTopics(described *kmsg.ConsumerGroupDescribeResponse) {
+	for _, group := range described.Groups {
+		for _, member := range group.Members {
+			for i, assigned := range member.Assignment.TopicPartitions {
+				if topic := b.cluster.TopicIDInfo(assigned.TopicID); topic != nil {
+					member.Assignment.TopicPartitions[i].Topic = topic.Topic
+				}
+			}
+		}
+	}
 }
 
 func (b *fakeBrokers) kill(id int32) error    { return b.gates[id].shut() }

@@ -17,7 +17,7 @@ import (
 type gate struct {
 	broker    int32
 	port      port
-	intercept *atomic.Pointer[func(Exchange)]
+	intercept func(Exchange)
 	accepted  chan net.Conn
 	closed    chan struct{}
 	closeOnce sync.Once
@@ -29,7 +29,7 @@ type gate struct {
 	resumed  *sync.Cond
 }
 
-func newGate(broker int32, intercept *atomic.Pointer[func(Exchange)]) (*gate, error) {
+func newGate(broker int32, intercept func(Exchange)) (*gate, error) {
 	p, err := claimPort()
 	if err != nil {
 		return nil, err
@@ -204,8 +204,7 @@ func (c *gateConn) readRequest() ([]byte, error) {
 
 func (c *gateConn) Write(frame []byte) (int, error) {
 	stored, tested := c.requests.LoadAndDelete(int32(binary.BigEndian.Uint32(frame[4:])))
-	intercept := c.gate.intercept.Load()
-	if !tested || intercept == nil || *intercept == nil {
+	if !tested {
 		return c.Conn.Write(frame)
 	}
 	request := stored.(kmsg.Request)
@@ -216,7 +215,7 @@ func (c *gateConn) Write(frame []byte) (int, error) {
 	if response.ReadFrom(frame[header:]) != nil { // a refused ApiVersions is answered in version 0
 		return c.Conn.Write(frame)
 	}
-	(*intercept)(Exchange{c.gate.broker, request, response})
+	c.gate.intercept(Exchange{c.gate.broker, request, response})
 	changed := response.AppendTo(frame[:header:header])
 	binary.BigEndian.PutUint32(changed, uint32(len(changed)-4))
 	_, err := c.Conn.Write(changed)

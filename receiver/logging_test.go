@@ -1,0 +1,67 @@
+package receiver_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/component/componentstatus"
+	"go.uber.org/zap/zapcore"
+)
+
+// A statusHost keeps the status that the receiver last reported.
+type statusHost struct {
+	component.Host
+	status componentstatus.Status
+}
+
+func (h *statusHost) Report(event *componentstatus.Event) { h.status = event.Status() }
+
+func TestLastingErrorIsLoggedWhenItStartsAndEnds(t *testing.T) {
+	t.Run("missing topic", func(t *testing.T) {
+		s := newStage(t)
+		s.topic("orders", 0)
+		s.expect("billing", "orders")
+		s.checkLogging(s.prefix+"orders", func() (mend func()) {
+			s.cluster.DeleteTopic(t, s.prefix+"orders")
+			return func() { s.topic("orders", 0) }
+		})
+	})
+	t.Run("dead broker", func(t *testing.T) {
+		t.Parallel()
+		s := newFakeStage(t, "the error changes when Kafka fences the broker, at a time of its own")
+		s.stageSpread()
+		s.checkLogging(s.cluster.Addrs()[2], func() (mend func()) { return s.cluster.Kill(t, 2) })
+	})
+}
+
+func (s *stage) checkLogging(culprit string, harm func() (mend func())) {
+	host := &statusHost{Host: s.host}
+	s.host = host
+	s.scrape()
+	require.Empty(s, s.logs.TakeAll())
+	logsOneLine := func(level zapcore.Level) {
+		s.Helper()
+		lines := s.logs.TakeAll()
+		require.Len(s, lines, 1)
+		require.Equal(s, level, lines[0].Level)
+		require.Contains(s, fmt.Sprint(lines[0].Message, lines[0].ContextMap()), culprit)
+	}
+
+	for range 2 { // a relapse is news again
+		mend := harm()
+		s.everyInterval(5*interval, func() {
+			require.Error(s, s.attempt().err)
+			require.Equal(s, componentstatus.StatusRecoverableError, host.status)
+		})
+		logsOneLine(zapcore.WarnLevel)
+
+		mend()
+		s.everyInterval(5*interval, func() {
+			s.scrape()
+			require.Equal(s, componentstatus.StatusOK, host.status)
+		})
+		logsOneLine(zapcore.InfoLevel)
+	}
+}
