@@ -1,0 +1,165 @@
+package soak
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A tally is what a run's scrapes were checked for, and what was wrong with them.
+type tally struct {
+	lags, exactLags     int // exact: the ledger allows only one value
+	timeLags, unsettled int
+	sums                int
+	statuses, stuck     int // of partitions that have a lag; stuck: rightly called so
+	markersSkipped      int // lags of 0 that the offsets alone would put higher
+
+	wrong, falselyStuck, missedStalls []string
+}
+
+type checker struct {
+	tally
+	ledger      *ledger
+	unreadSince map[standing]time.Time // the first scrape that showed lag, since when the commit has stood still
+}
+
+type standing struct {
+	life  *life
+	group string
+}
+
+func check(l *ledger, scrapes []scrape) tally {
+	c := checker{ledger: l, unreadSince: map[standing]time.Time{}}
+	for _, s := range scrapes {
+		unsettled := c.unsettled
+		for _, r := range s.Rows {
+			c.row(s, r)
+		}
+		if n := c.unsettled - unsettled; n > s.Unsettled {
+			c.wrong = append(c.wrong, fmt.Sprintf("%s: %d time lags are out of tolerance, but %d are said to be", s, n, s.Unsettled))
+		}
+		for _, sum := range s.Sums {
+			c.sum(s, sum)
+		}
+	}
+	return c.tally
+}
+
+// livesOf returns more than one life for a scrape that ran while the topic was recreated.
+func (l *ledger) livesOf(s scrape, r place) (lives []*life) {
+	for _, p := range l.lives {
+		if _, reads := p.commits[r.Group]; reads && p.topic == r.Topic && p.partition == r.Partition && p.livedIn(s.period) {
+			lives = append(lives, p)
+		}
+	}
+	return lives
+}
+
+func (c *checker) row(s scrape, r row) {
+	complain := func(list *[]string, format string, args ...any) {
+		*list = append(*list, fmt.Sprintf("%s: %s on %s/%d: ", s, r.Group, r.Topic, r.Partition)+fmt.Sprintf(format, args...))
+	}
+	// Nothing in the soak rewinds, deletes records or commits beyond the end.
+	if slices.Contains([]string{"ahead", "data_lost", "rewound"}, r.Status) {
+		complain(&c.wrong, "status %s", r.Status)
+	}
+	if r.Lag == nil {
+		if r.TimeLag != nil || r.Status != "unknown" {
+			complain(&c.wrong, "no lag, but a time lag or a status other than unknown (%q)", r.Status)
+		}
+		return
+	}
+
+	c.lags++
+	var allowed []span[int64]
+	lives := slices.DeleteFunc(c.ledger.livesOf(s, r.place), func(p *life) bool {
+		allowed = append(allowed, p.lag(r.Group, s.period))
+		return !allowed[len(allowed)-1].holds(*r.Lag)
+	})
+	if len(lives) == 0 {
+		complain(&c.wrong, "lag %d, outside %v", *r.Lag, allowed)
+		return
+	}
+	p := lives[0]
+	if len(allowed) == 1 && allowed[0].least == allowed[0].most {
+		c.exactLags++
+	}
+	if *r.Lag == 0 && p.end(s.period).least > p.commit(r.Group, s.period).most {
+		c.markersSkipped++
+	}
+
+	if r.TimeLag != nil {
+		c.timeLags++
+		switch wait := p.wait(r.Group, s.period, *r.Lag); {
+		case *r.Lag == 0 && *r.TimeLag != 0:
+			complain(&c.wrong, "time lag %s with no lag", *r.TimeLag)
+		case *r.Lag == 0 || withinTolerance(*r.TimeLag, wait):
+		case s.Unsettled > 0 && onTheRightSide(*r.TimeLag, wait):
+			c.unsettled++
+		default:
+			complain(&c.wrong, "time lag %s at lag %d, outside %s to %s", *r.TimeLag, *r.Lag, wait.least, wait.most)
+		}
+	}
+
+	c.statuses++
+	key := standing{p, r.Group}
+	since, seen := c.unreadSince[key]
+	if !seen || !p.surelyStuck(r.Group, period{since.Add(-interval), s.Ended}) {
+		since = s.Ended
+		c.unreadSince[key] = since
+	}
+	switch called := slices.Contains([]string{"stalled", "stopped", "uncommitted", "blocked", "unsubscribed"}, r.Status); {
+	case called && p.mayBeStuck(r.Group, s.period):
+		c.stuck++
+	case called:
+		complain(&c.falselyStuck, "%s at lag %d", r.Status, *r.Lag)
+	case s.Began.Sub(since) > stallAfter:
+		complain(&c.missedStalls, "status %q, though stuck for %s", r.Status, s.Began.Sub(since))
+	}
+}
+
+func withinTolerance(timeLag time.Duration, wait span[time.Duration]) bool {
+	tolerance := max(delayTarget/6, wait.most/100)
+	return span[time.Duration]{max(wait.least-tolerance, 0), wait.most + tolerance}.holds(timeLag)
+}
+
+// onTheRightSide is all that is promised of an unsettled time lag: a lower bound at or above the delay target, or an
+// estimate below it.
+func onTheRightSide(timeLag time.Duration, wait span[time.Duration]) bool {
+	if timeLag >= delayTarget {
+		return timeLag <= wait.most
+	}
+	return timeLag >= 0 && wait.least < delayTarget
+}
+
+// sum catches a sum over some of the partitions, which would read as recovery.
+func (c *checker) sum(s scrape, sum sum) {
+	c.sums++
+	var parts, total int64
+	for _, r := range s.Rows {
+		if r.Group == sum.Group && r.Topic == sum.Topic && r.Lag != nil {
+			parts, total = parts+1, total+*r.Lag
+		}
+	}
+	// Of a topic that is being recreated, either number of partitions will do.
+	beyond := c.ledger.livesOf(s, place{sum.Group, sum.Topic, int32(parts)})
+	if total != sum.Lag || len(beyond) >= len(c.ledger.livesOf(s, place{sum.Group, sum.Topic, 0})) {
+		c.wrong = append(c.wrong, fmt.Sprintf("%s: %s on %s: sum %d, but %d known partitions add up to %d", s, sum.Group, sum.Topic, sum.Lag, parts, total))
+	}
+}
+
+// gaps lists what keeps a scrape of a whole cluster from being full data.
+func (l *ledger) gaps(s scrape) (gaps []string) {
+	if !s.Up || len(s.Errors) > 0 {
+		gaps = append(gaps, fmt.Sprintf("up %t, errors %v", s.Up, s.Errors))
+	}
+	for _, p := range l.lives {
+		for group := range p.commits {
+			wanted := place{group, p.topic, p.partition}
+			if p.livedIn(s.period) && !slices.ContainsFunc(s.Rows, func(r row) bool { return r.place == wanted && r.Lag != nil && r.TimeLag != nil }) {
+				gaps = append(gaps, fmt.Sprint(wanted))
+			}
+		}
+	}
+	return gaps
+}
