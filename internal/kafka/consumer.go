@@ -1,6 +1,8 @@
 package kafka
 
 import (
+	"cmp"
+
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -8,7 +10,7 @@ import (
 )
 
 // describeConsumer describes groups on the consumer protocol of KIP-848.
-func (c *conn) describeConsumer(names []string) (map[string]described, error) {
+func (c *conn) describeConsumer(names []string, topicNames map[lag.TopicID]string) (map[string]described, error) {
 	version, err := c.versions.pick(kmsg.ConsumerGroupDescribe, 0, 1)
 	if err != nil {
 		return nil, err
@@ -23,7 +25,8 @@ func (c *conn) describeConsumer(names []string) (map[string]described, error) {
 		for _, m := range group.Members {
 			assigned := map[string][]int32{}
 			for _, topic := range m.Assignment.TopicPartitions {
-				assigned[topic.TopicName] = topic.Partitions
+				// Apache Kafka gives both name and id, but not all that imitate it do.
+				assigned[cmp.Or(topic.TopicName, topicNames[lag.TopicID(topic.TopicID)])] = topic.Partitions
 			}
 			description.Members = append(description.Members, lag.Member{
 				Owner:    lag.Owner{ClientID: m.ClientID, ClientHost: m.ClientHost},

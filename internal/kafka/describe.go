@@ -18,12 +18,18 @@ type described struct {
 	err error
 }
 
-// Each protocol has its own request, and it denies the existence of other protocols' groups.
-var describers = map[lag.Protocol]func(*conn, []string) (map[string]described, error){
-	lag.Classic:  (*conn).describeClassic,
-	lag.Consumer: (*conn).describeConsumer,
-	lag.Streams:  (*conn).describeStreams,
-	lag.Share:    (*conn).describeShare,
+// describe sends a protocol's own request, which denies the existence of other protocols' groups.
+func (c *conn) describe(protocol lag.Protocol, names []string, l *layout) (map[string]described, error) {
+	switch protocol {
+	case lag.Consumer:
+		return c.describeConsumer(names, l.topicNames)
+	case lag.Streams:
+		return c.describeStreams(names)
+	case lag.Share:
+		return c.describeShare(names)
+	default:
+		return c.describeClassic(names)
+	}
 }
 
 // Classic comes last, because some brokers describe any group as a classic one with no members.
@@ -49,8 +55,8 @@ func (s *Session) describe(ctx context.Context, inquiries []*inquiry) {
 }
 
 func (s *Session) describeAs(ctx context.Context, address string, protocol lag.Protocol, inquiries []*inquiry) {
-	names := namesOf(inquiries)
-	answers, err := ask(ctx, s, address, func(c *conn) (map[string]described, error) { return describers[protocol](c, names) })
+	names, l := namesOf(inquiries), s.client.layout
+	answers, err := ask(ctx, s, address, func(c *conn) (map[string]described, error) { return c.describe(protocol, names, l) })
 	for _, q := range inquiries {
 		answer, answered := answers[q.name]
 		if err != nil {

@@ -71,7 +71,7 @@ func (s *Session) listOn(ctx context.Context, address string) (*sarama.ListGroup
 func (s *Session) addListed(address string, response *sarama.ListGroupsResponse) {
 	for name := range response.Groups {
 		group := listedGroup{coordinator: address}
-		if protocol := lag.Protocol(strings.ToLower(response.GroupsData[name].GroupType)); describers[protocol] != nil {
+		if protocol := lag.Protocol(strings.ToLower(response.GroupsData[name].GroupType)); slices.Contains(protocols, protocol) {
 			group.protocol = protocol
 		}
 		if _, twice := s.listed[name]; twice {

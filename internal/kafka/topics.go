@@ -11,10 +11,11 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// A layout is one answer to Metadata.
+// A layout is one answer to Metadata. It never changes.
 type layout struct {
-	brokers []string
-	topics  map[string]topicLayout
+	brokers    []string
+	topics     map[string]topicLayout
+	topicNames map[lag.TopicID]string
 }
 
 type topicLayout struct {
@@ -72,7 +73,7 @@ func layoutOf(response *sarama.MetadataResponse) (*layout, error) {
 	if len(response.Brokers) == 0 { // a broker that has just started, and has not yet heard of any topic either
 		return nil, errors.New("its Metadata names no brokers")
 	}
-	l := &layout{topics: make(map[string]topicLayout, len(response.Topics))}
+	l := &layout{topics: make(map[string]topicLayout, len(response.Topics)), topicNames: map[lag.TopicID]string{}}
 	addresses := map[int32]string{}
 	for _, b := range response.Brokers {
 		addresses[b.ID()] = b.Addr()
@@ -96,7 +97,7 @@ func layoutOf(response *sarama.MetadataResponse) (*layout, error) {
 				topic.leaders[p.ID] = addresses[p.Leader]
 			}
 		}
-		l.topics[t.Name] = topic
+		l.topics[t.Name], l.topicNames[topic.ID] = topic, t.Name
 	}
 	return l, nil
 }
