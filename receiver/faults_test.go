@@ -161,6 +161,42 @@ func TestHungBrokerCostsOnlyItsOwnNumbers(t *testing.T) {
 	s.recovered().has("lag_sum", values{orders: 70})
 }
 
+func TestHungCoordinatorCostsOnlyItsOwnGroups(t *testing.T) {
+	t.Parallel()
+	s := newFakeStage(t, "Kafka soon elects another coordinator")
+	s.settings.Timeout = 2 * time.Second
+	s.topic("orders", 0)
+	s.fill("orders", 100)
+	lucky, orphan := s.groupOn(1), s.groupOn(2)
+	s.join(lucky, "orders").commit(20)
+	s.commit(orphan, "orders", 10)
+	s.scrape()
+
+	// It lists its groups, and only then falls silent.
+	s.fake.Intercept(func(x kafkatest.Exchange) {
+		if x.Broker == 2 && x.Request.Key() == kmsg.OffsetFetch.Int16() {
+			<-t.Context().Done()
+		}
+	})
+	s.clock.pass(interval)
+	r := s.attempt()
+	r.failsWith("timeout")
+	r.has("lag", values{lucky + "/orders/0": 80})
+	r.hasTimeLag(lucky+"/orders/0", interval)
+	r.has("status", values{orphan + "/orders/0/unknown": 1})
+	require.InDelta(t, 1, r.value("members", lucky), 0)
+}
+
+func TestAllBrokersHang(t *testing.T) {
+	s := newSoloStage(t)
+	s.settings.Timeout = 500 * time.Millisecond
+	resume := s.cluster.Pause(t, 0, 1, 2)
+	r := s.attempt()
+	resume()
+	r.failsWith("timeout")
+	r.has("kafka.lag.up", values{"": 0})
+}
+
 func TestSlowOrThrottlingBrokerCostsOnlyItsOwnNumbers(t *testing.T) {
 	t.Parallel()
 	const timeout = 2 * time.Second

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -116,6 +117,48 @@ func TestNamedGroupThatKafkaHasNeverHeardOf(t *testing.T) {
 	r = s.after(interval)
 	r.has("lag", values{"persister/chat/0": 20})
 	r.has("state", values{"persister/stable/classic/true": 1})
+}
+
+func TestAddedPartitionsAreReported(t *testing.T) {
+	s := newStage(t)
+	s.topic("orders", 0)
+	s.fill("orders", 100)
+	s.commit("billing", "orders", 40)
+	s.scrape()
+
+	s.cluster.AddPartition(t, s.prefix+"orders")
+	s.fill("orders", 0, 7)
+	r := s.after(interval)
+	r.has("lag", values{"billing/orders/0": 60, "billing/orders/1": 7})
+	r.hasTimeLag("billing/orders/1", interval)
+}
+
+func TestGroupNamesStayText(t *testing.T) {
+	s := newStage(t)
+	s.topic("orders", 0)
+	s.fill("orders", 100)
+	want := values{}
+	for i, group := range []string{`a "b" {c}`, "請求", "x\ny", "%s.*", "a/b", "A/B"} {
+		s.commit(group, "orders", int64(i))
+		want[group+"/orders/0"] = float64(100 - i)
+	}
+	s.scrape().has("lag", want)
+}
+
+// Protobuf strings must be UTF-8, and a backend refuses the whole request over one that is not.
+func TestNamesThatAreNotUTF8(t *testing.T) {
+	t.Parallel()
+	s := newFakeStage(t, "Kafka repairs such names itself")
+	s.topic("orders", 0)
+	s.fill("orders", 100)
+	s.commit("bad\xff", "orders", 10)
+	s.commit("good", "orders", 20)
+
+	r := s.scrape()
+	require.InDelta(t, 80, r.value("lag", "good/orders/0"), 0)
+	for key := range r.live["lag"] {
+		require.True(t, utf8.ValidString(key), "%q", key)
+	}
 }
 
 func TestLastMemberLeft(t *testing.T) {

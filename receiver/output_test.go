@@ -38,6 +38,8 @@ func TestWholeScrape(t *testing.T) {
 				value.SetStr(short)
 			} else if value.Str() == m.ClientID {
 				value.SetStr("billing-1")
+			} else if strings.HasPrefix(value.Str(), "127.0.0.1:") { // the fake's spelling of a client's host
+				value.SetStr("/127.0.0.1")
 			}
 		}
 	})

@@ -34,6 +34,53 @@ func TestConsumerProtocolGroup(t *testing.T) {
 	}, s.after(stallAfter).live["owner"])
 }
 
+func TestGroupThatSwitchesProtocol(t *testing.T) {
+	s := newStage(t)
+	s.topic("orders", 0)
+	s.fill("orders", 100)
+	m := s.join("billing", "orders")
+	m.commit(10)
+	s.scrape()
+	m.Leave(t)
+
+	m = s.joinBy(kafkatest.Consumer, "billing", "orders")
+	r := s.after(stallAfter)
+	r.has("state", values{"billing/stable/consumer/false": 1})
+	r.has("owner", values{"billing/orders/0/" + m.ClientID: 1})
+	r.hasStatus("billing/orders/0", "stalled")
+
+	m.Leave(t)
+	r = s.after(interval)
+	r.has("members", values{"billing": 0})
+	r.hasStatus("billing/orders/0", "stopped")
+}
+
+func TestProtocolVersionCap(t *testing.T) {
+	s := newStage(t)
+	s.settings.Kafka.ProtocolVersion = "2.8.0"
+	if s.fake != nil {
+		s.fake.Intercept(func(x kafkatest.Exchange) {
+			if x.Request.Key() != kmsg.ApiVersions.Int16() {
+				assertSpeaks(t, kversion.V2_8_0(), x)
+			}
+		})
+	}
+	s.topic("orders", 0)
+	s.flow("orders", 0, 1, time.Hour)
+	s.join("billing", "orders").commit(1800)
+
+	r := s.scrape()
+	r.has("lag", values{"billing/orders/0": 1800})
+	r.has("members", values{"billing": 1})
+	r.hasTimeLag("billing/orders/0", 30*time.Minute)
+}
+
+func assertSpeaks(t *testing.T, release *kversion.Versions, x kafkatest.Exchange) {
+	highest, known := release.LookupMaxKeyVersion(x.Request.Key())
+	assert.True(t, known && x.Request.GetVersion() <= highest,
+		"broker %d got %s v%d", x.Broker, kmsg.NameForKey(x.Request.Key()), x.Request.GetVersion())
+}
+
 func TestShareGroup(t *testing.T) {
 	s := newStage(t)
 	s.topic("jobs", 0)
@@ -82,9 +129,7 @@ func TestClusterHalfwayThroughAnUpgrade(t *testing.T) {
 		release := releases[x.Broker]
 		offer, ok := x.Response.(*kmsg.ApiVersionsResponse)
 		if !ok {
-			highest, known := release.LookupMaxKeyVersion(x.Request.Key())
-			assert.True(t, known && x.Request.GetVersion() <= highest,
-				"broker %d got %s v%d", x.Broker, kmsg.NameForKey(x.Request.Key()), x.Request.GetVersion())
+			assertSpeaks(t, release, x)
 			return
 		}
 		offer.ApiKeys = slices.DeleteFunc(offer.ApiKeys, func(api kmsg.ApiVersionsResponseApiKey) bool { return !release.HasKey(api.ApiKey) })

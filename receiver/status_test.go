@@ -234,8 +234,27 @@ func TestCrashLoopIsStuckThroughout(t *testing.T) {
 		m.commit(10)
 		check(s.after(life/2), "stalled")
 		m.Leave(t)
-		check(s.after(life/2), "stopped")
+		check(s.after(life/4), "stopped")
+		leave := s.cluster.StartRebalance(t, s.prefix+"billing", s.prefix+"orders")
+		r := s.after(life / 4)
+		r.has("state", values{"billing/completing_rebalance/classic/false": 1})
+		check(r, "stalled") // somebody is coming, so it is not known that nobody owns the partition
+		leave()
 	}
+}
+
+func TestRebalanceKeepsTheTopicsOfAGroupWithNoCommits(t *testing.T) {
+	s := newStage(t)
+	s.topic("orders", 0)
+	s.fill("orders", 100)
+	m := s.join("billing", "orders")
+	s.scrape()
+	m.Leave(t)
+	s.cluster.StartRebalance(t, s.prefix+"billing", s.prefix+"orders")
+
+	r := s.after(stallAfter)
+	r.has("lag", values{"billing/orders/0": 100})
+	r.hasStatus("billing/orders/0", "uncommitted")
 }
 
 func TestRetentionDoesNotClearAStoppedConsumer(t *testing.T) {

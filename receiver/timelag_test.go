@@ -1,6 +1,8 @@
 package receiver_test
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -70,6 +72,49 @@ func TestTimeLagAcrossAWeekOfSilence(t *testing.T) {
 	r := s.scrape()
 	r.hasTimeLag("billing/orders/0", time.Second/2)
 	r.hasTimeLag("audit/orders/0", 7*day)
+}
+
+func TestManyGroupsInABurstyLog(t *testing.T) {
+	s := newStage(t)
+	s.topic("orders", 0)
+	random := rand.New(rand.NewPCG(5, 6))
+	var stamps []time.Time
+	for age := 6 * day; age > time.Minute; age = age * time.Duration(50+random.IntN(30)) / 100 {
+		burst := kafkatest.Records{Count: 1 + random.IntN(1000), At: s.ago(age), Every: 10 * time.Millisecond}
+		s.produce("orders", 0, burst)
+		for i := range burst.Count {
+			stamps = append(stamps, burst.At.Add(time.Duration(i)*burst.Every))
+		}
+	}
+	waitingSince := map[string]time.Time{}
+	for group := range 20 {
+		commit := random.IntN(len(stamps))
+		s.commit(fmt.Sprint(group), "orders", int64(commit))
+		waitingSince[fmt.Sprint(group, "/orders/0")] = stamps[commit]
+	}
+
+	// One scrape's probes may not be enough. Until they are, a time lag may be understated, but never overstated.
+	for s.scrape().value("kafka.lag.scrape.unsettled", "") > 0 {
+		require.Less(t, s.elapsed(), 10*interval)
+		for partition, seconds := range s.last.live["time_lag"] {
+			truth := s.now().Sub(waitingSince[partition])
+			require.LessOrEqual(t, seconds, (truth + max(tolerance, truth/100)).Seconds(), partition)
+		}
+		s.clock.pass(interval)
+	}
+	for partition, since := range waitingSince {
+		s.last.hasTimeLag(partition, s.now().Sub(since))
+	}
+}
+
+func TestFutureDatedBacklogIsTimedFromTheFirstScrape(t *testing.T) {
+	s := newStage(t)
+	s.topic("orders", 0)
+	s.produce("orders", 0, kafkatest.Records{Count: 10, At: s.now().Add(day)})
+	s.commit("billing", "orders", 5)
+
+	s.scrape().lacks("time_lag")
+	s.after(2*time.Minute).hasTimeLag("billing/orders/0", 2*time.Minute)
 }
 
 func TestFrozenCommitAgesWithoutACap(t *testing.T) {

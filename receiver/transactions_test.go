@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -47,6 +48,32 @@ func TestMarkersAndAbortedRecordsAreNotLag(t *testing.T) {
 	r.has("lag", values{"billing/orders/0": 1})
 	r.hasStatus("billing/orders/0", "stalled")
 	r.hasTimeLag("billing/orders/0", interval+stallAfter)
+}
+
+func TestOldMarkerIsSeenThroughOnTheFirstScrape(t *testing.T) {
+	s := newStage(t)
+	s.stageMarkers(nil)
+	s.commit("audit", "orders", 0, 1, 2)
+
+	r := s.after(time.Hour)
+	r.has("lag", values{
+		"billing/orders/0": 0, "billing/orders/1": 0, "billing/orders/2": 0,
+		"audit/orders/0": 2, "audit/orders/1": 0, "audit/orders/2": 0,
+	})
+	require.Zero(t, r.value("time_lag_max", "billing/orders"))
+}
+
+func TestLongAbortedTransactionIsNotLag(t *testing.T) {
+	s := newStage(t)
+	s.topic("orders", 0)
+	s.commit("billing", "orders", 0)
+	incompressible := make([]byte, 300_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(incompressible)
+	s.cluster.Begin(t, s.prefix+"orders", 0, kafkatest.Records{Count: 12, At: s.now(), Value: incompressible}).Abort(t)
+	s.scrape()
+
+	s.everyInterval(stallAfter+interval, func() { s.scrape().hasStatus("billing/orders/0", "ok") })
+	s.last.has("lag", values{"billing/orders/0": 0})
 }
 
 func TestOpenTransactionBlocks(t *testing.T) {

@@ -78,24 +78,8 @@ func (b *fakeBrokers) listen(_, _ string) (net.Listener, error) {
 }
 
 func (b *fakeBrokers) answer(x Exchange) {
-	if described, ok := x.Response.(*kmsg.ConsumerGroupDescribeResponse); ok {
-		b.nameAssignedTopics(described)
-	}
 	if intercept := b.intercept.Load(); intercept != nil && *intercept != nil {
 		(*intercept)(x)
-	}
-}
-
-// Kafka gives an assigned topic's name as well as its id, and kfake only the id.
-func (b *fakeBrokers) nameAssignedTopics(described *kmsg.ConsumerGroupDescribeResponse) {
-	for _, group := range described.Groups {
-		for _, member := range group.Members {
-			for i, assigned := range member.Assignment.TopicPartitions {
-				if topic := b.cluster.TopicIDInfo(assigned.TopicID); topic != nil {
-					member.Assignment.TopicPartitions[i].Topic = topic.Topic
-				}
-			}
-		}
 	}
 }
 

@@ -3,7 +3,6 @@ package kafkatest
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -149,28 +148,3 @@ func (m *Member) describe(ctx context.Context) (state string, assigned map[strin
 	}
 }
 
-// JoinRaw makes an empty classic group stable with one member that has the given bytes as its metadata and assignment.
-// The member sends no heartbeats, and lasts five minutes.
-func (c *Cluster) JoinRaw(t testing.TB, group, protocolType string, metadata, assignment []byte) {
-	t.Helper()
-	const session = 5 * 60 * 1000
-	join := kmsg.JoinGroupRequest{
-		Group: group, SessionTimeoutMillis: session, RebalanceTimeoutMillis: session, ProtocolType: protocolType,
-		Protocols: []kmsg.JoinGroupRequestProtocol{{Name: "raw", Metadata: metadata}},
-	}
-	joined, err := join.RequestWith(t.Context(), c.client)
-	require.NoError(t, err)
-	if errors.Is(kerr.ErrorForCode(joined.ErrorCode), kerr.MemberIDRequired) {
-		join.MemberID = joined.MemberID
-		joined, err = join.RequestWith(t.Context(), c.client)
-		require.NoError(t, err)
-	}
-	require.NoError(t, kerr.ErrorForCode(joined.ErrorCode))
-	sync := kmsg.SyncGroupRequest{
-		Group: group, Generation: joined.Generation, MemberID: joined.MemberID, ProtocolType: &protocolType, Protocol: new("raw"),
-		GroupAssignment: []kmsg.SyncGroupRequestGroupAssignment{{MemberID: joined.MemberID, MemberAssignment: assignment}},
-	}
-	synced, err := sync.RequestWith(t.Context(), c.client)
-	require.NoError(t, err)
-	require.NoError(t, kerr.ErrorForCode(synced.ErrorCode))
-}

@@ -52,6 +52,23 @@ func (c *Cluster) CreateTopicWith(t testing.TB, topic string, configs map[string
 	}
 }
 
+// AddPartition adds a partition to a topic.
+func (c *Cluster) AddPartition(t testing.TB, topic string) {
+	t.Helper()
+	described, err := describeTopic(t.Context(), c.live()[0], topic)
+	require.NoError(t, err)
+	added := len(described.Partitions)
+	responses, err := c.Admin().UpdatePartitions(t.Context(), added+1, topic)
+	require.NoError(t, cmp.Or(err, responses.Error()))
+	Await(t, func(ctx context.Context) error {
+		p, err := c.partition(ctx, topic, int32(added))
+		if err != nil {
+			return err
+		}
+		return c.led(ctx, topic, int32(added), p.Leader)
+	})
+}
+
 // DeleteTopic deletes a topic.
 func (c *Cluster) DeleteTopic(t testing.TB, topic string) {
 	t.Helper()

@@ -321,7 +321,7 @@ resourceMetrics:
                   attributes:
                     - key: client_host
                       value:
-                        stringValue: 127.0.0.1:41092
+                        stringValue: /127.0.0.1
                     - key: client_id
                       value:
                         stringValue: billing-1
@@ -678,7 +678,7 @@ resourceMetrics:
           - description: How long this scrape took.
             gauge:
               dataPoints:
-                - asDouble: 0.001077977
+                - asDouble: 0.001323053
                   attributes:
                     - key: kafka.cluster.alias
                       value:
