@@ -2,12 +2,16 @@ package kafkalagreceiver
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
 
+	krb5 "github.com/jcmturner/gokrb5/v8/config"
+	"github.com/jcmturner/gokrb5/v8/keytab"
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/config/configopaque"
+	"go.opentelemetry.io/collector/confmap"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
 )
@@ -56,6 +60,19 @@ const (
 	oauthBearer = kafka.OAuthBearer
 	awsMSKIAM   = kafka.Mechanism("AWS_MSK_IAM_OAUTHBEARER")
 )
+
+// Unmarshal refuses a password that YAML took for a number or a date. Its text is lost by then: 0123 has become 83.
+func (a *AuthConfig) Unmarshal(conf *confmap.Conf) error {
+	type login struct {
+		Password configopaque.String `mapstructure:"password"`
+	}
+	for _, key := range []string{"sasl", "kerberos"} {
+		if block, err := conf.Sub(key); err == nil && block.Unmarshal(&login{}, confmap.WithIgnoreUnused()) != nil {
+			return fmt.Errorf("%s.password is not text to YAML: put it in quotes", key)
+		}
+	}
+	return conf.Unmarshal(a)
+}
 
 func (a AuthConfig) login(m *mistakes) kafka.Login {
 	switch {
@@ -127,13 +144,35 @@ func (k *KerberosConfig) checkFiles() error {
 	if k == nil {
 		return nil
 	}
-	if _, err := os.ReadFile(k.configFile()); err != nil {
+	if err := checkKrb5Conf(k.configFile()); err != nil {
 		return fmt.Errorf("auth.kerberos.config_file: %w", err)
 	}
-	if k.usesKeytab() {
-		if _, err := os.ReadFile(k.KeytabFile); err != nil {
-			return fmt.Errorf("auth.kerberos.keytab_file: %w", err)
-		}
+	if !k.usesKeytab() {
+		return nil
+	}
+	keys, err := os.ReadFile(k.KeytabFile)
+	if err != nil {
+		return fmt.Errorf("auth.kerberos.keytab_file: %w", err)
+	}
+	if keytab.New().Unmarshal(keys) != nil { // its error quotes the keys
+		return fmt.Errorf("auth.kerberos.keytab_file: %s is damaged, or is not a keytab", k.KeytabFile)
 	}
 	return nil
+}
+
+func checkKrb5Conf(path string) (err error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if recover() != nil { // gokrb5 panics on a realm that is written on one line
+			err = errors.New("put each brace and each setting of a realm on a line of its own")
+		}
+		if err != nil {
+			err = fmt.Errorf("cannot read %s: %w", path, err)
+		}
+	}()
+	_, err = krb5.NewFromString(string(text))
+	return err
 }

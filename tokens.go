@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/aws/aws-msk-iam-sasl-signer-go/signer"
 	"go.opentelemetry.io/collector/component"
@@ -48,8 +49,7 @@ func (t *tokenSource) next(ctx context.Context) (string, error) {
 	}
 	token, err := t.extension.Token(ctx)
 	if refusal, refused := errors.AsType[*oauth2.RetrieveError](err); refused && refusal.Response != nil {
-		// Its own message quotes the server's body, which may repeat the client secret.
-		return "", fmt.Errorf("the token endpoint answered %d %s", refusal.Response.StatusCode, refusal.ErrorCode)
+		return "", refusalError(refusal)
 	}
 	if err != nil {
 		return "", err
@@ -58,4 +58,15 @@ func (t *tokenSource) next(ctx context.Context) (string, error) {
 		return "", errors.New("the extension gave an empty token")
 	}
 	return token.AccessToken, nil
+}
+
+// refusalCodes are those of RFC 6749.
+var refusalCodes = []string{"invalid_request", "invalid_client", "invalid_grant", "unauthorized_client", "unsupported_grant_type", "invalid_scope"}
+
+// refusalError leaves out all that the endpoint worded itself, which may repeat the client secret.
+func refusalError(refusal *oauth2.RetrieveError) error {
+	if slices.Contains(refusalCodes, refusal.ErrorCode) {
+		return fmt.Errorf("the token endpoint answered %d %s", refusal.Response.StatusCode, refusal.ErrorCode)
+	}
+	return fmt.Errorf("the token endpoint answered %d", refusal.Response.StatusCode)
 }

@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"net"
 
@@ -13,6 +14,7 @@ import (
 type greeting struct {
 	tls              bool
 	wantsCertificate bool // the broker asked for ours
+	hasCertificate   bool // we have one to give
 	secured          bool // the TLS handshake is done
 }
 
@@ -22,6 +24,7 @@ func (g *greeting) watch(config *tls.Config, address string) *tls.Config {
 		config.ServerName, _, _ = net.SplitHostPort(address)
 	}
 	certificate := config.GetClientCertificate
+	g.hasCertificate = certificate != nil
 	config.GetClientCertificate = func(request *tls.CertificateRequestInfo) (*tls.Certificate, error) {
 		g.wantsCertificate = true
 		if certificate == nil {
@@ -34,21 +37,29 @@ func (g *greeting) watch(config *tls.Config, address string) *tls.Config {
 
 func (g *greeting) fault(err error) lag.Fault {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, misnamed := errors.AsType[x509.HostnameError](err)
+	invalid, _ := errors.AsType[x509.CertificateInvalidError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	fault := func(reason lag.Reason, cause, remedy string) lag.Fault {
 		return lag.Fault{Reason: reason, Cause: cause + " (" + err.Error() + ")", Remedy: remedy}
 	}
 	switch {
+	case misnamed:
+		return fault(lag.Authentication, "its TLS certificate is for another host",
+			"use a host name that it lists, in brokers and in advertised.listeners, or set tls.server_name_override")
+	case invalid.Reason == x509.Expired:
+		return fault(lag.Authentication, "its TLS certificate is out of date", "renew the broker's certificate, or check this machine's clock")
 	case untrusted:
-		return fault(lag.Authentication, "its TLS certificate is not trusted",
-			"set tls.ca_file to the CA that signed it, and use a host name that it lists or set tls.server_name_override")
+		return fault(lag.Authentication, "its TLS certificate is not trusted", "set tls.ca_file to the CA that signed it")
 	case errors.Is(err, errTLSRecord):
 		return fault(lag.Unreachable, "it expects TLS, and we sent plaintext", "add a tls block, or use a plaintext listener")
 	case errors.Is(err, errMalformed):
 		return fault(lag.Unreachable, "what answers on this port is not a Kafka broker", "check the port in brokers")
+	case g.wantsCertificate && g.hasCertificate:
+		return fault(lag.Authentication, "it refused our TLS client certificate",
+			"check that tls.cert_file has not expired, and that the brokers trust the CA that signed it")
 	case g.wantsCertificate:
-		return fault(lag.Authentication, "it refused our TLS client certificate, or our having none",
-			"set tls.cert_file and tls.key_file to a certificate that the brokers trust")
+		return fault(lag.Authentication, "it requires a TLS client certificate, and we have none", "set tls.cert_file and tls.key_file")
 	case g.tls && !g.secured && (notTLS || hungUp(err)):
 		return fault(lag.Unreachable, "it did not answer our TLS handshake, so it probably expects plaintext",
 			"remove the tls block, or use a TLS listener")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/IBM/sarama"
@@ -43,7 +44,7 @@ type Kerberos struct {
 	DisableFAST        bool
 }
 
-// configure sets up sarama's login. It returns where the last token will be kept, for fault to strike it out.
+// configure sets up sarama's login. It returns where the last token will be kept, for fault to look for.
 func (l Login) configure(ctx context.Context, config *sarama.Config, v versions) *tokens {
 	source := &tokens{ctx: ctx, next: l.Token}
 	if l.Mechanism == "" {
@@ -76,28 +77,57 @@ func (l Login) configure(ctx context.Context, config *sarama.Config, v versions)
 }
 
 func (l Login) fault(err error, source *tokens) lag.Fault {
-	detail := err.Error()
-	for _, secret := range []string{string(l.Password), source.last} {
-		if secret != "" { // the other side chooses the words, and may repeat what it was sent
-			detail = strings.ReplaceAll(detail, secret, "[REDACTED]")
-		}
-	}
 	fault := func(cause, remedy string) lag.Fault {
-		return lag.Fault{Reason: lag.Authentication, Cause: cause + " (" + detail + ")", Remedy: remedy}
+		return lag.Fault{Reason: lag.Authentication, Cause: cause, Remedy: remedy}
+	}
+	detail := " (" + strings.TrimPrefix(err.Error(), "kafka server: ") + ")"
+	refused := errors.Is(err, sarama.ErrSASLAuthenticationFailed)
+	if _, brokersWords := errors.AsType[sarama.KError](err); brokersWords && l.Mechanism == Plain || repeats(detail, source.last) {
+		detail = "" // it was sent the secret, and may repeat it in any form
 	}
 	switch {
 	case errors.Is(err, errNoToken):
-		return fault("cannot log in", "check the token source, or the AWS credentials")
+		return fault(err.Error(), "check the extension's settings and its token endpoint, or the AWS credentials")
 	case errors.Is(err, sarama.ErrUnsupportedSASLMechanism):
 		return fault("it does not offer the mechanism "+string(l.Mechanism), "use one of the listener's sasl.enabled.mechanisms")
 	case errors.Is(err, sarama.ErrIllegalSASLState):
 		return fault("this listener takes no SASL login", "remove the auth block, or use a SASL listener")
+	case l.Kerberos.KeytabFile != "" && strings.ContainsRune(detail, 0): // gokrb5 quotes all of such a file, keys included
+		return fault("our keytab is damaged", "replace auth.kerberos.keytab_file")
+	case hungUp(err):
+		return fault("it hung up during the login"+detail, "check the credentials, and see the broker's log")
 	case l.Mechanism == OAuthBearer:
-		return fault("it refused our token", "check the token's issuer, audience and lifetime, or the IAM policy")
+		return fault("it refused our token"+detail, "check the token's issuer, audience and lifetime, or the IAM policy")
+	case l.Mechanism == GSSAPI && refused:
+		return fault("it refused our Kerberos ticket"+detail, "check the clocks, and the broker's keytab and sasl.kerberos.principal.to.local.rules")
 	case l.Mechanism == GSSAPI:
-		return fault("the Kerberos login failed", "check the KDC, the keytab or password, service_name, and the clocks")
+		return fault("cannot get a Kerberos ticket"+detail, "check the KDC, the keytab or password, service_name, and the clocks")
 	default:
-		return fault("it refused our username or password", "check auth.sasl.username and auth.sasl.password")
+		return fault("it refused our username or password"+detail, "check auth.sasl.username and auth.sasl.password")
+	}
+}
+
+// repeats reports whether a message holds a token, or a piece of it.
+func repeats(message, token string) bool {
+	const piece = 16
+	for chunk := range slices.Chunk([]byte(token), piece) {
+		if len(chunk) == min(piece, len(token)) && strings.Contains(message, string(chunk)) {
+			return true
+		}
+	}
+	return false
+}
+
+// slowFault blames the third party if there is one, since the broker has just answered our greeting.
+func (l Login) slowFault() lag.Fault {
+	const cause = "the login did not finish in time"
+	switch l.Mechanism {
+	case OAuthBearer:
+		return lag.Fault{Reason: lag.Timeout, Cause: cause + ", so the token source is probably hung", Remedy: "check the token endpoint, or the source of the AWS credentials"}
+	case GSSAPI:
+		return lag.Fault{Reason: lag.Timeout, Cause: cause + ", so the KDC is probably out of reach", Remedy: "check the KDC that auth.kerberos.config_file names"}
+	default:
+		return lag.Fault{Reason: lag.Timeout, Cause: cause, Remedy: "check the broker's load, and whatever checks passwords for it"}
 	}
 }
 
@@ -105,7 +135,7 @@ func slowLoginFault() lag.Fault {
 	return lag.Fault{Reason: lag.Timeout, Cause: "the login did not finish in time", Remedy: "check the broker, and the KDC or token source if there is one"}
 }
 
-var errNoToken = errors.New("no token")
+var errNoToken = errors.New("cannot get a token")
 
 // tokens adapts a token source to sarama, which passes no context and holds the connection's lock while it waits.
 type tokens struct {
