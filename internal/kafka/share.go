@@ -1,8 +1,7 @@
 package kafka
 
 import (
-	"errors"
-
+	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -32,7 +31,14 @@ func (c *conn) describeShare(names []string) (map[string]described, error) {
 	return answers, nil
 }
 
-var errNoShareLag = errors.New("the broker gives no lag for a partition of this share group: that takes Kafka 4.2, and a member that has fetched from it")
+func noShareLagFault(group string) lag.Fault {
+	return lag.Fault{
+		Reason:  lag.Other,
+		Subject: groupSubject(group),
+		Cause:   "the broker gives no lag for this share group",
+		Remedy:  "that takes Kafka 4.2, and a protocol_version that allows it; or leave the group out with group_exclude",
+	}
+}
 
 // shareCommits reads the broker's own count of what is left. The start offset can lag far behind finished records.
 func (c *conn) shareCommits(names []string) (map[string]committed, error) {
@@ -53,13 +59,18 @@ func (c *conn) shareCommits(names []string) (map[string]committed, error) {
 		commits := lag.Commits{}
 		answer := committed{commits: lag.Known(commits)}
 		for _, topic := range group.Topics {
+			commits[topic.Topic] = map[int32]lag.Commit{} // the group has the topic, even with no start offset in it
 			for _, p := range topic.Partitions {
 				var commit lag.Commit
 				switch {
+				case sarama.KError(p.ErrorCode) == sarama.ErrUnknownTopicOrPartition: // the topic has just been deleted
+					continue
 				case p.ErrorCode != 0:
 					answer.err = errorOf(p.ErrorCode)
-				case request.Version == 0 || p.Lag < 0 || p.StartOffset < 0:
-					answer.err = errNoShareLag
+				case p.StartOffset < 0: // Kafka stores none before the first acknowledgement, so a quiet partition has no commit
+					continue
+				case request.Version == 0 || p.Lag < 0:
+					answer.err = noShareLagFault(group.GroupID)
 				default:
 					commit = lag.Commit{Offset: lag.Known(p.StartOffset), ShareLag: lag.Known(p.Lag)}
 				}

@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"math"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -52,23 +53,46 @@ func streamsDescription(group kmsg.StreamsGroupDescribeResponseGroup) lag.Descri
 	return description
 }
 
-// restoreLag sums what the members say they have yet to restore from their changelogs.
-func restoreLag(members []kmsg.StreamsGroupDescribeResponseGroupMember) (total lag.Maybe[int64]) {
-	type task struct {
-		subtopology string
-		partition   int32
-	}
+// restoreLag sums what the members say their active tasks have yet to restore. A standby task holds nothing up, and
+// its old offsets linger. A member names a task's end only while it restores it, so there is no sum at other times.
+func restoreLag(members []kmsg.StreamsGroupDescribeResponseGroupMember) lag.Maybe[int64] {
+	var (
+		total     int64
+		restoring bool
+	)
 	for _, m := range members {
-		ends := map[task]int64{}
-		for _, end := range m.TaskEndOffsets {
-			ends[task{end.SubtopologyID, end.Partition}] = end.Offset
-		}
-		for _, restored := range m.TaskOffsets {
-			if end, known := ends[task{restored.SubtopologyID, restored.Partition}]; known && restored.Offset >= 0 {
-				sum, _ := total.Get()
-				total = lag.Known(sum + max(end-restored.Offset, 0))
+		positions, ends := byTask(m.TaskOffsets), byTask(m.TaskEndOffsets)
+		for _, tasks := range m.Assignment.ActiveTasks {
+			for _, partition := range tasks.Partitions {
+				t := task{tasks.SubtopologyID, partition}
+				end, named := ends[t]
+				if !named {
+					continue
+				}
+				// Streams sends the largest number for an end that it has not read yet. A partial sum would read as progress.
+				position, known := positions[t]
+				if !known || position < 0 || end < 0 || end >= math.MaxInt64-total {
+					return lag.Maybe[int64]{}
+				}
+				total, restoring = total+max(end-position, 0), true
 			}
 		}
 	}
-	return total
+	if !restoring {
+		return lag.Maybe[int64]{}
+	}
+	return lag.Known(total)
+}
+
+type task struct {
+	subtopology string
+	partition   int32
+}
+
+func byTask(offsets []kmsg.TaskOffset) map[task]int64 {
+	tasks := make(map[task]int64, len(offsets))
+	for _, o := range offsets {
+		tasks[task{o.SubtopologyID, o.Partition}] = o.Offset
+	}
+	return tasks
 }
