@@ -71,13 +71,14 @@ func (c *clients) write(client *kgo.Client, p *life, f fate) (*write, error) {
 	return w, err
 }
 
-// produce gives each partition a rate of its own, so that one's numbers cannot pass for another's.
+// produce gives each partition a rate of its own, so that one's numbers cannot pass for another's. The slow ones
+// mostly stand still during a scrape, and then the ledger allows only one lag.
 func (c *clients) produce(lives []*life) {
 	for _, p := range lives {
 		client, _, err := c.connect()
 		require.NoError(c.t, err)
 		c.running.Go(func() {
-			for c.rest(time.Duration(130+110*p.partition) * time.Millisecond) {
+			for c.rest([]time.Duration{130, 830, 2300}[p.partition] * time.Millisecond) {
 				_, _ = c.write(client, p, delivered) // the ledger has the failure
 			}
 		})

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
 )
@@ -92,7 +93,9 @@ func none(t *testing.T, what string, findings []string) {
 
 func judgeValues(t *testing.T, l *ledger, scrapes []scrape, calms []calm) {
 	var failing, lagsInFaults int
+	var took []time.Duration
 	for _, s := range scrapes {
+		took = append(took, s.Ended.Sub(s.Began).Round(time.Millisecond))
 		if len(s.Errors) > 0 {
 			failing++
 		}
@@ -101,7 +104,9 @@ func judgeValues(t *testing.T, l *ledger, scrapes []scrape, calms []calm) {
 		}
 	}
 	n := check(l, scrapes)
-	t.Logf("scrapes: %d, of which %d reported errors", len(scrapes), failing)
+	require.NotEmpty(t, scrapes)
+	slices.Sort(took)
+	t.Logf("scrapes: %d, of which %d reported errors; median %s, longest %s", len(scrapes), failing, took[len(took)/2], took[len(took)-1])
 	t.Logf("lags: %d, of which %d during faults, %d with one possible value, %d past aborted records", n.lags, lagsInFaults, n.exactLags, n.markersSkipped)
 	t.Logf("time lags: %d, of which %d unsettled and out of tolerance", n.timeLags, n.unsettled)
 	t.Logf("sums: %d", n.sums)
