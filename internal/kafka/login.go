@@ -81,9 +81,8 @@ func (l Login) fault(err error, source *tokens) lag.Fault {
 		return lag.Fault{Reason: lag.Authentication, Cause: cause, Remedy: remedy}
 	}
 	detail := " (" + strings.TrimPrefix(err.Error(), "kafka server: ") + ")"
-	refused := errors.Is(err, sarama.ErrSASLAuthenticationFailed)
-	if _, brokersWords := errors.AsType[sarama.KError](err); brokersWords && l.Mechanism == Plain || repeats(detail, source.last) {
-		detail = "" // it was sent the secret, and may repeat it in any form
+	if l.Mechanism == Plain || repeats(detail, source.last) {
+		detail = "" // the broker was sent the secret, and may repeat it in any form
 	}
 	switch {
 	case errors.Is(err, errNoToken):
@@ -98,7 +97,7 @@ func (l Login) fault(err error, source *tokens) lag.Fault {
 		return fault("it hung up during the login"+detail, "check the credentials, and see the broker's log")
 	case l.Mechanism == OAuthBearer:
 		return fault("it refused our token"+detail, "check the token's issuer, audience and lifetime, or the IAM policy")
-	case l.Mechanism == GSSAPI && refused:
+	case l.Mechanism == GSSAPI && errors.Is(err, sarama.ErrSASLAuthenticationFailed):
 		return fault("it refused our Kerberos ticket"+detail, "check the clocks, and the broker's keytab and sasl.kerberos.principal.to.local.rules")
 	case l.Mechanism == GSSAPI:
 		return fault("cannot get a Kerberos ticket"+detail, "check the KDC, the keytab or password, service_name, and the clocks")
