@@ -154,21 +154,24 @@ func judgeResources(t *testing.T, receiver *child, ran period, calms []calm) {
 	if len(calms) == 0 {
 		return
 	}
-	// The least of three scrapes leaves out goroutines that were about to return.
+	// The median of three scrapes leaves out a goroutine that was about to return, or a connection about to be reopened.
 	settled := func(c calm) resources {
 		scrapes := receiver.within(c.period)
-		return extreme(scrapes[len(scrapes)-3:], slices.Min)
+		return ranked(scrapes[len(scrapes)-3:], 1)
 	}
+	all := receiver.within(ran)
 	start, end := settled(calms[0]), settled(calms[len(calms)-1])
 	t.Logf("held at the start %+v, halfway %+v, at the end %+v, at most %+v",
-		start, settled(calms[len(calms)/2]), end, extreme(receiver.within(ran), slices.Max))
+		start, settled(calms[len(calms)/2]), end, ranked(all, len(all)-1))
 	assert.Positive(t, start.Sockets, "sockets were not counted")
 	assert.LessOrEqual(t, end.Goroutines, start.Goroutines, "goroutines")
 	assert.LessOrEqual(t, end.Sockets, start.Sockets, "sockets")
 	assert.LessOrEqual(t, end.HeapKiB, start.HeapKiB+heapAllowanceKiB, "heap")
 }
 
-func extreme(scrapes []scrape, pick func([]int) int) resources {
+// ranked returns each resource's value at a rank, counted from the least.
+func ranked(scrapes []scrape, rank int) resources {
+	pick := func(values []int) int { return slices.Sorted(slices.Values(values))[rank] }
 	var goroutines, sockets, heap []int
 	for _, s := range scrapes {
 		goroutines, sockets, heap = append(goroutines, s.Held.Goroutines), append(sockets, s.Held.Sockets), append(heap, s.Held.HeapKiB)
