@@ -139,6 +139,13 @@ func (c *Config) settings() (receiver.Settings, error) {
 			m.add("protocol_version", fmt.Sprintf("%q is not known: %s", c.ProtocolVersion, err))
 		}
 	}
+	if c.TLS != nil {
+		for _, file := range []struct{ key, path string }{{"ca", c.TLS.CAFile}, {"cert", c.TLS.CertFile}, {"key", c.TLS.KeyFile}} {
+			if strings.Contains(file.path, "-----BEGIN") { // "no such file" would quote a private key
+				m.add("tls."+file.key+"_file", "it holds PEM text, not a path: write it under "+file.key+"_pem")
+			}
+		}
+	}
 	settings := receiver.Settings{
 		Alias:    c.ClusterAlias,
 		Interval: c.CollectionInterval,

@@ -163,7 +163,7 @@ metrics:
     attributes: [cluster, group, topic, status]
   kafka.consumer_group.restore_lag:
     enabled: true
-    description: Changelog records that the tasks of a streams group have yet to restore, only while its members report that.
+    description: Changelog records that the active tasks of a streams group have yet to restore, only while they restore.
     stability: alpha
     unit: "{message}"
     gauge:

@@ -26,7 +26,7 @@ type incident struct {
 
 func incidentOf(f lag.Fault) incident { return incident{f.Reason, f.Broker, f.Remedy} }
 
-func (in *incidents) update(faults []lag.Fault) {
+func (in *incidents) update(faults []lag.Fault, heard func(broker string) bool) {
 	open := map[incident][]lag.Fault{}
 	for _, f := range faults {
 		open[incidentOf(f)] = append(open[incidentOf(f)], f)
@@ -37,8 +37,12 @@ func (in *incidents) update(faults []lag.Fault) {
 		}
 	}
 	for i, was := range in.open {
-		if open[i] == nil {
+		switch {
+		case open[i] != nil:
+		case i.broker == "" || heard(i.broker):
 			in.logger.Info("No longer failing: "+summary(was).Error(), i.fields()...)
+		default: // the cluster drops a dead broker from Metadata, and then it is not asked
+			in.logger.Info("No longer seen, though the broker is not back: "+summary(was).Error(), i.fields()...)
 		}
 	}
 

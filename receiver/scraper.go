@@ -72,12 +72,12 @@ func (s *Scraper) Shutdown(context.Context) error {
 // ScrapeMetrics returns all that could be read. Faults come as a partial error, since any other kind makes the
 // Collector drop the points that say what is wrong. A scrape that is cancelled returns nothing and ends no series.
 func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
-	began := time.Now()
-	report := s.scrape(ctx)
+	began, session := time.Now(), s.client.Begin(s.settings.Timeout)
+	report := s.scrape(ctx, session)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return pmetric.NewMetrics(), ctx.Err()
 	}
-	s.incidents.update(report.Faults)
+	s.incidents.update(report.Faults, session.Heard)
 	metrics := s.emitter.emit(report, s.settings.Clock().Wall, time.Since(began))
 	if len(report.Faults) == 0 {
 		return metrics, nil
@@ -91,8 +91,7 @@ func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 	return metrics, scrapererror.NewPartialScrapeError(summary(report.Faults), max(unknown, 1))
 }
 
-func (s *Scraper) scrape(ctx context.Context) *lag.Report {
-	session := s.client.Begin(s.settings.Timeout)
+func (s *Scraper) scrape(ctx context.Context, session *kafka.Session) *lag.Report {
 	var (
 		listing lag.Listing
 		groups  map[string]lag.Group

@@ -40,6 +40,8 @@ func (c *Client) connect(ctx context.Context, address string) (*conn, error) {
 	cn := &conn{
 		socket: socket, stream: socket, broker: sarama.NewBroker(address),
 		formatter: kmsg.NewRequestFormatter(kmsg.FormatterClientID(c.settings.ClientID)), endLogins: endLogins,
+		// A newline in the first request makes an HTTP server answer at once, so that it is not taken for a hung broker.
+		correlationID: '\n' - 1,
 	}
 	var greeted atomic.Bool
 	_, err = interruptibly(ctx, cn, func(cn *conn) (struct{}, error) {
@@ -55,7 +57,7 @@ func (c *Client) connect(ctx context.Context, address string) (*conn, error) {
 		case ctx.Err() == nil:
 			return nil, err
 		case greeted.Load():
-			return nil, slowLoginFault()
+			return nil, c.settings.Login.slowFault()
 		default:
 			return nil, silenceFault()
 		}

@@ -130,10 +130,6 @@ func (l Login) slowFault() lag.Fault {
 	}
 }
 
-func slowLoginFault() lag.Fault {
-	return lag.Fault{Reason: lag.Timeout, Cause: "the login did not finish in time", Remedy: "check the broker, and the KDC or token source if there is one"}
-}
-
 var errNoToken = errors.New("cannot get a token")
 
 // tokens adapts a token source to sarama, which passes no context and holds the connection's lock while it waits.

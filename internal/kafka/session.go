@@ -22,6 +22,7 @@ type Session struct {
 
 	mu     sync.Mutex
 	down   map[string]lag.Fault // brokers that are not asked again in this scrape
+	heard  map[string]bool
 	faults map[faultKey]lag.Fault
 }
 
@@ -37,6 +38,7 @@ func (c *Client) Begin(timeout time.Duration) *Session {
 		timeout:  timeout,
 		deadline: time.Now().Add(timeout * 9 / 10),
 		down:     map[string]lag.Fault{},
+		heard:    map[string]bool{},
 		faults:   map[faultKey]lag.Fault{},
 	}
 }
@@ -47,6 +49,9 @@ func (s *Session) Faults() []lag.Fault {
 		return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Broker, b.Broker), cmp.Compare(a.Reason, b.Reason))
 	})
 }
+
+// Heard reports whether a broker has answered anything so far.
+func (s *Session) Heard(address string) bool { return s.heard[address] }
 
 func (s *Session) record(f lag.Fault) {
 	s.mu.Lock()
@@ -81,7 +86,9 @@ func ask[T any](ctx context.Context, s *Session, address string, question func(*
 
 	n, began := s.client.node(address), time.Now()
 	// A broker is not to blame if another answered first, or if the phase was nearly over.
-	waitedLong := func() bool { return errors.Is(ctx.Err(), context.DeadlineExceeded) && time.Since(began) >= s.timeout/10 }
+	waitedLong := func() bool {
+		return errors.Is(ctx.Err(), context.DeadlineExceeded) && time.Since(began) >= s.timeout/10
+	}
 	for ctx.Err() == nil {
 		kept := n.conn != nil
 		if !kept {
@@ -90,6 +97,9 @@ func ask[T any](ctx context.Context, s *Session, address string, question func(*
 			}
 		}
 		if answer, err = interruptibly(ctx, n.conn, question); err == nil || errors.Is(err, errUnsupported) {
+			s.mu.Lock()
+			s.heard[address] = true
+			s.mu.Unlock()
 			return answer, err
 		}
 		n.disconnect()

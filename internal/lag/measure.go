@@ -42,7 +42,7 @@ func (g *enrolled) standing(p Partition, log *Log) Standing {
 	commit, committed := g.latest.Commits.value[p.Topic][p.Index]
 	s := Standing{Commit: commit.Offset, Owner: Maybe[Owner]{owner, owned}, Unowned: g.crew.allOwners && !owned}
 	switch {
-	case g.protocol == Share:
+	case g.protocol == Share && committed: // the broker has no figure until a first record is acknowledged
 		s.Backlog = Maybe[Backlog]{Backlog{Unread: commit.ShareLag.value}, commit.ShareLag.known}
 	case !g.latest.Commits.known || committed && !commit.Offset.known || !log.Fresh:
 	case committed:

@@ -71,8 +71,8 @@ func TestShareLagIsTheBrokersOwn(t *testing.T) {
 	commits := Commits{}
 	commits.Set("t", 0, Commit{Offset: Known[int64](550), ShareLag: Known[int64](3)})
 	commits.Set("t", 1, Commit{Offset: Known[int64](550)})
-	c.topics["t"], c.groups["g"] = ends(650, 650), Group{Protocol: Share, Commits: Known(commits)}
-	assert.Equal(t, []int64{3, unknown}, c.lags()["g"]["t"])
+	c.topics["t"], c.groups["g"] = ends(650, 650, 40), Group{Protocol: Share, Commits: Known(commits)}
+	assert.Equal(t, []int64{3, unknown, 40}, c.lags()["g"]["t"], "nothing was ever acknowledged on the third")
 
 	c.groups["g"] = Group{}
 	assert.Equal(t, Share, c.first(t).Group.Protocol, "a failed scrape does not change the kind of group")

@@ -50,7 +50,7 @@ type Standing struct {
 	Status                       Status
 }
 
-// A Backlog is what a group has not read of a partition. A share group's has only Unread.
+// A Backlog is what a group has not read of a partition. A share group's has only Unread, once it has a commit.
 type Backlog struct {
 	Unread, Lost int64
 	Ahead        bool // the commit is beyond the end

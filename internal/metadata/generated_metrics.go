@@ -895,7 +895,7 @@ type metricKafkaConsumerGroupRestoreLag struct {
 // init fills kafka.consumer_group.restore_lag metric with initial data.
 func (m *metricKafkaConsumerGroupRestoreLag) init() {
 	m.data.SetName("kafka.consumer_group.restore_lag")
-	m.data.SetDescription("Changelog records that the tasks of a streams group have yet to restore, only while its members report that.")
+	m.data.SetDescription("Changelog records that the active tasks of a streams group have yet to restore, only while they restore.")
 	m.data.SetUnit("{message}")
 	m.data.SetEmptyGauge()
 	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)

@@ -472,7 +472,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["kafka.consumer_group.restore_lag"] = true
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
-					assert.Equal(t, "Changelog records that the tasks of a streams group have yet to restore, only while its members report that.", mi.Description())
+					assert.Equal(t, "Changelog records that the active tasks of a streams group have yet to restore, only while they restore.", mi.Description())
 					assert.Equal(t, "{message}", mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
