@@ -147,11 +147,6 @@ func (r reading) value(metric, key string) float64 {
 	return r.live[metric][key]
 }
 
-func (r reading) duration(metric, key string) time.Duration {
-	r.Helper()
-	return time.Duration(r.value(metric, key) * float64(time.Second))
-}
-
 // hasTimeLag expects a partition's time lag to be within the tolerance of the truth.
 func (r reading) hasTimeLag(partition string, truth time.Duration) {
 	r.Helper()

@@ -262,8 +262,8 @@ func TestRecreatedTopicStartsAfresh(t *testing.T) {
 func TestTimeLagRightAfterSegmentsWereDeleted(t *testing.T) {
 	s := newStage(t)
 	s.cluster.CreateTopicWith(t, s.prefix+"orders", map[string]string{"segment.ms": "60000"}, []int32{0})
-	for _, hours := range []time.Duration{5, 4, 3, 2, 1} {
-		s.produce("orders", 0, kafkatest.Records{Count: 100, At: s.ago(hours * time.Hour)})
+	for age := 5 * time.Hour; age > 0; age -= time.Hour {
+		s.produce("orders", 0, kafkatest.Records{Count: 100, At: s.ago(age)})
 	}
 	s.commit("billing", "orders", 10)
 	s.deleteRecords("orders", 0, 350)

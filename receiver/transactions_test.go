@@ -32,7 +32,7 @@ func TestMarkersAndAbortedRecordsAreNotLag(t *testing.T) {
 	s.topic("orders", 0)
 	s.begin("orders", 0, 10).Commit(t)
 	s.join("billing", "orders").commit(10)
-	s.scrape()
+	s.after(time.Since(s.now())) // the marker carries the broker's time
 	s.after(interval)
 	caughtUp()
 

@@ -147,4 +147,3 @@ func (m *Member) describe(ctx context.Context) (state string, assigned map[strin
 		return groups[m.group].State, assigned, cmp.Or(err, groups[m.group].Err)
 	}
 }
-
