@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
 )
@@ -262,17 +263,32 @@ func TestRecreatedTopicStartsAfresh(t *testing.T) {
 func TestTimeLagRightAfterSegmentsWereDeleted(t *testing.T) {
 	s := newStage(t)
 	s.cluster.CreateTopicWith(t, s.prefix+"orders", map[string]string{"segment.ms": "60000"}, []int32{0})
+	s.commit("billing", "orders", 0)
+	returning := s.anotherReceiver() // it saw the empty log, and then nothing for hours
+	returning.scrape()
+	s.clock.pass(6 * time.Hour)
 	for age := 5 * time.Hour; age > 0; age -= time.Hour {
 		s.produce("orders", 0, kafkatest.Records{Count: 100, At: s.ago(age)})
 	}
 	s.commit("billing", "orders", 10)
 	s.deleteRecords("orders", 0, 350)
+	if s.fake != nil {
+		s.fake.Intercept(func(x kafkatest.Exchange) {
+			if request, ok := x.Request.(*kmsg.ListOffsetsRequest); ok {
+				if at := request.Topics[0].Partitions[0].Timestamp; at >= 0 && at <= s.ago(3*time.Hour).UnixMilli() {
+					answer := &x.Response.(*kmsg.ListOffsetsResponse).Topics[0].Partitions[0]
+					answer.Offset, answer.Timestamp = -1, -1
+				}
+			}
+		})
+	}
 
-	r := s.scrape()
-	r.has("lag", values{"billing/orders/0": 150})
-	// Seeing through that takes the newest timestamp, which Kafka tells from 3.0. Before, only a sweep brings a value.
-	if kafkatest.AtLeast(3, 0) || len(r.live["time_lag"]) > 0 {
-		r.hasTimeLag("billing/orders/0", 2*time.Hour)
+	for _, r := range []reading{s.scrape(), returning.scrape()} {
+		r.has("lag", values{"billing/orders/0": 150})
+		// Seeing through that takes the newest timestamp, which Kafka tells from 3.0. Before, only a sweep brings a value.
+		if kafkatest.AtLeast(3, 0) || len(r.live["time_lag"]) > 0 {
+			r.hasTimeLag("billing/orders/0", 2*time.Hour)
+		}
 	}
 }
 
