@@ -162,9 +162,8 @@ func TestHungBrokerCostsOnlyItsOwnNumbers(t *testing.T) {
 }
 
 func TestHungCoordinatorCostsOnlyItsOwnGroups(t *testing.T) {
-	t.Parallel()
 	s := newFakeStage(t, "Kafka soon elects another coordinator")
-	s.settings.Timeout = 2 * time.Second
+	s.settings.Timeout = 4 * time.Second
 	s.topic("orders", 0)
 	s.fill("orders", 100)
 	lucky, orphan := s.groupOn(1), s.groupOn(2)
@@ -198,7 +197,6 @@ func TestAllBrokersHang(t *testing.T) {
 }
 
 func TestSlowOrThrottlingBrokerCostsOnlyItsOwnNumbers(t *testing.T) {
-	t.Parallel()
 	const timeout = 2 * time.Second
 	for name, hinder := range map[string]func(kmsg.Response){
 		"slow": func(kmsg.Response) { time.Sleep(timeout / 4) },

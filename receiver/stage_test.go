@@ -55,7 +55,8 @@ func newStage(t *testing.T) *stage {
 	return newSoloStage(t)
 }
 
-// newSoloStage is for a test that harms the shared cluster, or measures the whole process.
+// newSoloStage is for a test that harms the shared cluster, measures the whole process, or has a timeout so short that
+// a test with millions of records could starve it.
 func newSoloStage(t *testing.T) *stage {
 	if kafkatest.Real() {
 		return stageOn(t, kafkatest.New(t))

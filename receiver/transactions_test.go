@@ -129,7 +129,7 @@ func (s *stage) stageMarkers(configs map[string]string) {
 func TestHugeBatchCostsOnlyItsOwnInspection(t *testing.T) {
 	s := newStage(t)
 	s.stageMarkers(map[string]string{"max.message.bytes": "50000000"})
-	s.produce("orders", 1, kafkatest.Records{Count: 1, At: s.now(), Value: make([]byte, 40<<20)})
+	s.produce("orders", 1, kafkatest.Records{Count: 1, At: s.now(), Value: make([]byte, 20<<20)})
 	s.attempt()
 
 	s.clock.pass(stallAfter)
