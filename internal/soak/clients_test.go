@@ -78,7 +78,7 @@ func (c *clients) produce(lives []*life) {
 		client, _, err := c.connect()
 		require.NoError(c.t, err)
 		c.running.Go(func() {
-			for c.rest([]time.Duration{130, 830, 2300}[p.partition] * time.Millisecond) {
+			for c.rest(time.Duration([]int{130, 830, 2300}[p.partition]) * time.Millisecond) {
 				_, _ = c.write(client, p, delivered) // the ledger has the failure
 			}
 		})
