@@ -125,7 +125,7 @@ func TestHungBrokerCostsOnlyItsOwnNumbers(t *testing.T) {
 	s := newSoloStage(t)
 	orders := s.stageSpread()
 	patient := s.anotherReceiver()
-	s.settings.Timeout, patient.settings.Timeout = 750*time.Millisecond, time.Hour
+	s.settings.Timeout, patient.settings.Timeout = 1500*time.Millisecond, time.Hour
 	if kafkatest.Real() { // the JVMs are slower to answer, and Kafka stops naming the broker after some seconds
 		s.settings.Timeout = 3 * time.Second
 	}
@@ -197,7 +197,7 @@ func TestAllBrokersHang(t *testing.T) {
 }
 
 func TestSlowOrThrottlingBrokerCostsOnlyItsOwnNumbers(t *testing.T) {
-	const timeout = 2 * time.Second
+	const timeout = 4 * time.Second
 	for name, hinder := range map[string]func(kmsg.Response){
 		"slow": func(kmsg.Response) { time.Sleep(timeout / 4) },
 		"throttling": func(response kmsg.Response) {

@@ -17,14 +17,19 @@ type incidents struct {
 	open   map[incident][]lag.Fault
 }
 
-// An incident leaves out the subject, since one lost coordinator can affect a thousand groups, and the cause, whose
-// wording can vary from one attempt to the next.
+// An incident leaves out the cause, whose wording can vary from one attempt to the next.
 type incident struct {
-	reason         lag.Reason
-	broker, remedy string
+	reason                  lag.Reason
+	broker, subject, remedy string
 }
 
-func incidentOf(f lag.Fault) incident { return incident{f.Reason, f.Broker, f.Remedy} }
+// incidentOf keeps the subject only where each needs a remedy of its own: one lost coordinator can affect a thousand groups.
+func incidentOf(f lag.Fault) incident {
+	if f.Reason == lag.UnknownTopic || f.Reason == lag.Authorization {
+		return incident{reason: f.Reason, subject: f.Subject, remedy: f.Remedy}
+	}
+	return incident{reason: f.Reason, broker: f.Broker, remedy: f.Remedy}
+}
 
 func (in *incidents) update(faults []lag.Fault, heard func(broker string) bool) {
 	open := map[incident][]lag.Fault{}

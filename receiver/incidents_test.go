@@ -23,3 +23,14 @@ func TestABrokerThatIsNoLongerAskedIsNotCalledRecovered(t *testing.T) {
 		require.Equal(t, want, logs.All()[1].Message)
 	}
 }
+
+func TestASecondMissingTopicIsNewsButASecondOrphanedGroupIsNot(t *testing.T) {
+	for reason, lines := range map[lag.Reason]int{lag.UnknownTopic: 2, lag.NoCoordinator: 1} {
+		core, logs := observer.New(zap.InfoLevel)
+		in := incidents{logger: zap.New(core)}
+		faults := []lag.Fault{{Reason: reason, Subject: "a"}, {Reason: reason, Subject: "b"}}
+		in.update(faults[:1], nil)
+		in.update(faults, nil)
+		require.Equal(t, lines, logs.Len(), reason)
+	}
+}
