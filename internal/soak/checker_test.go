@@ -71,17 +71,18 @@ func (c *checker) row(s scrape, r row) {
 	}
 
 	c.lags++
-	var allowed []span[int64]
-	lives := slices.DeleteFunc(c.ledger.livesOf(s, r.place), func(p *life) bool {
-		allowed = append(allowed, p.lag(r.Group, s.period))
-		return !allowed[len(allowed)-1].holds(*r.Lag)
-	})
-	if len(lives) == 0 {
-		complain(&c.wrong, "lag %d, outside %v", *r.Lag, allowed)
+	lives := c.ledger.livesOf(s, r.place)
+	fitting := slices.IndexFunc(lives, func(p *life) bool { return p.lag(r.Group, s.period).holds(*r.Lag) })
+	if fitting < 0 {
+		var allowed []string
+		for _, p := range lives {
+			allowed = append(allowed, fmt.Sprintf("%v with end %v and commit %v", p.lag(r.Group, s.period), p.end(s.period), p.commit(r.Group, s.period)))
+		}
+		complain(&c.wrong, "lag %d (commit read as %d), outside %v", *r.Lag, r.Commit, allowed)
 		return
 	}
-	p := lives[0]
-	if len(allowed) == 1 && allowed[0].least == allowed[0].most {
+	p := lives[fitting]
+	if allowed := p.lag(r.Group, s.period); len(lives) == 1 && allowed.least == allowed.most {
 		c.exactLags++
 	}
 	if *r.Lag == 0 && p.end(s.period).least > p.commit(r.Group, s.period).most {

@@ -45,6 +45,7 @@ func runReceiver(brokers []string) error {
 	config := factory.CreateDefaultConfig().(*kafkalagreceiver.Config)
 	config.Brokers, config.CollectionInterval = brokers, interval
 	config.DelayTarget, config.StallAfter = new(delayTarget), new(stallAfter)
+	config.Metrics.KafkaConsumerGroupOffset.Enabled = true
 
 	output := json.NewEncoder(os.Stdout)
 	sink, err := consumer.NewMetrics(func(_ context.Context, metrics pmetric.Metrics) (err error) {

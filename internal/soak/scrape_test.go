@@ -34,6 +34,7 @@ type row struct {
 	Lag     *int64
 	TimeLag *time.Duration
 	Status  string // empty for ok
+	Commit  int64  // only to explain a wrong lag
 }
 
 type sum struct {
@@ -75,6 +76,8 @@ func readScrape(metrics pmetric.Metrics, delivered time.Time) scrape {
 				rowAt(at).Lag = &count
 			case "kafka.consumer_group.time_lag":
 				rowAt(at).TimeLag = &seconds
+			case "kafka.consumer_group.offset":
+				rowAt(at).Commit = count
 			case "kafka.consumer_group.status":
 				rowAt(at).Status = text("status")
 			case "kafka.consumer_group.lag_sum":

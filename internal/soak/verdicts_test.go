@@ -33,8 +33,8 @@ func truth(n int64) scrape {
 	s := scrape{period: period{second(float64(n) + 0.2), second(float64(n) + 0.3)}, Up: true}
 	for partition := range int32(2) {
 		s.Rows = append(s.Rows,
-			row{place{"quick", "orders", partition}, new(int64(1)), new(250 * time.Millisecond), ""},
-			row{place{"stuck", "orders", partition}, new(n - 9), new(time.Duration(n-10) * time.Second), ""})
+			row{place{"quick", "orders", partition}, new(int64(1)), new(250 * time.Millisecond), "", n},
+			row{place{"stuck", "orders", partition}, new(n - 9), new(time.Duration(n-10) * time.Second), "", 10})
 	}
 	return s
 }
