@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -268,6 +269,25 @@ func TestLeaderAndCoordinatorMoveWithinAScrape(t *testing.T) {
 		}
 	})
 	s.after(interval).has("lag", values{group + "/orders/0": 90})
+}
+
+func TestANewCoordinatorsFirstAnswerIsNotBelieved(t *testing.T) {
+	t.Parallel()
+	s := newFakeStage(t, "Kafka is stale for only a moment")
+	s.topic("orders", 0)
+	s.fill("orders", 100)
+	s.commit("billing", "orders", 10)
+	s.scrape()
+
+	s.commit("billing", "orders", 60)
+	s.cluster.MoveCoordinator(t, s.prefix+"billing")
+	var answers atomic.Int32
+	s.fake.Intercept(func(x kafkatest.Exchange) {
+		if response, ok := x.Response.(*kmsg.OffsetFetchResponse); ok && answers.Add(1) == 1 {
+			response.Groups[0].Topics[0].Partitions[0].Offset = 40
+		}
+	})
+	s.after(interval).has("lag", values{"billing/orders/0": 40})
 }
 
 func TestLoadingCoordinator(t *testing.T) {

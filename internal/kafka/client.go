@@ -32,6 +32,8 @@ type Client struct {
 	layout    *layout // from the last Metadata that was answered; nil before the first
 	preferred string  // the broker that last answered a question that any of them could
 
+	coordinators map[string]string // where each group's commits were last read; empty if they could not be
+
 	mu    sync.Mutex
 	nodes map[string]*node
 }

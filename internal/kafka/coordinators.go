@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 // locate finds the coordinators of groups that no broker listed, or that two did.
@@ -30,6 +32,30 @@ func (s *Session) locate(ctx context.Context, inquiries []*inquiry) {
 			default:
 				q.coordinator = net.JoinHostPort(coordinator.Host, strconv.Itoa(int(coordinator.Port)))
 			}
+		}
+	}
+}
+
+// confirmTakeovers reads commits again from a coordinator that may have only just taken the group over. For up to a
+// tenth of a second, such a coordinator answers with the commit before the last acknowledged one, and no error.
+func (s *Session) confirmTakeovers(ctx context.Context, inquiries []*inquiry) {
+	doubted := where(inquiries, func(q *inquiry) bool {
+		previous, askedBefore := s.client.coordinators[q.name]
+		return q.Commits.IsKnown() && (q.retried || askedBefore && previous != q.coordinator)
+	})
+	if len(doubted) > 0 {
+		for _, q := range doubted {
+			q.Commits = lag.Maybe[lag.Commits]{}
+		}
+		s.pause(ctx)
+		s.readCommits(ctx, 1.0/3, doubted)
+	}
+
+	s.client.coordinators = make(map[string]string, len(inquiries))
+	for _, q := range inquiries {
+		s.client.coordinators[q.name] = ""
+		if q.Commits.IsKnown() {
+			s.client.coordinators[q.name] = q.coordinator
 		}
 	}
 }

@@ -21,6 +21,7 @@ type inquiry struct {
 	coordinator string
 	listed      bool
 	notFound    bool // under any protocol
+	retried     bool
 
 	locateErr, describeErr, commitsErr error
 	commitsAsked, commitsAnswered      time.Time
@@ -51,12 +52,13 @@ func (s *Session) Groups(ctx context.Context, names []string) map[string]lag.Gro
 	s.inquire(ctx, inquiries)
 	if moved := where(inquiries, func(q *inquiry) bool { return slices.ContainsFunc(q.errors(), mayHaveMoved) }); len(moved) > 0 {
 		for _, q := range moved {
-			q.coordinator, q.locateErr, q.describeErr, q.commitsErr = "", nil, nil, nil
+			q.coordinator, q.locateErr, q.describeErr, q.commitsErr, q.retried = "", nil, nil, nil, true
 		}
 		s.pause(ctx)
 		s.preferAnother()
 		s.inquire(ctx, moved)
 	}
+	s.confirmTakeovers(ctx, inquiries)
 	// While we waited for a slow coordinator the others' commits aged, and all that was produced meanwhile would count as lag.
 	const aged = 500 * time.Millisecond
 	s.readCommits(ctx, 0.25, where(inquiries, func(q *inquiry) bool {

@@ -69,7 +69,7 @@ func (s *Session) phase(ctx context.Context, share float64) (context.Context, co
 // pause gives a leader or coordinator that is on the move a moment to arrive.
 func (s *Session) pause(ctx context.Context) {
 	select {
-	case <-time.After(min(200*time.Millisecond, time.Until(s.deadline)/20)):
+	case <-time.After(min(250*time.Millisecond, time.Until(s.deadline)/8)):
 	case <-ctx.Done():
 	}
 }
