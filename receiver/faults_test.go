@@ -283,7 +283,7 @@ func TestANewCoordinatorsFirstAnswerIsNotBelieved(t *testing.T) {
 	s.cluster.MoveCoordinator(t, s.prefix+"billing")
 	var answers atomic.Int32
 	s.fake.Intercept(func(x kafkatest.Exchange) {
-		if response, ok := x.Response.(*kmsg.OffsetFetchResponse); ok && answers.Add(1) == 1 {
+		if response, ok := x.Response.(*kmsg.OffsetFetchResponse); ok && response.Groups[0].ErrorCode == 0 && answers.Add(1) == 1 {
 			response.Groups[0].Topics[0].Partitions[0].Offset = 40
 		}
 	})

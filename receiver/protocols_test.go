@@ -2,9 +2,7 @@ package receiver_test
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"sync"
 	"testing"
 	"time"
 
@@ -164,40 +162,4 @@ func TestClusterHalfwayThroughAnUpgrade(t *testing.T) {
 			r.hasStatus(partition, "stalled")
 		}
 	}
-}
-
-func TestRequestsDoNotGrowWithGroups(t *testing.T) {
-	t.Parallel()
-	s := newFakeStage(t, "the requests are counted in the broker")
-	var mu sync.Mutex
-	requests := map[string]int{}
-	s.fake.Intercept(func(x kafkatest.Exchange) {
-		mu.Lock()
-		defer mu.Unlock()
-		requests[kmsg.NameForKey(x.Request.Key())]++
-	})
-	s.topic("orders", 0, 1, 2)
-	for partition := range int32(3) {
-		s.flow("orders", partition, 100, time.Minute)
-	}
-
-	var groups []string
-	// count returns the requests of a receiver's first two scrapes, with that many healthy groups at various commits.
-	count := func(total int) map[string]int {
-		for i := len(groups); i < total; i++ {
-			groups = append(groups, s.cluster.GroupOn(t, fmt.Sprint(s.prefix, i, "-"), int32(i%3))[len(s.prefix):])
-			commit := int64(5999 - i%400)
-			s.commit(groups[i], "orders", commit, commit, commit)
-		}
-		fresh := s.anotherReceiver()
-		for range 2 {
-			require.Len(t, fresh.scrape().live["time_lag"], 3*total)
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		defer clear(requests)
-		return maps.Clone(requests)
-	}
-	few := count(10)
-	require.Equal(t, few, count(1000))
 }

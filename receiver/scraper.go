@@ -32,6 +32,7 @@ type Settings struct {
 // A Scraper reads one cluster. Scrapes must not overlap.
 type Scraper struct {
 	settings Settings
+	needs    needs
 	client   *kafka.Client
 
 	roster  *lag.Roster
@@ -47,6 +48,7 @@ type Scraper struct {
 func NewScraper(set otelreceiver.Settings, s Settings) *Scraper {
 	return &Scraper{
 		settings:  s,
+		needs:     needsOf(s),
 		client:    kafka.NewClient(s.Kafka, s.Clock),
 		roster:    lag.NewRoster(s.Selection),
 		logs:      lag.Logs{},
@@ -92,20 +94,27 @@ func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 }
 
 func (s *Scraper) scrape(ctx context.Context, session *kafka.Session) *lag.Report {
-	var (
-		listing lag.Listing
-		groups  map[string]lag.Group
-	)
+	session.StartEarly(ctx, s.roster.Reported(), s.ages.early(s.settings.Clock().Wall))
+
+	var listing lag.Listing
 	layout := session.Topics(ctx, s.roster.ListedTopics())
 	topics, up := layout.Get()
 	if up {
 		listing = session.ListGroups(ctx)
-		groups = session.Groups(ctx, s.roster.Wanted(listing))
 	}
+	report := s.roster.Update(layout, listing, func(groups []string) map[string]lag.Group {
+		if !up {
+			return nil
+		}
+		return session.Groups(ctx, groups)
+	})
 	now := s.settings.Clock().Steady // rates divide by the time between two readings of the commits
-	report := s.roster.Update(layout, listing, groups)
 
+	var retention func() map[string]time.Duration
 	if up {
+		if s.needs.retention {
+			retention = session.Retention(ctx, report.Topics)
+		}
 		session.Offsets(ctx, report.Topics)
 	}
 	s.logs.Update(report.Topics)
@@ -113,15 +122,16 @@ func (s *Scraper) scrape(ctx context.Context, session *kafka.Session) *lag.Repor
 	s.ages.see(s.logs)
 
 	if up {
+		s.ages.learn(s.logs, session.EarlyHits())
 		s.measureTimes(ctx, session, report)
 		if s.settings.InspectRecords && s.skipMarkers(ctx, session, now, report, topics) {
 			s.measureTimes(ctx, session, report)
 		}
-		if s.settings.Metrics.Metrics.KafkaConsumerGroupRetentionHeadroom.Enabled {
-			report.SetRetention(session.Retention(ctx, report.Topics))
-		}
+	}
+	if retention != nil {
+		report.SetRetention(retention())
 	}
 	s.monitor.Judge(now, report)
-	report.Faults = append(session.Faults(), report.Faults...)
+	report.Faults = append(session.End(), report.Faults...)
 	return report
 }

@@ -26,6 +26,24 @@ func (a ages) see(logs lag.Logs) {
 	}
 }
 
+func (a ages) early(now time.Time) map[lag.Partition]lag.Probe {
+	probes := map[lag.Partition]lag.Probe{}
+	for p, history := range a {
+		if probe, wanted := history.Early(now); wanted {
+			probes[p] = probe
+		}
+	}
+	return probes
+}
+
+func (a ages) learn(logs lag.Logs, hits []kafka.EarlyHit) {
+	for _, early := range hits {
+		if history := a[early.Partition]; history != nil && logs[early.Partition].Fresh {
+			history.LearnEarly(early.Probe, early.Hit)
+		}
+	}
+}
+
 // An interest is what the groups want to know of one partition.
 type interest struct {
 	questions []age.Question
@@ -80,12 +98,12 @@ func (s *Scraper) interests(report *lag.Report) interests {
 	for row := range report.Rows() {
 		p, policy := row.Partition(), row.Group.Policy
 		switch backlog, known := row.Backlog.Get(); {
-		case row.Group.Protocol == lag.Share:
+		case row.Group.Protocol == lag.Share || !s.needs.timeLags:
 		case !known:
 			wanted[p] = interest{wanted[p].questions, true}
 		case !policy.CaughtUp(backlog):
 			wanted.ask(p, age.Question{Offset: backlog.Oldest, DelayTarget: policy.DelayTarget})
-			if s.settings.Metrics.Metrics.KafkaConsumerGroupTimeSpan.Enabled {
+			if s.needs.timeSpans {
 				wanted.ask(p, age.Question{Offset: backlog.End - 1, DelayTarget: policy.DelayTarget})
 			}
 		}
@@ -113,8 +131,11 @@ func (s *Scraper) timeRow(row lag.Row) (settled bool) {
 	}
 	history := s.ages[row.Partition()]
 	row.TimeLag, settled = history.Wait(age.Question{Offset: backlog.Oldest, DelayTarget: policy.DelayTarget})
+	if !s.needs.timeLags { // what the sightings alone tell still spares healthy groups an inspection
+		return true
+	}
 	row.TimeSpan = lag.Maybe[time.Duration]{}
-	if settled && s.settings.Metrics.Metrics.KafkaConsumerGroupTimeSpan.Enabled {
+	if settled && s.needs.timeSpans {
 		if newest, settled := settledWait(history, age.Question{Offset: backlog.End - 1, DelayTarget: policy.DelayTarget}); settled {
 			oldest, _ := row.TimeLag.Get()
 			row.TimeSpan = lag.Known(max(oldest-newest, 0))
@@ -124,7 +145,7 @@ func (s *Scraper) timeRow(row lag.Row) (settled bool) {
 }
 
 func (s *Scraper) needsNewest(topic *lag.TopicReport) bool {
-	return s.settings.Metrics.Metrics.KafkaTopicIdleTime.Enabled && !s.monitor.HasMoved(topic)
+	return s.needs.newestAges && !s.monitor.HasMoved(topic)
 }
 
 // newestRecords asks about the last record of each partition that has one.

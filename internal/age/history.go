@@ -19,6 +19,7 @@ type History struct {
 	sightings sightings
 	stamps    stamps
 	pinned    []int64
+	habit     habit
 	cutShort  bool // the last search was still narrowing when its budget ran out
 }
 
@@ -27,7 +28,7 @@ func (h *History) See(log *lag.Log) {
 	if log.Life != h.life {
 		*h = History{life: log.Life}
 	}
-	h.now = log.Answered
+	h.now, h.habit.scrapes = log.Answered, max(h.habit.scrapes-1, 0)
 	h.sightings = h.sightings.add(log.Offsets)
 	h.stamps.see(log.Start, log.End, log.Answered.Steady)
 }

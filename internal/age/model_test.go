@@ -140,6 +140,7 @@ type watcher struct {
 	topic lag.TopicID
 	at    int64 // when it last scraped
 	step  int64 // how far the wall clock has been set forward
+	eager bool  // it sends early probes
 }
 
 func watch(b *broker) *watcher { return &watcher{broker: b, logs: lag.Logs{}, topic: lag.TopicID{1}} }
@@ -152,9 +153,24 @@ func (w *watcher) see(now int64) {
 	w.See(w.logs[lag.Partition{Topic: "t"}])
 }
 
+// seeEarly reads the end a moment after an early probe was answered, and reports whether one was sent.
+func (w *watcher) seeEarly(now int64) bool {
+	const ahead = 50
+	probe, wanted := w.Early(time.UnixMilli(now - ahead + w.step))
+	w.see(now)
+	if hit, found := w.answer(probe, now-ahead).Get(); wanted && found {
+		w.LearnEarly(probe, hit)
+	}
+	return wanted
+}
+
 // scrape returns how many probes it took.
 func (w *watcher) scrape(now int64, rounds int, questions ...Question) (probes int) {
-	w.see(now)
+	if !w.eager {
+		w.see(now)
+	} else if w.seeEarly(now) {
+		probes++
+	}
 	for search := w.Search(questions); probes < rounds; probes++ {
 		probe, ok := search.Next()
 		if !ok {

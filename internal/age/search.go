@@ -21,6 +21,7 @@ type inquiry struct {
 
 // Search starts a search.
 func (h *History) Search(questions []Question) *Search {
+	h.noteHabit(questions)
 	s := &Search{history: h}
 	var tries int
 	if h.cutShort { // or a budget of a few probes would go on interpolating in every scrape, and never get to bisect

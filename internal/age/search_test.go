@@ -86,12 +86,32 @@ func TestOneProbeAnswersAllHealthyGroups(t *testing.T) {
 	}
 }
 
+func TestTheEarlyProbeAloneAnswersAllHealthyGroupsAndStopsWhenTheyCatchUp(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 0))
+	w := watch(brokerOf(scatter(r, 10_000, today-minute, today+5*minute)))
+	w.eager = true
+	now := today
+	for ; now < today+4*minute; now += 15 * second {
+		var questions []Question
+		for range 20 {
+			questions = append(questions, w.trailing(now, r.Int64N(8*second), time.Minute)...)
+		}
+		require.Equal(t, 1, w.scrape(now, allRounds, questions...))
+		for _, q := range questions {
+			w.requireSettled(t, q)
+		}
+	}
+	w.scrape(now, allRounds)
+	w.scrape(now+15*second, allRounds)
+	require.Zero(t, w.scrape(now+30*second, allRounds))
+}
+
 func TestMovingCommitsAgreeWithALinearScan(t *testing.T) {
 	forEachShape(t, 12, func(t *testing.T, r *rand.Rand, draw shape) {
 		interval := []int64{second, 15 * second, 15 * second, 2 * minute}[r.IntN(4)]
 		to := today + 60*interval
 		w := watch(brokerOf(draw(r, today-logUniform(r, second, 200*interval), to)))
-		w.withoutMax = r.IntN(3) == 0
+		w.withoutMax, w.eager = r.IntN(3) == 0, r.IntN(2) == 0
 		target, delays := someTarget(r), make([]int64, 1+r.IntN(3))
 		for i := range delays {
 			delays[i] = logUniform(r, 100, 100*interval)

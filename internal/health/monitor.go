@@ -79,7 +79,7 @@ func (m *Monitor) judgeTopic(now time.Duration, group *lag.GroupReport, topic *l
 }
 
 // Suspect reports, before the row's report is judged, whether the row has waited long enough at one commit that its
-// lag might be nothing but transaction markers.
+// lag might be nothing but transaction markers. One with no time lag may have.
 func (m *Monitor) Suspect(now time.Duration, row lag.Row) bool {
 	var p progress
 	if h := m.groups[groupTopic{row.Group.Name, row.Topic.Name}]; h != nil && !row.Topic.ID.Replaces(h.topic) && int(row.Index) < len(h.partitions) {
@@ -90,5 +90,5 @@ func (m *Monitor) Suspect(now time.Duration, row lag.Row) bool {
 	}
 	policy := row.Group.Policy
 	timeLag, timed := row.TimeLag.Get()
-	return timed && timeLag > lag.Tolerance(policy.DelayTarget, timeLag) || p.stalledFor(now) > policy.StallAfter/2
+	return !timed || timeLag > lag.Tolerance(policy.DelayTarget, timeLag) || p.stalledFor(now) > policy.StallAfter/2
 }

@@ -11,7 +11,7 @@ import (
 
 // askAny puts a question that any broker can answer. It starts with one, and brings in more whenever one fails or is
 // slow. It returns faults only if none answers.
-func askAny[T any](ctx context.Context, s *Session, question func(*conn) (T, error)) (answer T, faults []lag.Fault) {
+func askAny[T any](ctx context.Context, s *Session, l lane, question func(*conn) (T, error)) (answer T, faults []lag.Fault) {
 	type result struct {
 		address string
 		answer  T
@@ -31,7 +31,7 @@ func askAny[T any](ctx context.Context, s *Session, question func(*conn) (T, err
 			address := waiting[0]
 			waiting, asked = waiting[1:], asked+1
 			wg.Go(func() {
-				answer, err := ask(ctx, s, address, question)
+				answer, err := ask(ctx, s, route{address, l}, question)
 				results <- result{address, answer, err}
 			})
 		}
@@ -42,7 +42,7 @@ func askAny[T any](ctx context.Context, s *Session, question func(*conn) (T, err
 		select {
 		case r := <-results:
 			if r.err == nil {
-				s.client.preferred = r.address
+				s.client.prefer(r.address)
 				return r.answer, nil
 			}
 			faults = append(faults, faultOf(r.err, r.address, ""))
@@ -58,9 +58,9 @@ func askAny[T any](ctx context.Context, s *Session, question func(*conn) (T, err
 
 // candidates keeps the configured brokers among those to try, for the day when all the known ones have moved.
 func (c *Client) candidates() []string {
-	all := []string{c.preferred}
-	if c.layout != nil {
-		all = append(all, c.layout.brokers...)
+	all := []string{c.preferredBroker()}
+	if l := c.layout.Load(); l != nil {
+		all = append(all, l.brokers...)
 	}
 	var candidates []string
 	for _, address := range append(all, c.settings.Brokers...) {
@@ -73,14 +73,25 @@ func (c *Client) candidates() []string {
 
 // preferAnother makes the next askAny start at a different broker, in case this one's view of the cluster is stale.
 func (s *Session) preferAnother() {
-	c := s.client
-	brokers := c.layout.brokers
-	at := slices.Index(brokers, c.preferred)
+	brokers := s.layout().brokers
+	at := slices.Index(brokers, s.client.preferredBroker())
 	for i := range brokers {
 		next := brokers[(at+1+i)%len(brokers)]
-		if _, down := s.down[next]; !down {
-			c.preferred = next
+		if _, down := s.isDown(next); !down {
+			s.client.prefer(next)
 			return
 		}
 	}
+}
+
+func (c *Client) prefer(address string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.preferred = address
+}
+
+func (c *Client) preferredBroker() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.preferred
 }

@@ -1,12 +1,13 @@
 // Package kafka asks a cluster the receiver's questions. It hides sarama, and never joins, commits or produces.
 //
-// A [Client] keeps one connection to each broker. A [Session] is one scrape's use of it: every question is batched per
+// A [Client] keeps a few connections to each broker. A [Session] is one scrape's use of it: every question is batched per
 // broker, brokers are asked side by side, and what fails comes back unknown, with a [lag.Fault] that says why.
 package kafka
 
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/collector/config/configtls"
@@ -29,21 +30,14 @@ type Client struct {
 	settings Settings
 	clock    lag.Clock
 
-	layout    *layout // from the last Metadata that was answered; nil before the first
-	preferred string  // the broker that last answered a question that any of them could
+	layout atomic.Pointer[layout] // from the last Metadata that was answered; nil before the first
 
-	coordinators map[string]string // where each group's commits were last read; empty if they could not be
+	listed       map[string]listedGroup // in the last scrape; nil if that did not get so far
+	coordinators map[string]string      // where each group's commits were last read; empty if they could not be
 
-	mu    sync.Mutex
-	nodes map[string]*node
-}
-
-// A node is what is remembered of one broker address. Only one goroutine uses it at a time.
-type node struct {
-	conn       *conn
-	roundTrip  time.Duration // of the last request for log starts, which costs the broker next to nothing
-	probeChunk int
-	fetchAfter time.Time // the end of a fetch quota's throttle
+	mu        sync.Mutex
+	nodes     map[string]*node
+	preferred string // the broker that last answered a question that any of them could
 }
 
 // NewClient returns a client that connects when it is first asked something.
@@ -58,7 +52,7 @@ func (c *Client) node(address string) *node {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.nodes[address] == nil {
-		c.nodes[address] = &node{probeChunk: firstProbeChunk}
+		c.nodes[address] = newNode()
 	}
 	return c.nodes[address]
 }
@@ -68,15 +62,8 @@ func (c *Client) keepOnly(addresses []string) {
 	defer c.mu.Unlock()
 	for address, n := range c.nodes {
 		if !slices.Contains(addresses, address) {
-			n.disconnect()
+			n.close()
 			delete(c.nodes, address)
 		}
-	}
-}
-
-func (n *node) disconnect() {
-	if n.conn != nil {
-		n.conn.close()
-		n.conn = nil
 	}
 }

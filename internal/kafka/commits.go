@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -19,26 +20,31 @@ type committed struct {
 }
 
 func (s *Session) readCommits(ctx context.Context, share float64, inquiries []*inquiry) {
+	sideBySide(inquiries, coordinatorOf, func(address string, inquiries []*inquiry) { s.readCommitsAt(ctx, share, address, inquiries) })
+}
+
+func (s *Session) readCommitsAt(ctx context.Context, share float64, address string, inquiries []*inquiry) {
 	ctx, cancel := s.phase(ctx, share)
 	defer cancel()
-	sideBySide(inquiries, coordinatorOf, func(address string, inquiries []*inquiry) {
-		asked := time.Now()
-		isShare := func(q *inquiry) bool { return q.Protocol == lag.Share }
-		s.readCommitsWith(ctx, address, (*conn).shareCommits, where(inquiries, isShare))
-		s.readCommitsWith(ctx, address, (*conn).commits, where(inquiries, func(q *inquiry) bool { return !isShare(q) }))
-		answered := time.Now()
-		for _, q := range inquiries {
-			q.commitsAsked, q.commitsAnswered = asked, answered
-		}
+	asked := time.Now()
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		s.readCommitsWith(ctx, route{address, sharesLane}, (*conn).shareCommits, where(inquiries, func(q *inquiry) bool { return q.asShare }))
 	})
+	s.readCommitsWith(ctx, route{address, commitsLane}, (*conn).commits, where(inquiries, func(q *inquiry) bool { return !q.asShare }))
+	wg.Wait()
+	answered := time.Now()
+	for _, q := range inquiries {
+		q.commitsAsked, q.commitsAnswered = asked, answered
+	}
 }
 
 // readCommitsWith asks for as many groups at a time as the broker takes, which before Kafka 3.0 is one.
-func (s *Session) readCommitsWith(ctx context.Context, address string, read func(*conn, []string) (map[string]committed, error), inquiries []*inquiry) {
+func (s *Session) readCommitsWith(ctx context.Context, to route, read func(*conn, []string) (map[string]committed, error), inquiries []*inquiry) {
 	for size := groupsPerRequest; len(inquiries) > 0; {
 		chunk := inquiries[:min(len(inquiries), size)]
 		names := namesOf(chunk)
-		answers, err := ask(ctx, s, address, func(c *conn) (map[string]committed, error) { return read(c, names) })
+		answers, err := ask(ctx, s, to, func(c *conn) (map[string]committed, error) { return read(c, names) })
 		if errors.Is(err, errUnsupported) && len(chunk) > 1 {
 			size = 1
 			continue

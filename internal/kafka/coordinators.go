@@ -17,7 +17,7 @@ func (s *Session) locate(ctx context.Context, inquiries []*inquiry) {
 	defer cancel()
 	for chunk := range slices.Chunk(inquiries, groupsPerRequest) {
 		names := namesOf(chunk)
-		found, faults := askAny(ctx, s, func(c *conn) (map[string]kmsg.FindCoordinatorResponseCoordinator, error) {
+		found, faults := askAny(ctx, s, metadataLane, func(c *conn) (map[string]kmsg.FindCoordinatorResponseCoordinator, error) {
 			return c.findCoordinators(names)
 		})
 		for _, q := range chunk {
@@ -51,11 +51,10 @@ func (s *Session) confirmTakeovers(ctx context.Context, inquiries []*inquiry) {
 		s.readCommits(ctx, 1.0/3, doubted)
 	}
 
-	s.client.coordinators = make(map[string]string, len(inquiries))
 	for _, q := range inquiries {
-		s.client.coordinators[q.name] = ""
+		s.coordinators[q.name] = ""
 		if q.Commits.IsKnown() {
-			s.client.coordinators[q.name] = q.coordinator
+			s.coordinators[q.name] = q.coordinator
 		}
 	}
 }

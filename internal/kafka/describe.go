@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/IBM/sarama"
 
@@ -36,27 +37,32 @@ func (c *conn) describe(protocol lag.Protocol, names []string, l *layout) (map[s
 var protocols = []lag.Protocol{lag.Consumer, lag.Streams, lag.Share, lag.Classic}
 
 // describe tries the protocol that a group was listed under, and then the others: a group can change its protocol.
-func (s *Session) describe(ctx context.Context, inquiries []*inquiry) {
+func (s *Session) describe(ctx context.Context, address string, inquiries []*inquiry) {
 	ctx, cancel := s.phase(ctx, 0.4)
 	defer cancel()
-	sideBySide(inquiries, coordinatorOf, func(address string, inquiries []*inquiry) {
-		for _, q := range inquiries {
-			q.notFound = true
-		}
-		for _, asListed := range []bool{true, false} {
-			for _, protocol := range protocols {
-				open := where(inquiries, func(q *inquiry) bool { return q.notFound && (q.Protocol == protocol) == asListed })
-				for chunk := range slices.Chunk(open, groupsPerRequest) {
-					s.describeAs(ctx, address, protocol, chunk)
+	for _, q := range inquiries {
+		q.notFound = true
+	}
+	var wg sync.WaitGroup
+	for listed, inquiries := range groupBy(inquiries, func(q *inquiry) lag.Protocol { return q.Protocol }) {
+		to := route{address, lane(listed)}
+		wg.Go(func() {
+			for _, asListed := range []bool{true, false} {
+				for _, protocol := range protocols {
+					open := where(inquiries, func(q *inquiry) bool { return q.notFound && (protocol == listed) == asListed })
+					for chunk := range slices.Chunk(open, groupsPerRequest) {
+						s.describeAs(ctx, to, protocol, chunk)
+					}
 				}
 			}
-		}
-	})
+		})
+	}
+	wg.Wait()
 }
 
-func (s *Session) describeAs(ctx context.Context, address string, protocol lag.Protocol, inquiries []*inquiry) {
-	names, l := namesOf(inquiries), s.client.layout
-	answers, err := ask(ctx, s, address, func(c *conn) (map[string]described, error) { return c.describe(protocol, names, l) })
+func (s *Session) describeAs(ctx context.Context, to route, protocol lag.Protocol, inquiries []*inquiry) {
+	names, l := namesOf(inquiries), s.layout()
+	answers, err := ask(ctx, s, to, func(c *conn) (map[string]described, error) { return c.describe(protocol, names, l) })
 	for _, q := range inquiries {
 		answer, answered := answers[q.name]
 		if err != nil {

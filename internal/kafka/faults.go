@@ -105,7 +105,7 @@ func (c *Client) requestFault(err error) lag.Fault {
 	switch {
 	case !hungUp(err):
 		return lag.Fault{Reason: lag.Other, Cause: "cannot read its answer (" + err.Error() + ")", Remedy: "if this is not Apache Kafka, try a lower protocol_version"}
-	case c.settings.Login.Mechanism == "" && c.layout == nil:
+	case c.settings.Login.Mechanism == "" && c.layout.Load() == nil:
 		// A SASL listener tells anyone its versions, and hangs up on whatever else comes before a login.
 		return lag.Fault{
 			Reason: lag.Authentication,

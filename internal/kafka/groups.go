@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -14,13 +15,14 @@ import (
 // groupsPerRequest keeps an answer to a size that a broker builds quickly.
 const groupsPerRequest = 2000
 
-// An inquiry is one group on its way through a scrape. Only the goroutine of its coordinator touches it.
+// An inquiry is one group on its way through a scrape. Its description and its commits are filled in side by side.
 type inquiry struct {
 	lag.Group
 	name        string
 	coordinator string
 	listed      bool
 	notFound    bool // under any protocol
+	asShare     bool // its commits are read as a share group's
 	retried     bool
 
 	locateErr, describeErr, commitsErr error
@@ -43,13 +45,20 @@ func where(inquiries []*inquiry, keep func(*inquiry) bool) []*inquiry {
 
 // Groups asks the coordinators for the members and commits of the named groups. It follows ListGroups.
 func (s *Session) Groups(ctx context.Context, names []string) map[string]lag.Group {
+	early := s.early.earlyInquiries()
 	inquiries := make([]*inquiry, len(names))
+	var unasked []*inquiry
 	for i, name := range names {
 		group, listed := s.listed[name]
-		inquiries[i] = &inquiry{Group: lag.Group{Protocol: group.protocol}, name: name, coordinator: group.coordinator, listed: listed}
+		q := early[name]
+		if q == nil || q.coordinator != group.coordinator || group.protocol != "" && q.Protocol != group.protocol {
+			q = group.inquiry(name)
+			unasked = append(unasked, q)
+		}
+		inquiries[i], q.listed = q, listed
 	}
 
-	s.inquire(ctx, inquiries)
+	s.inquire(ctx, unasked)
 	if moved := where(inquiries, func(q *inquiry) bool { return slices.ContainsFunc(q.errors(), mayHaveMoved) }); len(moved) > 0 {
 		for _, q := range moved {
 			q.coordinator, q.locateErr, q.describeErr, q.commitsErr, q.retried = "", nil, nil, nil, true
@@ -76,13 +85,31 @@ func (s *Session) Groups(ctx context.Context, names []string) map[string]lag.Gro
 	return groups
 }
 
-// inquire describes before it reads commits, since the description tells which request holds them, and so that they
-// are as fresh as can be when the ends are read.
 func (s *Session) inquire(ctx context.Context, inquiries []*inquiry) {
 	s.locate(ctx, where(inquiries, func(q *inquiry) bool { return q.coordinator == "" }))
 	located := where(inquiries, func(q *inquiry) bool { return q.coordinator != "" })
-	s.describe(ctx, where(located, func(q *inquiry) bool { return !q.Description.IsKnown() }))
-	s.readCommits(ctx, 0.5, located)
+	sideBySide(located, coordinatorOf, func(address string, inquiries []*inquiry) { s.inquireAt(ctx, address, inquiries) })
+}
+
+// inquireAt asks one coordinator for members and commits at once. It reads the commits again if the description shows
+// that another request holds them, or that the group may have been deleted in between.
+func (s *Session) inquireAt(ctx context.Context, address string, inquiries []*inquiry) {
+	for _, q := range inquiries {
+		q.asShare = q.Protocol == lag.Share
+	}
+	var wg sync.WaitGroup
+	wg.Go(func() { s.readCommitsAt(ctx, 0.5, address, inquiries) })
+	s.describe(ctx, address, where(inquiries, func(q *inquiry) bool { return !q.Description.IsKnown() }))
+	wg.Wait()
+
+	again := where(inquiries, func(q *inquiry) bool {
+		commits, _ := q.Commits.Get()
+		return q.asShare != (q.Protocol == lag.Share) || q.notFound && len(commits) > 0
+	})
+	for _, q := range again {
+		q.asShare, q.Commits = q.Protocol == lag.Share, lag.Maybe[lag.Commits]{}
+	}
+	s.readCommitsAt(ctx, 0.5, address, again)
 }
 
 func (q *inquiry) errors() []error {

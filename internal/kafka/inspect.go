@@ -23,7 +23,7 @@ const (
 
 // Inspect fetches batch headers until each log has what it wants or the budget is spent.
 func (s *Session) Inspect(ctx context.Context, logs lag.Logs) {
-	stop := s.budget()
+	stop := s.budget(0)
 	s.onLeaders(ctx, 0.75, slices.Collect(maps.Keys(logs)), func(ctx context.Context, address string, partitions []lag.Partition) failures {
 		failed, n := failures{}, s.client.node(address)
 		var open []fetch
@@ -51,12 +51,12 @@ func (s *Session) Inspect(ctx context.Context, logs lag.Logs) {
 
 // inspectChunk sends one Fetch, and returns what to fetch next.
 func (s *Session) inspectChunk(ctx context.Context, address string, fetches []fetch, logs lag.Logs, failed failures) (next []fetch) {
-	answer, err := ask(ctx, s, address, func(c *conn) (fetchAnswer, error) { return c.fetch(fetches) })
+	answer, err := ask(ctx, s, route{address, commitsLane}, func(c *conn) (fetchAnswer, error) { return c.fetch(fetches) })
 	if answer.throttle > 0 {
 		// The broker mutes the connection meanwhile, which would hold up questions that the fetch quota does not cover.
 		n := s.client.node(address)
 		n.fetchAfter = time.Now().Add(answer.throttle)
-		n.disconnect()
+		n.disconnect(commitsLane)
 	}
 	for i, f := range fetches {
 		got, answered := answer.partitions[f.Partition]

@@ -26,14 +26,14 @@ type leaderWork func(ctx context.Context, address string, partitions []lag.Parti
 
 // onLeaders does the work, and once more for partitions whose leader may have moved. What still fails is a fault.
 func (s *Session) onLeaders(ctx context.Context, share float64, partitions []lag.Partition, work leaderWork) {
-	before := s.client.layout
+	before := s.layout()
 	failed := s.tryLeaders(ctx, share, partitions, work)
 	moved := slices.DeleteFunc(slices.Collect(maps.Keys(failed)), func(p lag.Partition) bool { return !mayHaveMoved(failed[p]) })
 	if len(moved) > 0 && s.refreshLayout(ctx) {
 		var again []lag.Partition
 		for _, p := range moved {
 			// The commits that we hold say nothing about a topic that has taken this one's name.
-			if topic, exists := s.client.layout.topics[p.Topic]; !exists || topic.ID.Replaces(before.topics[p.Topic].ID) {
+			if topic, exists := s.layout().topics[p.Topic]; !exists || topic.ID.Replaces(before.topics[p.Topic].ID) {
 				failed[p] = sarama.ErrUnknownTopicOrPartition
 			} else {
 				delete(failed, p)
@@ -73,7 +73,7 @@ func (s *Session) tryLeaders(ctx context.Context, share float64, partitions []la
 }
 
 func (s *Session) leaderOf(p lag.Partition) string {
-	if leaders := s.client.layout.topics[p.Topic].leaders; int(p.Index) < len(leaders) {
+	if leaders := s.layout().topics[p.Topic].leaders; int(p.Index) < len(leaders) {
 		return leaders[p.Index]
 	}
 	return ""

@@ -21,13 +21,21 @@ type listedGroup struct {
 	protocol    lag.Protocol // empty if the broker is too old to say
 }
 
+func (g listedGroup) inquiry(name string) *inquiry {
+	return &inquiry{Group: lag.Group{Protocol: g.protocol}, name: name, coordinator: g.coordinator}
+}
+
+// A brokerListing is one broker's answer to ListGroups.
+type brokerListing struct {
+	response *sarama.ListGroupsResponse
+	err      error
+}
+
 // ListGroups asks every broker for its groups.
 func (s *Session) ListGroups(ctx context.Context) lag.Listing {
-	ctx, cancel := s.phase(ctx, 1.0/3)
-	defer cancel()
 	s.listed = map[string]listedGroup{}
 	listing := lag.Listing{Complete: true}
-	if slices.Contains(s.client.layout.topics[offsetsTopic].leaders, "") {
+	if slices.Contains(s.layout().topics[offsetsTopic].leaders, "") {
 		listing.Complete = false
 		fault := faultOf(sarama.ErrConsumerCoordinatorNotAvailable, "", topicSubject(offsetsTopic))
 		fault.Cause = "a partition has no leader, so its groups cannot be listed"
@@ -35,8 +43,13 @@ func (s *Session) ListGroups(ctx context.Context) lag.Listing {
 	}
 
 	var mu sync.Mutex
-	sideBySide(s.client.layout.brokers, func(address string) string { return address }, func(address string, _ []string) {
-		response, err := s.listOn(ctx, address)
+	sideBySide(s.layout().brokers, func(address string) string { return address }, func(address string, _ []string) {
+		wait, askedEarly := s.early.listings[address]
+		if !askedEarly {
+			wait = func() brokerListing { return s.listOn(ctx, address) }
+		}
+		answer := wait()
+		response, err := answer.response, answer.err
 		mu.Lock()
 		defer mu.Unlock()
 		if err == nil {
@@ -52,7 +65,9 @@ func (s *Session) ListGroups(ctx context.Context) lag.Listing {
 	return listing
 }
 
-func (s *Session) listOn(ctx context.Context, address string) (*sarama.ListGroupsResponse, error) {
+func (s *Session) listOn(ctx context.Context, address string) brokerListing {
+	ctx, cancel := s.phase(ctx, 1.0/3)
+	defer cancel()
 	question := func(c *conn) (*sarama.ListGroupsResponse, error) {
 		version, err := c.versions.pick(kmsg.ListGroups, 0, 5)
 		if err != nil {
@@ -60,12 +75,12 @@ func (s *Session) listOn(ctx context.Context, address string) (*sarama.ListGroup
 		}
 		return c.broker.ListGroups(&sarama.ListGroupsRequest{Version: version})
 	}
-	response, err := ask(ctx, s, address, question)
+	response, err := ask(ctx, s, route{address, listLane}, question)
 	if err == nil && mayHaveMoved(response.Err) {
 		s.pause(ctx)
-		return ask(ctx, s, address, question)
+		response, err = ask(ctx, s, route{address, listLane}, question)
 	}
-	return response, err
+	return brokerListing{response, err}
 }
 
 func (s *Session) addListed(address string, response *sarama.ListGroupsResponse) {

@@ -28,11 +28,10 @@ func (s *Session) Offsets(ctx context.Context, topics []lag.TopicReport) {
 	s.onLeaders(ctx, 2.0/3, partitions, func(ctx context.Context, address string, partitions []lag.Partition) failures {
 		failed := failures{}
 		for chunk := range slices.Chunk(partitions, offsetsPerRequest) {
+			waitForStarts := meanwhile(s, func() []offset { return s.starts(ctx, address, chunk) })
 			asked := s.client.clock()
-			ends := s.listOffsets(ctx, address, chunk, slices.Repeat([]int64{sarama.OffsetNewest}, len(chunk)))
-			answered, began := s.client.clock(), time.Now()
-			starts := s.listOffsets(ctx, address, chunk, slices.Repeat([]int64{sarama.OffsetOldest}, len(chunk)))
-			s.client.node(address).roundTrip = time.Since(began)
+			ends := s.listOffsets(ctx, route{address, commitsLane}, chunk, slices.Repeat([]int64{sarama.OffsetNewest}, len(chunk)))
+			answered, starts := s.client.clock(), waitForStarts()
 			for i, p := range chunk {
 				switch start, end := starts[i], ends[i]; {
 				case end.err != nil:
@@ -42,7 +41,7 @@ func (s *Session) Offsets(ctx context.Context, topics []lag.TopicReport) {
 				case start.Offset < 0 || end.Offset < 0:
 					failed[p] = fmt.Errorf("%w: a log from %d to %d", errMalformed, start.Offset, end.Offset)
 				default:
-					// The start was read later, and retention may have passed the end that we hold.
+					// If the start was read later, retention may have passed the end that we hold.
 					results[p.Topic][p.Index] = lag.Known(lag.Offsets{
 						Start: min(start.Offset, end.Offset), End: end.Offset, Asked: asked.Steady, Answered: answered,
 					})
@@ -51,6 +50,13 @@ func (s *Session) Offsets(ctx context.Context, topics []lag.TopicReport) {
 		}
 		return failed
 	})
+}
+
+func (s *Session) starts(ctx context.Context, address string, partitions []lag.Partition) []offset {
+	began := time.Now()
+	starts := s.listOffsets(ctx, route{address, listLane}, partitions, slices.Repeat([]int64{sarama.OffsetOldest}, len(partitions)))
+	s.client.node(address).roundTrip.Store(int64(time.Since(began)))
+	return starts
 }
 
 // An offset is the answer of ListOffsets for one partition.
@@ -63,9 +69,9 @@ type offset struct {
 const newestTimestamp = -3
 
 // listOffsets asks for one time on each partition, and answers in the same order.
-func (s *Session) listOffsets(ctx context.Context, address string, partitions []lag.Partition, times []int64) []offset {
+func (s *Session) listOffsets(ctx context.Context, to route, partitions []lag.Partition, times []int64) []offset {
 	partitions = slices.Clone(partitions) // the question may outlive this call
-	offsets, err := ask(ctx, s, address, func(c *conn) ([]offset, error) { return c.listOffsets(partitions, times) })
+	offsets, err := ask(ctx, s, to, func(c *conn) ([]offset, error) { return c.listOffsets(partitions, times) })
 	if err != nil {
 		return slices.Repeat([]offset{{err: err}}, len(partitions))
 	}

@@ -13,22 +13,26 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// Retention returns retention.ms of the topics that delete by time alone. It asks only where Metadata says that we
-// hold the DescribeConfigs right, and lacking that right is no fault.
-func (s *Session) Retention(ctx context.Context, topics []lag.TopicReport) map[string]time.Duration {
+// Retention starts to read retention.ms of the topics that delete by time alone, and returns a function that waits for
+// it. It asks only where Metadata says that we hold the DescribeConfigs right, and lacking that right is no fault.
+func (s *Session) Retention(ctx context.Context, topics []lag.TopicReport) func() map[string]time.Duration {
 	var resources []*sarama.ConfigResource
 	for _, topic := range topics {
-		if s.client.layout.topics[topic.Name].configurable {
+		if s.layout().topics[topic.Name].configurable {
 			resources = append(resources, &sarama.ConfigResource{
 				Type: sarama.TopicResource, Name: topic.Name, ConfigNames: []string{"cleanup.policy", "retention.bytes", "retention.ms"},
 			})
 		}
 	}
+	return meanwhile(s, func() map[string]time.Duration { return s.readRetention(ctx, resources) })
+}
+
+func (s *Session) readRetention(ctx context.Context, resources []*sarama.ConfigResource) map[string]time.Duration {
 	ctx, cancel := s.phase(ctx, 1)
 	defer cancel()
 	retention := map[string]time.Duration{}
 	for chunk := range slices.Chunk(resources, 5000) {
-		described, faults := askAny(ctx, s, func(c *conn) ([]*sarama.ResourceResponse, error) {
+		described, faults := askAny(ctx, s, metadataLane, func(c *conn) ([]*sarama.ResourceResponse, error) {
 			version, unsupported := c.versions.pick(kmsg.DescribeConfigs, 0, 2)
 			if unsupported != nil {
 				return nil, nil

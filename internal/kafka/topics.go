@@ -33,8 +33,9 @@ func (s *Session) Topics(ctx context.Context, listed []string) lag.Maybe[map[str
 		}
 		return lag.Maybe[map[string]lag.Topic]{}
 	}
-	topics := make(map[string]lag.Topic, len(s.client.layout.topics))
-	for name, topic := range s.client.layout.topics {
+	s.early.keepOnly(s.layout().brokers)
+	topics := make(map[string]lag.Topic, len(s.layout().topics))
+	for name, topic := range s.layout().topics {
 		topics[name] = topic.Topic
 	}
 	s.explainAbsent(ctx, slices.DeleteFunc(slices.Clone(listed), func(name string) bool {
@@ -47,7 +48,7 @@ func (s *Session) Topics(ctx context.Context, listed []string) lag.Maybe[map[str
 func (s *Session) readLayout(ctx context.Context, share float64) []lag.Fault {
 	ctx, cancel := s.phase(ctx, share)
 	defer cancel()
-	l, faults := askAny(ctx, s, func(c *conn) (*layout, error) {
+	l, faults := askAny(ctx, s, metadataLane, func(c *conn) (*layout, error) {
 		response, err := c.metadata(nil)
 		if err != nil {
 			return nil, err
@@ -55,8 +56,8 @@ func (s *Session) readLayout(ctx context.Context, share float64) []lag.Fault {
 		return layoutOf(response)
 	})
 	if faults == nil {
-		s.client.layout = l
-		s.client.keepOnly(append(slices.Clone(l.brokers), s.client.preferred))
+		s.client.layout.Store(l)
+		s.client.keepOnly(append(slices.Clone(l.brokers), s.client.preferredBroker()))
 	}
 	return faults
 }
@@ -109,7 +110,7 @@ func (s *Session) explainAbsent(ctx context.Context, names []string) {
 	}
 	ctx, cancel := s.phase(ctx, 0.2)
 	defer cancel()
-	response, faults := askAny(ctx, s, func(c *conn) (*sarama.MetadataResponse, error) { return c.metadata(names) })
+	response, faults := askAny(ctx, s, metadataLane, func(c *conn) (*sarama.MetadataResponse, error) { return c.metadata(names) })
 	for _, name := range names {
 		err := sarama.ErrUnknownTopicOrPartition
 		if faults == nil && slices.ContainsFunc(response.Topics, func(t *sarama.TopicMetadata) bool {

@@ -18,6 +18,7 @@ type cluster struct {
 	ids      map[string]TopicID
 	topics   map[string][]Maybe[Offsets]
 	groups   map[string]Group
+	asked    [][]string // the batches of the last scrape
 }
 
 func newCluster(s Selection) *cluster {
@@ -31,7 +32,8 @@ func newCluster(s Selection) *cluster {
 }
 
 func (c *cluster) scrape() *Report {
-	topics, answers := map[string]Topic{}, map[string]Group{}
+	topics := map[string]Topic{}
+	c.asked = nil
 	for name, partitions := range c.topics {
 		topics[name] = Topic{ID: c.ids[name], Partitions: len(partitions)}
 	}
@@ -40,16 +42,7 @@ func (c *cluster) scrape() *Report {
 		names := slices.DeleteFunc(slices.Sorted(maps.Keys(c.groups)), func(name string) bool { return c.unlisted[name] })
 		listing = Listing{Groups: names, Answered: true, Complete: !c.partial}
 	}
-	for _, name := range c.roster.Wanted(listing) {
-		answer, exists := c.groups[name]
-		if !exists {
-			answer = Group{Missing: true, Commits: Known(Commits{})}
-		}
-		if !c.down {
-			answers[name] = answer
-		}
-	}
-	report := c.roster.Update(Maybe[map[string]Topic]{topics, !c.down}, listing, answers)
+	report := c.roster.Update(Maybe[map[string]Topic]{topics, !c.down}, listing, c.answer)
 	for _, topic := range report.Topics {
 		if !c.down {
 			copy(topic.Partitions, c.topics[topic.Name])
@@ -58,6 +51,21 @@ func (c *cluster) scrape() *Report {
 	c.logs.Update(report.Topics)
 	c.roster.Measure(report, c.logs)
 	return report
+}
+
+func (c *cluster) answer(names []string) map[string]Group {
+	c.asked = append(c.asked, names)
+	answers := map[string]Group{}
+	for _, name := range names {
+		answer, exists := c.groups[name]
+		if !exists {
+			answer = Group{Missing: true, Commits: Known(Commits{})}
+		}
+		if !c.down {
+			answers[name] = answer
+		}
+	}
+	return answers
 }
 
 // unknown stands for a lag that is not known, in what lags returns.

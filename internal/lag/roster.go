@@ -1,8 +1,6 @@
 package lag
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 )
@@ -10,20 +8,25 @@ import (
 // A Roster remembers which groups and topics there are, so that what cannot be read is unknown instead of gone.
 type Roster struct {
 	selection Selection
-	named     map[string]bool
 	groups    map[string]*enrolled
 	reported  []*enrolled
 	topics    map[string]Topic // from the last Metadata that was answered
+	scrapes   int
 }
 
 type enrolled struct {
 	name     string
 	entry    Entry
+	named    bool
 	expected bool
 	latest   Group
 	protocol Protocol
 	crew     crew
 	topics   map[string]*enrolledTopic
+
+	size    int // its partitions, when it was last asked about
+	leftOut bool
+	serial  int // spreads the questions about those that are left out over the scrapes
 }
 
 // An enrolledTopic stays with its group while one of the three reasons holds.
@@ -34,20 +37,20 @@ type enrolledTopic struct {
 
 // NewRoster returns a roster that knows only the named groups.
 func NewRoster(selection Selection) *Roster {
-	r := &Roster{selection: selection, named: map[string]bool{}, groups: map[string]*enrolled{}}
+	r := &Roster{selection: selection, groups: map[string]*enrolled{}}
 	for _, e := range selection.Entries {
 		if e.Match == nil {
-			r.named[e.Name] = true
-			r.enroll(e.Name)
+			r.enroll(e.Name).named = true
 		}
 	}
 	return r
 }
 
-func (r *Roster) enroll(name string) {
-	g := &enrolled{name: name, protocol: UnknownProtocol, topics: map[string]*enrolledTopic{}}
+func (r *Roster) enroll(name string) *enrolled {
+	g := &enrolled{name: name, protocol: UnknownProtocol, serial: len(r.groups)}
 	g.entry, g.expected = r.selection.entryFor(name)
 	r.groups[name] = g
+	return g
 }
 
 // ListedTopics returns the topics that entries list.
@@ -60,46 +63,73 @@ func (r *Roster) ListedTopics() []string {
 	return slices.Compact(topics)
 }
 
-// Wanted returns the groups to ask about: the listed ones that pass the filter, the named ones, and those seen before.
-// A coordinator on the move is in nobody's listing, so dropping out of it does not prove that a group is gone.
-func (r *Roster) Wanted(listing Listing) []string {
+// Reported returns the groups of the last report.
+func (r *Roster) Reported() []string {
+	names := make([]string, len(r.reported))
+	for i, g := range r.reported {
+		names[i] = g.name
+	}
+	return names
+}
+
+// Update takes in one scrape's answers. It returns a report that names the topics to read, for Measure to fill in.
+//
+// It asks about the listed groups that pass the filter, the named ones, and those seen before: a coordinator on the
+// move is in nobody's listing, so dropping out of it does not prove that a group is gone. Short of MaxPartitions and
+// some thousands of new groups, it asks once.
+func (r *Roster) Update(topics Maybe[map[string]Topic], listing Listing, ask func(groups []string) map[string]Group) *Report {
+	r.scrapes++
+	if topics.known {
+		r.keepTopics(topics.value)
+	}
 	for _, name := range listing.Groups {
 		if r.groups[name] == nil && r.selection.Groups.admits(name) {
 			r.enroll(name)
 		}
 	}
-	return slices.Sorted(maps.Keys(r.groups))
-}
 
-// Update takes in one scrape's answers. It returns a report that names the topics to read, for Measure to fill in.
-func (r *Roster) Update(topics Maybe[map[string]Topic], listing Listing, answers map[string]Group) *Report {
-	if topics.known {
-		r.keepTopics(topics.value)
-	}
-	var seen int64
-	for name, g := range r.groups {
-		answer := answers[name]
-		if !r.named[name] && (answer.Missing || answer.Denied) {
-			if _, listed := slices.BinarySearch(listing.Groups, name); listing.Complete && !listed {
-				delete(r.groups, name)
+	var (
+		answers map[string]Group
+		batch   []string
+		left    []*enrolled
+		seen    int64
+	)
+	groups, room := r.inOrder(), r.selection.MaxPartitions
+	r.reported = r.reported[:0]
+	for i, g := range groups {
+		if (len(batch) == 0 || batch[0] != g.name) && r.worthAsking(g, room) {
+			batch = r.nextBatch(groups[i:], room)
+			answers = ask(batch)
+		}
+		asked := len(batch) > 0 && batch[0] == g.name
+		if asked {
+			batch = batch[1:]
+		}
+
+		answer := answers[g.name]
+		_, listed := slices.BinarySearch(listing.Groups, g.name)
+		if !g.named && (answer.Missing || answer.Denied || !asked) {
+			if listing.Complete && !listed {
+				delete(r.groups, g.name)
 				continue
 			}
 			answer = Group{}
 		}
-		if !answer.Missing && (answer.Commits.known || answer.Description.known) {
+		if !answer.Missing && (answer.Commits.known || answer.Description.known) || g.leftOut && listed {
 			seen++
 		}
-		r.update(g, answer)
+		if r.update(g, answer); r.admit(g, room) {
+			g.leftOut, r.reported, room = false, append(r.reported, g), max(room-g.size, 0)
+		} else {
+			g.leaveOut()
+			left = append(left, g)
+		}
 	}
-	report := &Report{Up: topics.known, GroupsSeen: Maybe[int64]{seen, listing.Answered}}
-	if left := r.admit(); len(left) > 0 {
-		report.Faults = append(report.Faults, Fault{
-			Reason: Limit,
-			Cause:  fmt.Sprintf("%d groups, such as %q, do not fit in max_partitions (%d)", len(left), left[0], r.selection.MaxPartitions),
-			Remedy: "raise max_partitions, or narrow the group and topic filters",
-		})
+
+	report := &Report{Up: topics.known, GroupsSeen: Maybe[int64]{seen, listing.Answered}, Topics: r.reportedTopics()}
+	if len(left) > 0 {
+		report.Faults = append(report.Faults, r.limitFault(left))
 	}
-	report.Topics = r.reportedTopics()
 	return report
 }
 
@@ -140,47 +170,19 @@ func (r *Roster) update(g *enrolled, answer Group) {
 		g.topic(name).listed = true
 	}
 	maps.DeleteFunc(g.topics, func(name string, t *enrolledTopic) bool {
-		wanted := t.listed || (t.committed || t.assigned) && (r.named[g.name] || r.selection.Topics.admits(name))
+		wanted := t.listed || (t.committed || t.assigned) && (g.named || r.selection.Topics.admits(name))
 		return !wanted || r.topics[name].Partitions == 0
 	})
 }
 
 func (g *enrolled) topic(name string) *enrolledTopic {
+	if g.topics == nil {
+		g.topics = map[string]*enrolledTopic{}
+	}
 	if g.topics[name] == nil {
 		g.topics[name] = &enrolledTopic{}
 	}
 	return g.topics[name]
-}
-
-// admit picks the groups that fit in MaxPartitions, those with entries first, and returns the names of the others.
-func (r *Roster) admit() (left []string) {
-	rank := func(g *enrolled) int {
-		switch {
-		case r.named[g.name]:
-			return 0
-		case g.expected:
-			return 1
-		default:
-			return 2
-		}
-	}
-	room := r.selection.MaxPartitions
-	r.reported = nil
-	for _, g := range slices.SortedFunc(maps.Values(r.groups), func(a, b *enrolled) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.name, b.name))
-	}) {
-		size := 0
-		for name := range g.topics {
-			size += r.topics[name].Partitions
-		}
-		if size > room {
-			left = append(left, g.name)
-			continue
-		}
-		room -= size
-		r.reported = append(r.reported, g)
-	}
-	return left
 }
 
 func (r *Roster) reportedTopics() []TopicReport {

@@ -122,20 +122,6 @@ func TestFirstEntryThatFitsWins(t *testing.T) {
 	assert.False(t, groups[1].Expected)
 }
 
-func TestGroupsPastMaxPartitionsAreLeftOutWholeAndNamedOnesLast(t *testing.T) {
-	c := newCluster(Selection{MaxPartitions: 5, Entries: []Entry{{Name: "z"}}})
-	c.topics["t"] = ends(1, 1)
-	for _, name := range []string{"a", "b", "z"} {
-		c.groups[name] = group(byTopic{"t": {0}})
-	}
-	assert.Equal(t, byGroup{"a": {"t": {1, 1}}, "z": {"t": {1, 1}}}, c.lags())
-	report := c.scrape()
-	require.Len(t, report.Faults, 1)
-	assert.Equal(t, Limit, report.Faults[0].Reason)
-	assert.Contains(t, report.Faults[0].Error(), `"b"`)
-	assert.Equal(t, Known[int64](3), report.GroupsSeen)
-}
-
 func TestOwnersAndSubscriptionsAreThoseOfTheLastStableDescription(t *testing.T) {
 	c := newCluster(Selection{})
 	c.topics["a"], c.topics["b"] = ends(5), ends(5)

@@ -49,11 +49,13 @@ func NewReceiver(selection lag.Selection, interval time.Duration) *Receiver {
 func (r *Receiver) Scrape(c *Cluster) *lag.Report {
 	r.Probes, r.Fetches = 0, 0
 	topics, listing := c.metadata()
-	answers := map[string]lag.Group{}
-	for _, name := range r.roster.Wanted(listing) {
-		answers[name] = c.describe(name)
-	}
-	report := r.roster.Update(topics, listing, answers)
+	report := r.roster.Update(topics, listing, func(names []string) map[string]lag.Group {
+		answers := map[string]lag.Group{}
+		for _, name := range names {
+			answers[name] = c.describe(name)
+		}
+		return answers
+	})
 	retention := readTopics(c, report.Topics)
 	r.logs.Update(report.Topics)
 	r.roster.Measure(report, r.logs)
@@ -104,7 +106,14 @@ func (r *Receiver) examine(c *Cluster, p lag.Partition, rows []lag.Row) {
 		r.histories[p] = &age.History{}
 	}
 	history, log, truth := r.histories[p], r.logs[p], c.Log(p)
+	early, wanted := history.Early(c.Now.Wall)
 	history.See(log)
+	if wanted {
+		r.Probes++
+		if hit, found := truth.probe(early).Get(); found {
+			history.LearnEarly(early, hit)
+		}
+	}
 	all := len(rows)
 	rows = slices.DeleteFunc(rows, func(row lag.Row) bool { return !row.Backlog.IsKnown() })
 	offsets := r.time(history, truth, rows)

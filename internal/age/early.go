@@ -1,0 +1,48 @@
+package age
+
+import (
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A habit is that groups stand among a partition's latest records, as healthy groups on a busy topic do.
+type habit struct {
+	tolerance time.Duration // the least of theirs
+	scrapes   int           // for how many more it is assumed
+}
+
+// A group that happens to be caught up in one scrape does not break the habit.
+const habitScrapes = 2
+
+// noteHabit looks for questions about records that arrived since the last scrape, which sightings alone cannot close.
+func (h *History) noteHabit(questions []Question) {
+	n := len(h.sightings)
+	if n < 2 || h.sightings[n-1].first != h.now.Steady {
+		return
+	}
+	previous := h.sightings[n-2]
+	for _, q := range questions {
+		tolerance := lag.Tolerance(q.DelayTarget, 0)
+		if q.Offset >= previous.end && h.now.Steady-previous.last > tolerance && (h.habit.scrapes < habitScrapes || tolerance < h.habit.tolerance) {
+			h.habit = habit{tolerance, habitScrapes}
+		}
+	}
+}
+
+// Early returns the probe that will probably answer all healthy groups in the scrape that starts now. It can go out
+// before the commits and the end are read, so it aims a little inside the tolerance.
+func (h *History) Early(now time.Time) (lag.Probe, bool) {
+	if h.habit.scrapes == 0 {
+		return lag.Probe{}, false
+	}
+	return lag.Probe{At: now.Add(-h.habit.tolerance * 9 / 10).UnixMilli()}, true
+}
+
+// LearnEarly takes in, after See, the record that an early probe found.
+func (h *History) LearnEarly(probe lag.Probe, hit lag.Hit) {
+	// With one sighting the history has just started again, and the hit may be from the log's former life.
+	if len(h.sightings) > 1 && hit.Offset >= h.stamps.start && hit.Offset < h.stamps.end {
+		h.stamps.learn(probe, lag.Known(hit))
+	}
+}

@@ -1,0 +1,93 @@
+package kafka
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A headStart is the questions that go out beside Metadata, to where the last scrape found their answers. Round trips
+// in a row are what a scrape's time is made of, and only the ends have to wait for anything. An early answer is used
+// if Metadata and ListGroups then confirm that it came from the right broker; otherwise the question is put again.
+type headStart struct {
+	stops     map[string]context.CancelFunc // by broker
+	listings  map[string]func() brokerListing
+	inquiries []func() []*inquiry
+	hits      []func() []EarlyHit
+}
+
+// An EarlyHit is the record that a probe found before the end of its partition was read.
+type EarlyHit struct {
+	Partition lag.Partition
+	Probe     lag.Probe
+	Hit       lag.Hit
+}
+
+// StartEarly asks about the groups, and sends the probes, that this scrape will probably need. It does not wait.
+// It must come first, and does nothing unless the last scrape reached the cluster.
+func (s *Session) StartEarly(ctx context.Context, groups []string, probes map[lag.Partition]lag.Probe) {
+	if s.client.listed == nil {
+		return
+	}
+	inquiries := map[string][]*inquiry{}
+	for _, name := range groups {
+		if group := s.client.listed[name]; group.coordinator != "" {
+			inquiries[group.coordinator] = append(inquiries[group.coordinator], group.inquiry(name))
+		}
+	}
+	partitions := groupBy(slices.Collect(maps.Keys(probes)), s.leaderOf)
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.early = headStart{stops: map[string]context.CancelFunc{}, listings: map[string]func() brokerListing{}}
+	for _, address := range s.layout().brokers {
+		ctx, stop := context.WithCancel(ctx)
+		s.early.stops[address] = stop
+		s.early.inquiries = append(s.early.inquiries, meanwhile(s, func() []*inquiry {
+			s.inquireAt(ctx, address, inquiries[address])
+			return inquiries[address]
+		}))
+		s.early.listings[address] = meanwhile(s, func() brokerListing { return s.listOn(ctx, address) })
+		s.early.hits = append(s.early.hits, meanwhile(s, func() []EarlyHit { return s.probeEarly(ctx, address, partitions[address], probes) }))
+	}
+}
+
+// meanwhile starts the work, and returns a function that waits for its result.
+func meanwhile[T any](s *Session, work func() T) func() T {
+	wait := sync.OnceValue(work)
+	s.background.Go(func() { wait() })
+	return wait
+}
+
+// keepOnly stops waiting for the other brokers.
+func (h headStart) keepOnly(addresses []string) {
+	for address, stop := range h.stops {
+		if !slices.Contains(addresses, address) {
+			stop()
+		}
+	}
+}
+
+// earlyInquiries waits for the groups that were asked about early.
+func (h headStart) earlyInquiries() map[string]*inquiry {
+	byName := map[string]*inquiry{}
+	for _, wait := range h.inquiries {
+		for _, q := range wait() {
+			byName[q.name] = q
+		}
+	}
+	return byName
+}
+
+// EarlyHits waits for the probes that StartEarly sent. It leaves out those that failed, which Probe will send again,
+// and those that found nothing: a record may have come between them and the reading of the end.
+func (s *Session) EarlyHits() []EarlyHit {
+	var hits []EarlyHit
+	for _, wait := range s.early.hits {
+		hits = append(hits, wait()...)
+	}
+	return hits
+}

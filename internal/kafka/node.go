@@ -1,0 +1,73 @@
+package kafka
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A lane is one of the connections to a broker. Kafka answers the requests of a connection one after another, so
+// questions that go out together need a lane each. A lane is opened when it is first used.
+type lane string
+
+const (
+	metadataLane lane = "metadata" // and other questions that any broker can answer
+	listLane     lane = "list"     // and then log starts
+	commitsLane  lane = "commits"  // and then log ends, probes and fetches
+	sharesLane   lane = "shares"
+	earlyLane    lane = "early probes"
+	// Each group protocol has one more, under its own name, for descriptions.
+)
+
+// A route is where a question goes.
+type route struct {
+	address string
+	lane    lane
+}
+
+// A node is what is remembered of one broker address.
+type node struct {
+	roundTrip  atomic.Int64 // of the last request for log starts, which costs the broker next to nothing
+	probeChunk int
+	fetchAfter time.Time // the end of a fetch quota's throttle
+
+	mu   sync.Mutex
+	idle map[lane]*conn // nil once the node is closed
+}
+
+func newNode() *node { return &node{probeChunk: firstProbeChunk, idle: map[lane]*conn{}} }
+
+// take hands over a lane's connection, or nil if it has none to spare.
+func (n *node) take(l lane) *conn {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	c := n.idle[l]
+	delete(n.idle, l)
+	return c
+}
+
+// keep takes a connection back.
+func (n *node) keep(l lane, c *conn) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.idle == nil || n.idle[l] != nil {
+		c.close()
+		return
+	}
+	n.idle[l] = c
+}
+
+func (n *node) disconnect(l lane) {
+	if c := n.take(l); c != nil {
+		c.close()
+	}
+}
+
+func (n *node) close() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, c := range n.idle {
+		c.close()
+	}
+	n.idle = nil
+}
