@@ -8,7 +8,7 @@ TOOLS := _build/tools
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: run build demo test test-kafka test-alerts soak lint vet generate
+.PHONY: run build demo test test-kafka test-alerts soak bench lint vet generate
 
 # Serves metrics for KAFKA_BROKERS, or for a demo cluster when that is unset.
 run: build demo
@@ -35,6 +35,11 @@ test-alerts: $(TOOLS)/promtool
 
 soak:
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/soak -run Soak -v -timeout 40m -soak=20m
+
+# PEER and PEER_URL add another monitor. They come from the environment as they are, so that make expands nothing in them.
+bench: build
+	go test -run '^$$' -bench . -benchmem ./internal/lag ./internal/age ./internal/health ./receiver
+	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/bench -v -count 1 -timeout 60m -measure -peer "$$PEER" -peer-url "$$PEER_URL"
 
 lint: $(TOOLS)/golangci-lint
 	$(TOOLS)/golangci-lint run ./...

@@ -39,8 +39,9 @@ type Config struct {
 // A Listener is one more port on every broker.
 type Listener struct {
 	Name     string
-	Protocol string // PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL
-	Host     string // the name under which it is advertised; by default 127.0.0.1
+	Protocol string   // PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL
+	Host     string   // the name under which it is advertised; by default 127.0.0.1
+	Via      []string // a proxy's addresses, by broker id, to advertise instead
 }
 
 // RealOnly skips a test unless it runs on Apache Kafka.
@@ -212,10 +213,12 @@ func (a *apache) properties(id int) map[string]string {
 	var bound, advertised, protocols []string
 	for _, l := range a.listeners() {
 		protocols = append(protocols, l.Name+":"+l.Protocol)
-		if l != controller || id < a.config.Controllers {
+		if l.Name != controller.Name || id < a.config.Controllers {
 			bound = append(bound, l.Name+"://"+a.ports[l.Name][id].addr())
 		}
-		if l != controller {
+		if l.Via != nil {
+			advertised = append(advertised, l.Name+"://"+l.Via[id])
+		} else if l.Name != controller.Name {
 			advertised = append(advertised, l.Name+"://"+a.addrs(l)[id])
 		}
 	}

@@ -1,0 +1,97 @@
+package bench
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/pmetric"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
+)
+
+// A collector is the built distribution with the shipped OTLP config, and a backend for it.
+type collector struct {
+	*process
+
+	mu      sync.Mutex
+	exports [][]byte
+	lastAt  time.Time
+}
+
+func (s *stage) startCollector() *collector {
+	c := &collector{}
+	backend := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // a short one fails to decode
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.exports, c.lastAt = append(c.exports, body), time.Now()
+	}))
+	s.Cleanup(backend.Close)
+	s.link.take()
+	c.process = s.start([]string{"OTLP_EXPORTER=otlp_http", "OTLP_HTTP_ENDPOINT=" + backend.URL},
+		"../../_build/otelcol-kafkalag", "--config", "../../deploy/collector/otlp.yaml", "--set", "service.telemetry.metrics.level=none")
+	return c
+}
+
+// await returns the traffic of the next scrape, once all its points have been exported.
+func (c *collector) await() (tally, [][]byte) {
+	var exports [][]byte
+	kafkatest.Await(c, func(context.Context) error {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if len(c.exports) == 0 || time.Since(c.lastAt) < time.Second {
+			return errors.New("no whole scrape was exported")
+		}
+		exports, c.exports = c.exports, nil
+		return nil
+	})
+	return c.link.take(), exports
+}
+
+// An output is the live points of one scrape: how many each metric has, and their sum.
+type output struct {
+	points map[string]int
+	sums   map[string]float64
+}
+
+func (s *stage) decode(exports [][]byte) output {
+	out := output{map[string]int{}, map[string]float64{}}
+	for _, export := range exports {
+		unzipped, err := gzip.NewReader(bytes.NewReader(export))
+		require.NoError(s, err)
+		raw, err := io.ReadAll(unzipped)
+		require.NoError(s, err)
+		metrics, err := (&pmetric.ProtoUnmarshaler{}).UnmarshalMetrics(raw)
+		require.NoError(s, err)
+		eachGaugePoint(metrics, func(name string, point pmetric.NumberDataPoint) {
+			out.points[name]++
+			out.sums[name] += point.DoubleValue() + float64(point.IntValue())
+		})
+	}
+	require.Equal(s, 1, out.points["kafka.lag.up"], "the exports are of one scrape")
+	require.Zero(s, out.sums["kafka.lag.scrape.errors"])
+	return out
+}
+
+func eachGaugePoint(metrics pmetric.Metrics, visit func(name string, point pmetric.NumberDataPoint)) {
+	for _, resource := range metrics.ResourceMetrics().All() {
+		for _, metric := range resource.ScopeMetrics().At(0).Metrics().All() {
+			if metric.Type() != pmetric.MetricTypeGauge {
+				continue
+			}
+			for _, point := range metric.Gauge().DataPoints().All() {
+				if !point.Flags().NoRecordedValue() {
+					visit(metric.Name(), point)
+				}
+			}
+		}
+	}
+}
