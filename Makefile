@@ -51,6 +51,8 @@ vet:
 generate: $(TOOLS)/mdatagen
 	links=$$(mktemp -d) && trap 'rm -r "$$links"' EXIT && ln -s "$$PWD" "$$links/kafkalagreceiver" && \
 		$(TOOLS)/mdatagen "$$links/kafkalagreceiver/metadata.yaml"
+	gofmt -w -r 'dp.Attributes().PutStr("kafka.cluster.alias", v) -> roomyAttributes(dp).PutStr("kafka.cluster.alias", v)' \
+		internal/metadata/generated_metrics.go
 
 # Each tool is pinned by the module in the folder of its first prerequisite.
 define build-tool

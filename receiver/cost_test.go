@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
@@ -169,5 +171,48 @@ func TestMetricsThatAreOffSaveTheirRequests(t *testing.T) {
 		sent := requests()
 		require.NotContains(t, sent, probes)
 		require.NotContains(t, sent, "DescribeConfigs")
+	}
+}
+
+func TestRetentionIsReadInTurnsAndAChangeArrivesWithinEightScrapes(t *testing.T) {
+	t.Parallel()
+	s := newFakeStage(t, "the requests are counted in the broker")
+	const topics = 100
+	var names []string
+	for i := range topics {
+		names = append(names, fmt.Sprint("topic-", i))
+		s.cluster.CreateTopicWith(t, s.prefix+names[i], map[string]string{"retention.ms": "1000000"}, []int32{0})
+		s.commit("billing", names[i], 0)
+	}
+	headrooms := func(r reading) []float64 {
+		require.Len(t, r.live["retention_headroom"], topics)
+		return slices.Compact(slices.Sorted(maps.Values(r.live["retention_headroom"])))
+	}
+	require.Equal(t, []float64{1000}, headrooms(s.scrape()))
+
+	_, err := s.cluster.Admin().AlterTopicConfigs(t.Context(), []kadm.AlterConfig{{Name: "retention.ms", Value: new("2000000")}}, s.names(names)...)
+	require.NoError(t, err)
+	for range 7 {
+		require.Equal(t, []float64{1000, 2000}, headrooms(s.after(interval)))
+	}
+	require.Equal(t, []float64{2000}, headrooms(s.after(interval)))
+}
+
+func TestOnALargeClusterHealthyGroupsCostNoProbes(t *testing.T) {
+	t.Parallel()
+	s := newFakeStage(t, "the requests are counted in the broker")
+	pass, requests := s.stageBusy(), s.countRequests()
+	s.topic("wide", make([]int32, 500)...)
+	s.commit("archive", "wide", 0)
+	pass()
+	s.scrape()
+	requests()
+
+	for range 3 {
+		pass()
+		r := s.scrape()
+		require.NotContains(t, requests(), probes)
+		require.Zero(t, r.value("kafka.lag.scrape.unsettled", ""))
+		require.InDelta(t, (interval - tolerance).Seconds(), r.value("time_lag_max", s.groupOn(0)+"/orders"), 0.01)
 	}
 }

@@ -2,6 +2,7 @@ package receiver
 
 import (
 	"hash/maphash"
+	"slices"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -19,9 +20,30 @@ type emitter struct {
 	alias    string
 	failures int64
 
-	previous *lag.Report
 	seed     maphash.Seed
-	current  map[uint64]struct{} // hashes, since the series of a large cluster would take more room than its report
+	previous []part
+}
+
+// A part is one group of a report, or all that is not of a group. Few parts gain or lose a series in a scrape, and only
+// those are gone through again.
+type part struct {
+	key    partKey
+	record func(points)
+	series []uint64 // hashes, since the series of a large cluster would take more room than its report
+}
+
+type partKey struct {
+	group   string
+	cluster bool
+}
+
+func partsOf(report *lag.Report) []part {
+	parts := make([]part, 0, len(report.Groups)+1)
+	for i := range report.Groups {
+		group := &report.Groups[i]
+		parts = append(parts, part{key: partKey{group: group.Name}, record: func(p points) { p.group(group) }})
+	}
+	return append(parts, part{key: partKey{cluster: true}, record: func(p points) { p.cluster(report) }})
 }
 
 func newEmitter(set otelreceiver.Settings, s Settings) *emitter {
@@ -29,7 +51,6 @@ func newEmitter(set otelreceiver.Settings, s Settings) *emitter {
 		builder: metadata.NewMetricsBuilder(s.Metrics, set, metadata.WithStartTime(pcommon.NewTimestampFromTime(s.Clock().Wall))),
 		alias:   s.Alias,
 		seed:    maphash.MakeSeed(),
-		current: map[uint64]struct{}{},
 	}
 }
 
@@ -37,24 +58,34 @@ func (e *emitter) emit(report *lag.Report, now time.Time, took time.Duration) pm
 	if len(report.Faults) > 0 {
 		e.failures++
 	}
-	clear(e.current)
+	var hashes []uint64
 	p := points{builder: e.builder, now: pcommon.NewTimestampFromTime(now), alias: e.alias, wants: func(s series) bool {
-		e.current[maphash.Comparable(e.seed, s)] = struct{}{}
+		hashes = append(hashes, maphash.Comparable(e.seed, s))
 		return true
 	}}
-	p.report(report)
+	parts := partsOf(report)
+	current := make(map[partKey][]uint64, len(parts))
+	for i := range parts {
+		hashes = hashes[:0]
+		parts[i].record(p)
+		parts[i].series = slices.Clone(hashes)
+		current[parts[i].key] = parts[i].series
+	}
 	p.health(report, e.failures, took)
 	metrics := e.builder.Emit()
 
-	if e.previous != nil {
-		p.ending, p.wants = true, func(s series) bool {
-			_, goesOn := e.current[maphash.Comparable(e.seed, s)]
-			return !goesOn
+	for _, before := range e.previous {
+		if !slices.Equal(before.series, current[before.key]) {
+			live := slices.Sorted(slices.Values(current[before.key]))
+			p.ending, p.wants = true, func(s series) bool {
+				_, goesOn := slices.BinarySearch(live, maphash.Comparable(e.seed, s))
+				return !goesOn
+			}
+			before.record(p)
 		}
-		p.report(e.previous)
-		addEnded(metrics, e.builder.Emit())
 	}
-	e.previous = report
+	addEnded(metrics, e.builder.Emit())
+	e.previous = parts
 	return metrics
 }
 

@@ -46,10 +46,8 @@ func (p points) claim(value int64) int64 {
 // text makes a name fit for OTLP, where one invalid string fails the whole request.
 func text[S ~string](name S) string { return strings.ToValidUTF8(string(name), "\uFFFD") }
 
-func (p points) report(r *lag.Report) {
-	for g := range r.Groups {
-		p.group(&r.Groups[g])
-	}
+// cluster records the series that are not of a group, and can end.
+func (p points) cluster(r *lag.Report) {
 	for t := range r.Topics {
 		p.topic(&r.Topics[t])
 	}

@@ -14,6 +14,9 @@ import (
 // ages holds what is known of the records' times on each partition. All groups share it.
 type ages map[lag.Partition]*age.History
 
+// Up to this many partitions, a probe of each in every scrape is too little for the brokers to notice.
+const generousPartitions = 500
+
 func (a ages) see(logs lag.Logs) {
 	maps.DeleteFunc(a, func(p lag.Partition, _ *age.History) bool { return logs[p] == nil })
 	for p, log := range logs {
@@ -21,6 +24,7 @@ func (a ages) see(logs lag.Logs) {
 			if a[p] == nil {
 				a[p] = &age.History{}
 			}
+			a[p].Thrifty = len(logs) > generousPartitions
 			a[p].See(log)
 		}
 	}

@@ -64,7 +64,7 @@ func (h *History) bracket(q Question) bracket {
 	b.doubtful = contradicted && !narrow && b.stamps.hi < b.believable && !b.stamps.hitAbove && h.stamps.noneMayBeFalse()
 	// Losing its slack must not reopen the search for a record whose window has only become narrow with age.
 	aged := width > 2*lag.Tolerance(q.DelayTarget, 0).Milliseconds()
-	b.settled, b.closed = narrow, contradicted && !b.doubtful || narrow && (aged || width <= b.tolerance)
+	b.settled, b.closed = narrow, contradicted && !b.doubtful || narrow && (aged || h.Thrifty || width <= b.tolerance)
 	if contradicted {
 		return b
 	}

@@ -22,9 +22,13 @@ func (h *History) noteHabit(questions []Question) {
 		return
 	}
 	previous := h.sightings[n-2]
+	doubt := h.now.Steady - previous.last
+	if h.Thrifty {
+		doubt /= 2
+	}
 	for _, q := range questions {
 		tolerance := lag.Tolerance(q.DelayTarget, 0)
-		if q.Offset >= previous.end && h.now.Steady-previous.last > tolerance && (h.habit.scrapes < habitScrapes || tolerance < h.habit.tolerance) {
+		if q.Offset >= previous.end && doubt > tolerance && (h.habit.scrapes < habitScrapes || tolerance < h.habit.tolerance) {
 			h.habit = habit{tolerance, habitScrapes}
 		}
 	}

@@ -14,6 +14,10 @@ import (
 
 // A History is what is known about the times of one partition's records. The zero History knows nothing.
 type History struct {
+	// Thrifty spends no probe on an answer that is already within tolerance. A record whose window is up to two
+	// tolerances wide is then put near its middle, even if it has only just arrived.
+	Thrifty bool
+
 	life      int
 	now       lag.Moment // when the end was last read, which is the time that waits are measured to
 	sightings sightings
@@ -26,7 +30,7 @@ type History struct {
 // See takes in the partition as one scrape read it.
 func (h *History) See(log *lag.Log) {
 	if log.Life != h.life {
-		*h = History{life: log.Life}
+		*h = History{Thrifty: h.Thrifty, life: log.Life}
 	}
 	h.now, h.habit.scrapes = log.Answered, max(h.habit.scrapes-1, 0)
 	h.sightings = h.sightings.add(log.Offsets)

@@ -141,6 +141,7 @@ type watcher struct {
 	at    int64 // when it last scraped
 	step  int64 // how far the wall clock has been set forward
 	eager bool  // it sends early probes
+	lanes int   // how many more probes it sends beside the first
 }
 
 func watch(b *broker) *watcher { return &watcher{broker: b, logs: lag.Logs{}, topic: lag.TopicID{1}} }
@@ -171,12 +172,15 @@ func (w *watcher) scrape(now int64, rounds int, questions ...Question) (probes i
 	} else if w.seeEarly(now) {
 		probes++
 	}
-	for search := w.Search(questions); probes < rounds; probes++ {
-		probe, ok := search.Next()
-		if !ok {
+	for search := w.Search(questions); probes < rounds; {
+		next := search.Next(min(1+w.lanes, rounds-probes))
+		if len(next) == 0 {
 			break
 		}
-		search.Learn(probe, w.answer(probe, now))
+		for _, probe := range next {
+			search.Learn(probe, w.answer(probe, now))
+		}
+		probes += len(next)
 	}
 	var commits []int64
 	for _, q := range questions {

@@ -1,14 +1,15 @@
 package age
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// A Search narrows the answers to some questions about one partition, within one scrape. A request may name a
-// partition only once, so it goes one probe at a time, and every answer serves all the questions.
+// A Search narrows the answers to some questions about one partition, within one scrape. It goes a few probes at a
+// time, and every answer serves all the questions.
 type Search struct {
 	history *History
 	open    []inquiry
@@ -44,33 +45,43 @@ const (
 	narrow
 )
 
-// Next returns the most useful probe, or false when none would help.
-func (s *Search) Next() (lag.Probe, bool) {
-	var (
-		probe     lag.Probe
-		chosen    Question
-		bestStage = narrow + 1
-		widest    float64
-	)
-	s.open = slices.DeleteFunc(s.open, func(q inquiry) bool {
-		b := s.history.bracket(q.Question)
-		if b.closed {
-			return true
-		}
-		p, st := s.propose(q, b)
-		scale := scaleOf(q.Question, b)
-		if width := scale.steps(b.earliest) - scale.steps(b.latest); st < bestStage || st == bestStage && width > widest {
-			probe, chosen, bestStage, widest = p, q.Question, st, width
-		}
-		return false
-	})
-	for i := range s.open {
-		if bestStage == narrow && s.open[i].Question == chosen {
-			s.open[i].tries++
+// A proposal is the probe that one question would like next.
+type proposal struct {
+	inquiry *inquiry
+	probe   lag.Probe
+	stage   stage
+	width   float64 // of its bracket, in tolerances
+}
+
+// Next returns the most useful probes that can go out together, up to a limit. It returns none when none would help.
+func (s *Search) Next(limit int) (probes []lag.Probe) {
+	var proposals []proposal
+	open := s.open[:0]
+	for _, q := range s.open {
+		if b := s.history.bracket(q.Question); !b.closed {
+			open = append(open, q)
+			probe, stage := s.propose(q, b)
+			scale := scaleOf(q.Question, b)
+			proposals = append(proposals, proposal{&open[len(open)-1], probe, stage, scale.steps(b.earliest) - scale.steps(b.latest)})
 		}
 	}
-	s.history.cutShort = len(s.open) > 0 && (s.history.cutShort || bestStage == narrow)
-	return probe, len(s.open) > 0
+	s.open = open
+	slices.SortStableFunc(proposals, func(a, b proposal) int { return cmp.Or(cmp.Compare(a.stage, b.stage), cmp.Compare(b.width, a.width)) })
+	s.history.cutShort = len(proposals) > 0 && (s.history.cutShort || proposals[0].stage == narrow)
+
+	// The answer to an earlier stage may make the later ones needless.
+	for _, p := range proposals {
+		if len(probes) == limit || p.stage != proposals[0].stage {
+			break
+		}
+		if !slices.Contains(probes, p.probe) {
+			probes = append(probes, p.probe)
+			if p.stage == narrow {
+				p.inquiry.tries++
+			}
+		}
+	}
+	return probes
 }
 
 // Learn takes in the answer to a probe. An unknown answer is the broker's "none".

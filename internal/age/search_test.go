@@ -31,6 +31,21 @@ func TestFirstScrapeAgreesWithALinearScan(t *testing.T) {
 	})
 }
 
+func TestProbesSentTogetherAgreeWithALinearScan(t *testing.T) {
+	forEachShape(t, 30, func(t *testing.T, r *rand.Rand, draw shape) {
+		w := watch(pastLog(r, draw))
+		w.withoutMax, w.lanes = r.IntN(3) == 0, 2
+		questions := make([]Question, 2+r.IntN(8))
+		for i := range questions {
+			questions[i] = w.someQuestion(r, today)
+		}
+		w.scrape(today, coldRounds*len(questions), questions...)
+		for _, q := range questions {
+			w.requireSettled(t, q)
+		}
+	})
+}
+
 func TestSearchOutOfBudgetIsNeverWrongAndGoesOnNextScrape(t *testing.T) {
 	forEachShape(t, 30, func(t *testing.T, r *rand.Rand, draw shape) {
 		w := watch(pastLog(r, draw))
@@ -106,12 +121,28 @@ func TestTheEarlyProbeAloneAnswersAllHealthyGroupsAndStopsWhenTheyCatchUp(t *tes
 	require.Zero(t, w.scrape(now+30*second, allRounds))
 }
 
+// Older windows may have been merged while no group stood in them, and then do take probes.
+func TestThriftAnswersHealthyGroupsWithinToleranceWithNoProbes(t *testing.T) {
+	forEachShape(t, 10, func(t *testing.T, r *rand.Rand, draw shape) {
+		w := watch(brokerOf(draw(r, today+1, today+5*minute)))
+		w.eager, w.Thrifty = true, true
+		for now := today; now < today+5*minute; now += 15 * second {
+			questions := w.trailing(now, logUniform(r, 10, 15*second), time.Minute)
+			require.Zero(t, w.scrape(now, allRounds, questions...))
+			for _, q := range questions {
+				w.requireSettled(t, q)
+			}
+		}
+	})
+}
+
 func TestMovingCommitsAgreeWithALinearScan(t *testing.T) {
 	forEachShape(t, 12, func(t *testing.T, r *rand.Rand, draw shape) {
 		interval := []int64{second, 15 * second, 15 * second, 2 * minute}[r.IntN(4)]
 		to := today + 60*interval
 		w := watch(brokerOf(draw(r, today-logUniform(r, second, 200*interval), to)))
-		w.withoutMax, w.eager = r.IntN(3) == 0, r.IntN(2) == 0
+		w.withoutMax, w.eager, w.lanes = r.IntN(3) == 0, r.IntN(2) == 0, r.IntN(3)
+		w.Thrifty = r.IntN(3) == 0
 		target, delays := someTarget(r), make([]int64, 1+r.IntN(3))
 		for i := range delays {
 			delays[i] = logUniform(r, 100, 100*interval)
@@ -287,10 +318,11 @@ func TestSearchEndsWhateverTheBrokerAnswers(t *testing.T) {
 			w.scrape(now, 0, q)
 			search := w.Search([]Question{q})
 			for range allRounds {
-				probe, ok := search.Next()
-				if !ok {
+				probes := search.Next(1)
+				if len(probes) == 0 {
 					break
 				}
+				probe := probes[0]
 				require.GreaterOrEqual(t, probe.At, int64(0), "a negative time means something else to Kafka")
 				var answer lag.Maybe[lag.Hit]
 				if r.IntN(3) > 0 {

@@ -34,6 +34,7 @@ type Client struct {
 
 	listed       map[string]listedGroup // in the last scrape; nil if that did not get so far
 	coordinators map[string]string      // where each group's commits were last read; empty if they could not be
+	retentions   map[string]retention
 
 	mu        sync.Mutex
 	nodes     map[string]*node

@@ -91,3 +91,20 @@ func (s *Session) EarlyHits() []EarlyHit {
 	}
 	return hits
 }
+
+// openLanes connects ahead of need, so that a first scrape does not wait for one login after another.
+func (s *Session) openLanes(ctx context.Context, address string, lanes ...lane) {
+	ctx, cancel := s.phase(ctx, 1.0/3)
+	defer cancel()
+	var wg sync.WaitGroup
+	for _, l := range lanes {
+		wg.Go(func() {
+			if n := s.client.node(address); !n.has(l) {
+				if c, err := s.client.connect(ctx, address); err == nil { // ListGroups meets the same fault, and reports it
+					n.keep(l, c)
+				}
+			}
+		})
+	}
+	wg.Wait()
+}

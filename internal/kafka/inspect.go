@@ -23,7 +23,7 @@ const (
 
 // Inspect fetches batch headers until each log has what it wants or the budget is spent.
 func (s *Session) Inspect(ctx context.Context, logs lag.Logs) {
-	stop := s.budget(0)
+	stop := s.budget().stop
 	s.onLeaders(ctx, 0.75, slices.Collect(maps.Keys(logs)), func(ctx context.Context, address string, partitions []lag.Partition) failures {
 		failed, n := failures{}, s.client.node(address)
 		var open []fetch

@@ -46,7 +46,8 @@ func (s *Session) ListGroups(ctx context.Context) lag.Listing {
 	sideBySide(s.layout().brokers, func(address string) string { return address }, func(address string, _ []string) {
 		wait, askedEarly := s.early.listings[address]
 		if !askedEarly {
-			wait = func() brokerListing { return s.listOn(ctx, address) }
+			wait = meanwhile(s, func() brokerListing { return s.listOn(ctx, address) })
+			s.openLanes(ctx, address, commitsLane, lane(lag.Classic))
 		}
 		answer := wait()
 		response, err := answer.response, answer.err

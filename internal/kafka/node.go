@@ -46,6 +46,12 @@ func (n *node) take(l lane) *conn {
 	return c
 }
 
+func (n *node) has(l lane) bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.idle[l] != nil
+}
+
 // keep takes a connection back.
 func (n *node) keep(l lane, c *conn) {
 	n.mu.Lock()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -17,100 +18,138 @@ import (
 // so the size of a request follows how long the last one took.
 const (
 	smallestProbeChunk = 25
-	firstProbeChunk    = 250
-	largestProbeChunk  = 1000
-	probeRequestTime   = 100 * time.Millisecond
+	firstProbeChunk    = 400
+	largestProbeChunk  = 2000
+	probeRequestTime   = 200 * time.Millisecond
 
 	maxRounds = 32
 )
 
-// budget returns when to stop starting probes or fetches on a broker that has already spent some time on them. What is
-// then still open goes on in the next scrape.
-func (s *Session) budget(spent time.Duration) time.Time {
-	return time.Now().Add(min(s.timeout/4-spent, time.Until(s.deadline)/2))
+// A request may name a partition only once, so further probes of it need lanes that are idle by then.
+var probeLanes = []lane{commitsLane, listLane, lane(lag.Classic)}
+
+// A budget says when to stop starting probes or fetches. What is then still open goes on in the next scrape.
+type budget struct {
+	work time.Duration // of one broker, added up over its lanes
+	stop time.Time
 }
 
-func (s *Session) probeBudget(address string) time.Time {
+func (s *Session) budget() budget {
+	work := s.timeout / 4
+	return budget{work, time.Now().Add(min(work, time.Until(s.deadline)/2))}
+}
+
+func (s *Session) mayProbe(address string, b budget) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.budget(s.probing[address])
+	return s.probing[address] < b.work && time.Now().Before(b.stop)
+}
+
+// A probeRequest has one probe for each of its partitions.
+type probeRequest struct {
+	partitions []lag.Partition
+	probes     []lag.Probe
+}
+
+func (r *probeRequest) add(p lag.Partition, probe lag.Probe) {
+	r.partitions, r.probes = append(r.partitions, p), append(r.probes, probe)
 }
 
 // Probe runs the searches until they are done or the budget is spent. No leader waits for another's rounds.
 func (s *Session) Probe(ctx context.Context, searches map[lag.Partition]*age.Search) {
+	b := s.budget()
 	// The map's random order keeps a short budget from starving the same partitions every time.
 	s.onLeaders(ctx, 0.75, slices.Collect(maps.Keys(searches)), func(ctx context.Context, address string, open []lag.Partition) failures {
-		failed, n, stop := failures{}, s.client.node(address), s.probeBudget(address)
+		failed := failures{}
 		for round := 0; round < maxRounds && len(open) > 0; round++ {
-			var probes []lag.Probe
-			open = slices.DeleteFunc(open, func(p lag.Partition) bool {
-				if failed[p] != nil {
-					return true
-				}
-				probe, wanted := searches[p].Next()
-				if wanted {
-					probes = append(probes, probe)
-				}
-				return !wanted
-			})
-			for from := 0; from < len(open); {
-				if time.Now().After(stop) {
-					return failed
-				}
-				to := min(from+n.probeChunk, len(open))
-				for i, answer := range s.probeChunk(ctx, route{address, commitsLane}, open[from:to], probes[from:to]) {
-					if p := open[from+i]; !learn(searches[p], probes[from+i], answer) {
-						failed[p] = answer.err
+			var next []lag.Partition
+			// While a round takes several requests, the broker's work counts for more than the distance to it.
+			lanes := probeLanes
+			if len(open) > s.client.node(address).probeChunk {
+				lanes = lanes[:1]
+			}
+			for len(open) > 0 && s.mayProbe(address, b) {
+				var requests []probeRequest
+				requests, open = nextProbes(searches, open, len(lanes), s.client.node(address).probeChunk)
+				for i, answers := range s.probeOn(ctx, address, lanes, requests) {
+					for j, p := range requests[i].partitions {
+						if !learn(searches[p], requests[i].probes[j], answers[j]) {
+							failed[p] = answers[j].err
+						}
 					}
 				}
-				from = to
+				next = append(next, requests[0].partitions...)
 			}
+			open = slices.DeleteFunc(next, func(p lag.Partition) bool { return failed[p] != nil })
 		}
 		return failed
 	})
+}
+
+// nextProbes fills a request for each lane, until the first holds size probes, and returns the partitions left.
+func nextProbes(searches map[lag.Partition]*age.Search, open []lag.Partition, lanes, size int) ([]probeRequest, []lag.Partition) {
+	requests := make([]probeRequest, lanes)
+	for ; len(open) > 0 && len(requests[0].probes) < size; open = open[1:] {
+		for i, probe := range searches[open[0]].Next(lanes) {
+			requests[i].add(open[0], probe)
+		}
+	}
+	return requests, open
 }
 
 // probeEarly may take half of the budget, and leaves the rest to the groups that are behind.
 func (s *Session) probeEarly(ctx context.Context, address string, partitions []lag.Partition, wanted map[lag.Partition]lag.Probe) (hits []EarlyHit) {
 	ctx, cancel := s.phase(ctx, 1.0/3)
 	defer cancel()
-	n, stop := s.client.node(address), s.budget(s.timeout/8)
-	for len(partitions) > 0 && time.Now().Before(stop) {
-		chunk := partitions[:min(n.probeChunk, len(partitions))]
-		probes := make([]lag.Probe, len(chunk))
-		for i, p := range chunk {
-			probes[i] = wanted[p]
+	b := s.budget()
+	for b.work /= 2; len(partitions) > 0 && s.mayProbe(address, b); {
+		var request probeRequest
+		for _, p := range partitions[:min(s.client.node(address).probeChunk, len(partitions))] {
+			request.add(p, wanted[p])
 		}
-		for i, answer := range s.probeChunk(ctx, route{address, earlyLane}, chunk, probes) {
+		for i, answer := range s.probeOn(ctx, address, []lane{earlyLane}, []probeRequest{request})[0] {
 			if answer.err == nil && answer.Offset >= 0 {
-				hits = append(hits, EarlyHit{chunk[i], probes[i], answer.Hit})
+				hits = append(hits, EarlyHit{request.partitions[i], request.probes[i], answer.Hit})
 			}
 		}
-		partitions = partitions[len(chunk):]
+		partitions = partitions[len(request.partitions):]
 	}
 	return hits
 }
 
-func (s *Session) probeChunk(ctx context.Context, to route, partitions []lag.Partition, probes []lag.Probe) []offset {
-	times := make([]int64, len(probes))
-	for i, probe := range probes {
+// probeOn sends each request on its lane. The first is the largest, and sets the size of the next.
+func (s *Session) probeOn(ctx context.Context, address string, lanes []lane, requests []probeRequest) [][]offset {
+	answers, took := make([][]offset, len(requests)), make([]time.Duration, len(requests))
+	var wg sync.WaitGroup
+	for i, request := range requests {
+		if len(request.probes) > 0 {
+			wg.Go(func() { answers[i], took[i] = s.sendProbes(ctx, route{address, lanes[i]}, request) })
+		}
+	}
+	wg.Wait()
+
+	n, sent := s.client.node(address), len(requests[0].probes)
+	work := max(took[0]-time.Duration(n.roundTrip.Load()), time.Millisecond)
+	if work > probeRequestTime || sent == n.probeChunk {
+		n.probeChunk = max(smallestProbeChunk, min(sent*int(probeRequestTime/time.Microsecond)/int(work/time.Microsecond), 2*sent, largestProbeChunk))
+	}
+	return answers
+}
+
+func (s *Session) sendProbes(ctx context.Context, to route, request probeRequest) ([]offset, time.Duration) {
+	times := make([]int64, len(request.probes))
+	for i, probe := range request.probes {
 		if times[i] = max(probe.At, 0); probe.Newest { // negative times are commands
 			times[i] = newestTimestamp
 		}
 	}
-	n, began := s.client.node(to.address), time.Now()
-	answers := s.listOffsets(ctx, to, partitions, times)
+	began := time.Now()
+	answers := s.listOffsets(ctx, to, request.partitions, times)
 	took := time.Since(began)
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.probing[to.address] += took
-	s.mu.Unlock()
-	switch work := took - time.Duration(n.roundTrip.Load()); {
-	case work > probeRequestTime:
-		n.probeChunk = max(n.probeChunk/2, smallestProbeChunk)
-	case work < probeRequestTime/2 && len(partitions) == n.probeChunk:
-		n.probeChunk = min(n.probeChunk*2, largestProbeChunk)
-	}
-	return answers
+	return answers, took
 }
 
 // learn passes an answer on, and reports whether it was one.

@@ -13,24 +13,66 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
+// Describing a topic's configs costs a broker far more than its ends do, and they seldom change. So each scrape reads
+// those of new topics, and a share of the others.
+const (
+	retentionScrapes = 8
+	retentionTopics  = 10 // the least that are read again
+)
+
+// A retention is what was last read of a topic's configs.
+type retention struct {
+	topic  lag.TopicID
+	keep   lag.Maybe[time.Duration] // if it deletes by time alone
+	readAt time.Time
+}
+
 // Retention starts to read retention.ms of the topics that delete by time alone, and returns a function that waits for
 // it. It asks only where Metadata says that we hold the DescribeConfigs right, and lacking that right is no fault.
 func (s *Session) Retention(ctx context.Context, topics []lag.TopicReport) func() map[string]time.Duration {
-	var resources []*sarama.ConfigResource
+	known, l := map[string]retention{}, s.layout()
+	var unread, read []string
 	for _, topic := range topics {
-		if s.layout().topics[topic.Name].configurable {
-			resources = append(resources, &sarama.ConfigResource{
-				Type: sarama.TopicResource, Name: topic.Name, ConfigNames: []string{"cleanup.policy", "retention.bytes", "retention.ms"},
-			})
+		switch r, wasRead := s.client.retentions[topic.Name]; {
+		case !l.topics[topic.Name].configurable:
+		case wasRead && !topic.ID.Replaces(r.topic):
+			known[topic.Name], read = r, append(read, topic.Name)
+		default:
+			unread = append(unread, topic.Name)
 		}
 	}
-	return meanwhile(s, func() map[string]time.Duration { return s.readRetention(ctx, resources) })
+	slices.SortStableFunc(read, func(a, b string) int { return known[a].readAt.Compare(known[b].readAt) })
+	unread = append(unread, read[:min(len(read), max(retentionTopics, len(read)/retentionScrapes+1))]...)
+	s.client.retentions = known
+
+	return meanwhile(s, func() map[string]time.Duration {
+		for _, name := range unread {
+			delete(known, name)
+		}
+		for _, topic := range s.describeConfigs(ctx, unread) {
+			if topic.ErrorCode == 0 {
+				known[topic.Name] = retention{l.topics[topic.Name].ID, timedRetention(topic.Configs), time.Now()}
+			}
+		}
+		timed := map[string]time.Duration{}
+		for name, r := range known {
+			if keep, ok := r.keep.Get(); ok {
+				timed[name] = keep
+			}
+		}
+		return timed
+	})
 }
 
-func (s *Session) readRetention(ctx context.Context, resources []*sarama.ConfigResource) map[string]time.Duration {
+func (s *Session) describeConfigs(ctx context.Context, topics []string) (all []*sarama.ResourceResponse) {
+	var resources []*sarama.ConfigResource
+	for _, name := range topics {
+		resources = append(resources, &sarama.ConfigResource{
+			Type: sarama.TopicResource, Name: name, ConfigNames: []string{"cleanup.policy", "retention.bytes", "retention.ms"},
+		})
+	}
 	ctx, cancel := s.phase(ctx, 1)
 	defer cancel()
-	retention := map[string]time.Duration{}
 	for chunk := range slices.Chunk(resources, 5000) {
 		described, faults := askAny(ctx, s, metadataLane, func(c *conn) ([]*sarama.ResourceResponse, error) {
 			version, unsupported := c.versions.pick(kmsg.DescribeConfigs, 0, 2)
@@ -46,16 +88,12 @@ func (s *Session) readRetention(ctx context.Context, resources []*sarama.ConfigR
 		if faults != nil {
 			s.record(faults[0])
 		}
-		for _, topic := range described {
-			if keep, timed := timedRetention(topic.Configs); timed {
-				retention[topic.Name] = keep
-			}
-		}
+		all = append(all, described...)
 	}
-	return retention
+	return all
 }
 
-func timedRetention(configs []*sarama.ConfigEntry) (time.Duration, bool) {
+func timedRetention(configs []*sarama.ConfigEntry) (timed lag.Maybe[time.Duration]) {
 	values := map[string]string{}
 	for _, entry := range configs {
 		values[entry.Name] = entry.Value
@@ -63,5 +101,8 @@ func timedRetention(configs []*sarama.ConfigEntry) (time.Duration, bool) {
 	size, _ := strconv.ParseInt(values["retention.bytes"], 10, 64)
 	keep, err := strconv.ParseInt(values["retention.ms"], 10, 64)
 	forever := keep < 0 || keep > math.MaxInt64/int64(time.Millisecond)
-	return time.Duration(keep) * time.Millisecond, err == nil && !forever && size < 0 && values["cleanup.policy"] == "delete"
+	if err != nil || forever || size >= 0 || values["cleanup.policy"] != "delete" {
+		return timed
+	}
+	return lag.Known(time.Duration(keep) * time.Millisecond)
 }

@@ -76,10 +76,14 @@ func (l *Log) NextFetch() (offset int64, ok bool) {
 	return offset, ok
 }
 
-// Learn moves on every search that the stretch covers.
+// Learn moves on every search that the stretch covers. Its first batch comes whole, also what lies before From.
 func (l *Log) Learn(s Stretch) {
+	from := s.From
+	if len(s.Batches) > 0 {
+		from = min(from, s.Batches[0].First)
+	}
 	for _, f := range l.findings {
-		if f.pending && f.next >= s.From {
+		if f.pending && f.next >= from {
 			f.learn(s)
 			f.pending = !f.found && f.next < l.End && f.next < s.Stable
 		}

@@ -55,6 +55,17 @@ func TestLagIsMeasuredFromTheFirstDeliverableRecord(t *testing.T) {
 	}
 }
 
+func TestOneFetchServesAllCommitsInItsFirstBatch(t *testing.T) {
+	l := scraped(&Log{}, 21)
+	for _, commit := range []int64{5, 12, 17} {
+		l.Inspect(commit, true)
+	}
+	l.Learn(Stretch{From: 17, Batches: []Batch{aborted(10, 19), marker(20)}, Stable: 21, End: 21})
+	assert.Zero(t, l.backlogAt(12).Unread)
+	assert.Equal(t, int64(16), l.backlogAt(5).Unread)
+	requireFetch(t, l, 5)
+}
+
 func TestOnlyASuspectCommitIsInspected(t *testing.T) {
 	l := scraped(&Log{}, 4)
 	assert.False(t, l.Inspect(3, false))

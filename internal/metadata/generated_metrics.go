@@ -201,7 +201,7 @@ func (m *metricKafkaConsumerGroupCatchUpTime) recordDataPoint(start pcommon.Time
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
@@ -255,7 +255,7 @@ func (m *metricKafkaConsumerGroupConsumeRate) recordDataPoint(start pcommon.Time
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
@@ -309,7 +309,7 @@ func (m *metricKafkaConsumerGroupDelayTarget) recordDataPoint(start pcommon.Time
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 }
 
@@ -362,7 +362,7 @@ func (m *metricKafkaConsumerGroupDrainTime) recordDataPoint(start pcommon.Timest
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -417,7 +417,7 @@ func (m *metricKafkaConsumerGroupDrainTimeMax) recordDataPoint(start pcommon.Tim
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
@@ -471,7 +471,7 @@ func (m *metricKafkaConsumerGroupLag) recordDataPoint(start pcommon.Timestamp, t
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -526,7 +526,7 @@ func (m *metricKafkaConsumerGroupLagMax) recordDataPoint(start pcommon.Timestamp
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
@@ -580,7 +580,7 @@ func (m *metricKafkaConsumerGroupLagSum) recordDataPoint(start pcommon.Timestamp
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
@@ -634,7 +634,7 @@ func (m *metricKafkaConsumerGroupLost) recordDataPoint(start pcommon.Timestamp, 
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -689,7 +689,7 @@ func (m *metricKafkaConsumerGroupMembers) recordDataPoint(start pcommon.Timestam
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 }
 
@@ -742,7 +742,7 @@ func (m *metricKafkaConsumerGroupOffset) recordDataPoint(start pcommon.Timestamp
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -797,7 +797,7 @@ func (m *metricKafkaConsumerGroupOwner) recordDataPoint(start pcommon.Timestamp,
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -854,7 +854,7 @@ func (m *metricKafkaConsumerGroupPartitions) recordDataPoint(start pcommon.Times
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutStr("status", statusAttributeValue)
@@ -909,7 +909,7 @@ func (m *metricKafkaConsumerGroupRestoreLag) recordDataPoint(start pcommon.Times
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 }
 
@@ -962,7 +962,7 @@ func (m *metricKafkaConsumerGroupRetentionHeadroom) recordDataPoint(start pcommo
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
@@ -1016,7 +1016,7 @@ func (m *metricKafkaConsumerGroupState) recordDataPoint(start pcommon.Timestamp,
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("state", stateAttributeValue)
 	dp.Attributes().PutStr("protocol", protocolAttributeValue)
@@ -1072,7 +1072,7 @@ func (m *metricKafkaConsumerGroupStatus) recordDataPoint(start pcommon.Timestamp
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -1128,7 +1128,7 @@ func (m *metricKafkaConsumerGroupTimeLag) recordDataPoint(start pcommon.Timestam
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -1183,7 +1183,7 @@ func (m *metricKafkaConsumerGroupTimeLagMax) recordDataPoint(start pcommon.Times
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
@@ -1237,7 +1237,7 @@ func (m *metricKafkaConsumerGroupTimeSpan) recordDataPoint(start pcommon.Timesta
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -1292,7 +1292,7 @@ func (m *metricKafkaLagScrapeDuration) recordDataPoint(start pcommon.Timestamp, 
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 }
 
 // updateCapacity saves max length of data point slices that will be used for the slice capacity.
@@ -1344,7 +1344,7 @@ func (m *metricKafkaLagScrapeErrors) recordDataPoint(start pcommon.Timestamp, ts
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("reason", reasonAttributeValue)
 }
 
@@ -1399,7 +1399,7 @@ func (m *metricKafkaLagScrapeFailures) recordDataPoint(start pcommon.Timestamp, 
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 }
 
 // updateCapacity saves max length of data point slices that will be used for the slice capacity.
@@ -1451,7 +1451,7 @@ func (m *metricKafkaLagScrapeGroups) recordDataPoint(start pcommon.Timestamp, ts
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 }
 
 // updateCapacity saves max length of data point slices that will be used for the slice capacity.
@@ -1503,7 +1503,7 @@ func (m *metricKafkaLagScrapeUnsettled) recordDataPoint(start pcommon.Timestamp,
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 }
 
 // updateCapacity saves max length of data point slices that will be used for the slice capacity.
@@ -1555,7 +1555,7 @@ func (m *metricKafkaLagUp) recordDataPoint(start pcommon.Timestamp, ts pcommon.T
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 }
 
 // updateCapacity saves max length of data point slices that will be used for the slice capacity.
@@ -1607,7 +1607,7 @@ func (m *metricKafkaPartitionCurrentOffset) recordDataPoint(start pcommon.Timest
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
 }
@@ -1661,7 +1661,7 @@ func (m *metricKafkaPartitionOldestOffset) recordDataPoint(start pcommon.Timesta
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
 }
@@ -1715,7 +1715,7 @@ func (m *metricKafkaTopicIdleTime) recordDataPoint(start pcommon.Timestamp, ts p
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
 
@@ -1768,7 +1768,7 @@ func (m *metricKafkaTopicProduceRate) recordDataPoint(start pcommon.Timestamp, t
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
 

@@ -22,8 +22,10 @@ func Defaults() lag.Selection {
 	return lag.Selection{Default: lag.Policy{DelayTarget: DelayTarget, StallAfter: StallAfter}, MaxPartitions: 500_000}
 }
 
-// rounds is how many probes, and how many fetches, a partition may take in one scrape.
-const rounds = 32
+const (
+	rounds     = 32 // of probes, and of fetches, that a partition may take in one scrape
+	probeLanes = 3
+)
 
 // A Receiver takes the steps of the real one, in the same order, with a Cluster in the place of Kafka.
 type Receiver struct {
@@ -138,12 +140,14 @@ func (r *Receiver) time(history *age.History, truth *Log, rows []lag.Row) (offse
 	}
 	search := history.Search(questions)
 	for range rounds {
-		probe, ok := search.Next()
-		if !ok {
+		probes := search.Next(probeLanes)
+		if len(probes) == 0 {
 			break
 		}
-		r.Probes++
-		search.Learn(probe, truth.probe(probe))
+		for _, probe := range probes {
+			search.Learn(probe, truth.probe(probe))
+		}
+		r.Probes += len(probes)
 	}
 	for i, row := range behind {
 		row.TimeLag, _ = history.Wait(questions[i])
