@@ -1,0 +1,94 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/IBM/sarama"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/probe/internal/stall"
+)
+
+// fetchBytes is asked for at a time. A larger first batch comes whole, because a request names only one partition.
+const fetchBytes = 256 << 10
+
+// errThrottled makes ask hang up: the broker mutes a throttled connection, which would hold up the reading of offsets.
+var errThrottled = errors.New("the fetch is throttled by a quota")
+
+// Inspect fetches once, in search of the first record from an offset on that the consumer would be given.
+func (c *Client) Inspect(ctx context.Context, leader string, p stall.Partition, from int64) stall.Finding {
+	if !c.config.Version.IsAtLeast(sarama.V0_11_0_0) { // from before there were transactions
+		return stall.Finding{Next: from, Record: true}
+	}
+	block, err := ask(ctx, c, leader, func(b *sarama.Broker) (*sarama.FetchResponseBlock, error) {
+		response, err := b.Fetch(c.fetchRequest(p, from))
+		if err != nil {
+			return nil, err
+		}
+		if response.ThrottleTime > 0 {
+			err = errThrottled
+		}
+		return response.GetBlock(p.Topic, p.Index), err
+	})
+	switch {
+	case errors.Is(err, errThrottled) && (block == nil || len(block.RecordsSet) == 0):
+		return stall.Finding{Next: from}
+	case err != nil && !errors.Is(err, errThrottled):
+		return stall.Finding{Err: c.failed(err)}
+	case block == nil:
+		return stall.Finding{Err: sarama.ErrIncompleteResponse}
+	case block.Err != sarama.ErrNoError:
+		return stall.Finding{Err: c.failed(block.Err)}
+	}
+	return search(block, from, c.config.Consumer.IsolationLevel)
+}
+
+func (c *Client) fetchRequest(p stall.Partition, from int64) *sarama.FetchRequest {
+	const noSession, anyEpoch = -1, -1
+	request := &sarama.FetchRequest{Version: 4, MaxBytes: fetchBytes, SessionEpoch: noSession, Isolation: c.config.Consumer.IsolationLevel}
+	if c.config.Version.IsAtLeast(sarama.V2_1_0_0) {
+		request.Version = 10 // the first that may carry zstd
+	}
+	request.AddBlock(p.Topic, p.Index, from, fetchBytes, anyEpoch)
+	return request
+}
+
+func search(block *sarama.FetchResponseBlock, from int64, isolation sarama.IsolationLevel) stall.Finding {
+	end, aborted := block.HighWaterMarkOffset, []*sarama.AbortedTransaction(nil)
+	if isolation == sarama.ReadCommitted {
+		end, aborted = block.LastStableOffset, block.AbortedTransactions
+	}
+	next := from
+	markers := map[int64]int64{} // each producer's latest, which ended all of its transactions that began below it
+	for _, records := range block.RecordsSet {
+		batch := records.RecordBatch
+		switch {
+		case batch == nil: // the old format has no markers
+			return stall.Finding{Next: next, Record: true}
+		case batch.PartialTrailingRecord:
+			return stall.Finding{Next: max(next, batch.FirstOffset)}
+		case batch.Control:
+			markers[batch.ProducerID] = batch.FirstOffset + 1
+		case !isAborted(batch, aborted, markers[batch.ProducerID]):
+			for _, record := range batch.Records {
+				if offset := batch.FirstOffset + record.OffsetDelta; offset >= from {
+					return stall.Finding{Next: offset, Record: true}
+				}
+			}
+		}
+		next = max(next, batch.LastOffset()+1)
+	}
+	// sarama drops the batches that compaction has emptied, and does not say how far they reach.
+	if next == from && from < end && !block.Partial {
+		next++
+	}
+	return stall.Finding{Next: next}
+}
+
+// isAborted reports whether a batch is part of an aborted transaction that began at or after an offset.
+func isAborted(batch *sarama.RecordBatch, aborted []*sarama.AbortedTransaction, since int64) bool {
+	return batch.IsTransactional && slices.ContainsFunc(aborted, func(x *sarama.AbortedTransaction) bool {
+		return x.ProducerID == batch.ProducerID && since <= x.FirstOffset && x.FirstOffset <= batch.LastOffset()
+	})
+}

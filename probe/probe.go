@@ -1,0 +1,148 @@
+// Package probe is a Kubernetes liveness probe for Kafka consumers. It fails a replica that owns a partition with unread
+// records and has not committed on it for a window of time.
+//
+// A sarama service makes a [Probe] with [New], serves it over HTTP, and passes its handler through [Probe.Wrap].
+// A service on another client calls [Probe.Assign] and [Probe.Revoke] from its rebalance callbacks instead.
+package probe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/IBM/sarama"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/probe/internal/kafka"
+	"github.com/kafkalagreceiver/kafkalagreceiver/probe/internal/settings"
+	"github.com/kafkalagreceiver/kafkalagreceiver/probe/internal/stall"
+)
+
+// ErrClosed is the verdict of a probe that has been closed.
+var ErrClosed = errors.New("the probe is closed")
+
+// A Probe judges one replica of a consumer group. Its methods are safe for concurrent use.
+type Probe struct {
+	settings         settings.Settings
+	rebalanceTimeout time.Duration
+	kafka            *kafka.Client
+	ledger           *stall.Ledger
+	calls            calls
+
+	assigned chan struct{} // asks for an early look
+	reading  sync.Map      // the addresses of the leaders that an earlier look is still waiting for
+	running  sync.WaitGroup
+	closed   <-chan struct{}
+	close    func()
+}
+
+// New starts a probe for a group. The config should be the consumer's own: the probe takes TLS, the login, the isolation
+// level and Offsets.Initial from it, and does not change it. New does not connect, so Kafka being down is no error.
+func New(brokers []string, group string, config *sarama.Config, options ...Option) (*Probe, error) {
+	s := settings.Settings{Window: DefaultStallAfter, Now: time.Now}
+	for _, option := range options {
+		option(&s)
+	}
+	if err := validate(brokers, group, config, s.Window); err != nil {
+		return nil, fmt.Errorf("probe: %w", err)
+	}
+	client, err := kafka.NewClient(brokers, group, config, cmp.Or(s.Timeout, s.Window/4))
+	if err != nil {
+		return nil, fmt.Errorf("probe: %w", err)
+	}
+
+	ctx, cancel := context.WithCancel(context.Background())
+	p := &Probe{
+		settings:         s,
+		rebalanceTimeout: config.Consumer.Group.Rebalance.Timeout,
+		kafka:            client,
+		ledger: stall.NewLedger(stall.Rules{
+			Window:           s.Window,
+			FromEnd:          config.Consumer.Offsets.Initial == sarama.OffsetNewest,
+			IgnoreReadErrors: s.IgnoreReadErrors,
+		}),
+		assigned: make(chan struct{}, 1),
+		closed:   ctx.Done(),
+	}
+	p.close = sync.OnceFunc(func() {
+		cancel()
+		p.running.Wait()
+		client.Close()
+	})
+	p.running.Go(func() { p.watch(ctx) })
+	return p, nil
+}
+
+// Close stops the probe and closes its connections. It may be called more than once, and always returns nil.
+func (p *Probe) Close() error {
+	p.close()
+	return nil
+}
+
+// Assign tells the probe that this replica now owns these partitions, by topic, as well as those that it owned before.
+// It does not block.
+func (p *Probe) Assign(partitions map[string][]int32) {
+	for topic, indexes := range partitions {
+		for _, index := range indexes {
+			if p.ledger.Assign(stall.Partition{Topic: topic, Index: index}, p.settings.Now()) {
+				select {
+				case p.assigned <- struct{}{}:
+				default:
+				}
+			}
+		}
+	}
+}
+
+// Revoke tells the probe that this replica has stopped working on these partitions, whether they were revoked or lost.
+// It does not block, and ignores partitions that are not assigned.
+func (p *Probe) Revoke(partitions map[string][]int32) {
+	for topic, indexes := range partitions {
+		for _, index := range indexes {
+			p.ledger.Revoke(stall.Partition{Topic: topic, Index: index}, p.settings.Now())
+		}
+	}
+}
+
+// Check returns nil while the replica is live, and otherwise an error with a line for each partition that fails.
+// It answers from memory, so it has no use for the context that health libraries pass.
+func (p *Probe) Check(context.Context) error {
+	select {
+	case <-p.closed:
+		return ErrClosed
+	default:
+	}
+	p.excuseCalls()
+	var reasons []error
+	failures := p.ledger.Failures()
+	for _, late := range p.calls.overdue(p.settings.Now(), p.settings.Window) {
+		if late.claim == nil {
+			reasons = append(reasons, fmt.Errorf("the handler's %s has not returned for %s", late.method, stall.Round(late.by)))
+			continue
+		}
+		failures[late.partition] = fmt.Errorf("revoked, but the handler has hung on to it for %s (%s)",
+			stall.Round(late.by), p.ledger.Offsets(late.partition))
+	}
+	for _, partition := range slices.SortedFunc(maps.Keys(failures), func(a, b stall.Partition) int {
+		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Index, b.Index))
+	}) {
+		reasons = append(reasons, fmt.Errorf("partition %s: %w", partition, failures[partition]))
+	}
+	return errors.Join(reasons...)
+}
+
+// ServeHTTP answers with the verdict of [Probe.Check], in plain text: 200, or 503 and the reasons.
+func (p *Probe) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "no-store")
+	if err := p.Check(r.Context()); err != nil {
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	fmt.Fprintln(w, "ok")
+}
