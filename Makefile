@@ -3,6 +3,10 @@ KAFKA_VERSION ?= 4.4.0
 COLLECTOR := _build/otelcol-kafkalag
 DEMO := _build/demo
 TOOLS := _build/tools
+MODULES := . probe probe/integration
+
+# These mostly wait for rebalances, so more of them can run at once than there are cores.
+PROBE_TESTS := -parallel 12 ./...
 
 # ocb compiles with these two settings. Everything else does too, so that shared packages are compiled once.
 export CGO_ENABLED := 0
@@ -24,10 +28,13 @@ demo:
 # The race detector needs cgo.
 test:
 	CGO_ENABLED=1 go test -race ./...
+	CGO_ENABLED=1 go test -C probe -race ./...
+	CGO_ENABLED=1 go test -C probe/integration -race $(PROBE_TESTS)
 
 # One package at a time: each starts brokers of its own. Go's test cache does not see the programs that they run.
 test-kafka: test-alerts build demo $(TOOLS)/prometheus
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -p 1 -count 1 -timeout 20m ./receiver ./internal/e2e ./internal/interop
+	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -C probe/integration -count 1 $(PROBE_TESTS)
 
 test-alerts: $(TOOLS)/promtool
 	$(TOOLS)/promtool check rules --lint-fatal deploy/prometheus/alerts.yaml
@@ -42,10 +49,10 @@ bench: build
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/bench -v -count 1 -timeout 60m -measure -peer "$$PEER" -peer-url "$$PEER_URL"
 
 lint: $(TOOLS)/golangci-lint
-	$(TOOLS)/golangci-lint run ./...
+	for module in $(MODULES); do (cd $$module && "$(CURDIR)/$(TOOLS)/golangci-lint" run ./...) || exit; done
 
 vet:
-	go vet ./...
+	for module in $(MODULES); do go vet -C $$module ./... || exit; done
 
 # mdatagen names the package after its folder, so it is shown the checkout through a link with the right name.
 generate: $(TOOLS)/mdatagen

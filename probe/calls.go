@@ -20,8 +20,26 @@ type call struct {
 
 	// Guarded by calls.mu:
 	due        time.Time // since when it should have returned; zero while it should go on
-	buffered   int       // how many records the claim held at that time
-	generation int32     // the last in which the coordinator confirmed the claim; generations start at 1
+	buffered   int       // how many records the claim held at the last review
+	generation int32     // the last of its session's that the coordinator was asked about; generations start at 1
+	unassigned bool      // what the coordinator said then
+}
+
+// review works out whether the call is due. One that is still working through its claim's buffer does not hang.
+func (c *call) review(now time.Time, excused bool) {
+	if c.claim != nil {
+		buffered := len(c.claim.Messages())
+		switch {
+		case !c.unassigned && c.session.Context().Err() == nil:
+			c.due = time.Time{}
+		case c.due.IsZero() || buffered != c.buffered:
+			c.due = now
+		}
+		c.buffered = buffered
+	}
+	if excused && !c.due.IsZero() && c.due.Before(now) {
+		c.due = now
+	}
 }
 
 // calls is the set of calls that are under way.
@@ -52,33 +70,17 @@ func (cs *calls) exit(c *call) (shared bool) {
 	return false
 }
 
-// dismiss makes a claim's call due, and reports whether that is news.
-func (cs *calls) dismiss(c *call, now time.Time) bool {
+// due returns the calls that should return, and for how long they should have. An excuse sets that back to 0.
+func (cs *calls) due(now time.Time, excused bool) map[*call]time.Duration {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	if !cs.running[c] || !c.due.IsZero() {
-		return false
-	}
-	c.due, c.buffered = now, len(c.claim.Messages())
-	return true
-}
-
-// extend starts the window again for the late calls that are still working through their claim's buffer, or for all.
-func (cs *calls) extend(now time.Time, all bool) {
-	cs.mu.Lock()
-	defer cs.mu.Unlock()
+	due := map[*call]time.Duration{}
 	for c := range cs.running {
-		if c.due.IsZero() || c.due.After(now) {
-			continue
-		}
-		var buffered int
-		if c.claim != nil {
-			buffered = len(c.claim.Messages())
-		}
-		if all || buffered != c.buffered {
-			c.due, c.buffered = now, buffered
+		if c.review(now, excused); !c.due.IsZero() {
+			due[c] = now.Sub(c.due)
 		}
 	}
+	return due
 }
 
 // unconfirmed returns the claims that their session's present generation may have revoked, with that generation.
@@ -87,7 +89,7 @@ func (cs *calls) unconfirmed() map[*call]int32 {
 	defer cs.mu.Unlock()
 	claims := map[*call]int32{}
 	for c := range cs.running {
-		if c.claim == nil || !c.due.IsZero() {
+		if c.claim == nil || c.session.Context().Err() != nil {
 			continue
 		}
 		if generation := c.session.GenerationID(); generation != c.generation {
@@ -97,25 +99,9 @@ func (cs *calls) unconfirmed() map[*call]int32 {
 	return claims
 }
 
-func (cs *calls) confirm(c *call, generation int32) {
+// confirm notes the coordinator's answer. A later one can undo it: a member that misses a generation keeps its claims.
+func (cs *calls) confirm(c *call, generation int32, assigned bool) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	c.generation = generation
-}
-
-type lateCall struct {
-	*call
-	by time.Duration
-}
-
-// overdue returns the calls that have been due for a window.
-func (cs *calls) overdue(now time.Time, window time.Duration) (late []lateCall) {
-	cs.mu.Lock()
-	defer cs.mu.Unlock()
-	for c := range cs.running {
-		if by := now.Sub(c.due); !c.due.IsZero() && by >= window {
-			late = append(late, lateCall{c, by})
-		}
-	}
-	return late
+	c.generation, c.unassigned = generation, !assigned
 }

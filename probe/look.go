@@ -14,6 +14,8 @@ import (
 const (
 	// One look is lost before unread records are seen, and one after the window: a stall shows within 1.2 windows.
 	looksPerWindow = 10
+	// A connection or an answer may take this share of the window, so that a dead socket is replaced well within it.
+	answersPerWindow = 4
 	// settle is the longest pause between an assignment and the look that it brings forward. It gathers a rebalance's
 	// assignments into one look.
 	settle = 250 * time.Millisecond
@@ -56,7 +58,6 @@ func (p *Probe) watch(ctx context.Context) {
 
 // look reads the commits, and then the logs. It does not wait for the leaders, so a hung one holds up no other.
 func (p *Probe) look(ctx context.Context, leaders *sync.WaitGroup) {
-	p.excuseCalls()
 	stamps := p.ledger.Begin(p.settings.Now())
 	if len(stamps) == 0 {
 		return
@@ -65,8 +66,13 @@ func (p *Probe) look(ctx context.Context, leaders *sync.WaitGroup) {
 	routes := p.kafka.Locate(ctx, partitions)
 	commits := p.kafka.Commits(ctx, routes.Coordinator, partitions)
 	group := p.describe(ctx, routes.Coordinator, commits)
+	// A rebalance is no excuse for the handler that it is waiting for.
+	leaving := map[stall.Partition]bool{}
+	for c := range p.dueCalls() {
+		leaving[c.partition] = true
+	}
 	record := func(partition stall.Partition, log stall.Log) {
-		reading := stall.Reading{Commit: commits[partition], Log: log, Rebalancing: group.Rebalancing}
+		reading := stall.Reading{Commit: commits[partition], Log: log, Rebalancing: group.Rebalancing && !leaving[partition]}
 		p.ledger.Record(partition, stamps[partition], reading, p.settings.Now())
 	}
 
@@ -102,12 +108,8 @@ func (p *Probe) describe(ctx context.Context, coordinator kafka.Route, commits m
 	group := p.kafka.Describe(ctx, coordinator)
 	// sarama does not tell a handler of a cooperative revocation until it has drained its claim. The coordinator does.
 	for c, generation := range unconfirmed {
-		switch assignment, member := group.Assignments[c.session.MemberID()]; {
-		case !member:
-		case slices.Contains(assignment[c.partition.Topic], c.partition.Index):
-			p.calls.confirm(c, generation)
-		default:
-			p.dismiss(c)
+		if assignment, member := group.Assignments[c.session.MemberID()]; member {
+			p.calls.confirm(c, generation, slices.Contains(assignment[c.partition.Topic], c.partition.Index))
 		}
 	}
 	return group

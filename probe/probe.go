@@ -51,7 +51,7 @@ func New(brokers []string, group string, config *sarama.Config, options ...Optio
 	if err := validate(brokers, group, config, s.Window); err != nil {
 		return nil, fmt.Errorf("probe: %w", err)
 	}
-	client, err := kafka.NewClient(brokers, group, config, cmp.Or(s.Timeout, s.Window/4))
+	client, err := kafka.NewClient(brokers, group, config, s.Window/answersPerWindow)
 	if err != nil {
 		return nil, fmt.Errorf("probe: %w", err)
 	}
@@ -117,16 +117,16 @@ func (p *Probe) Check(context.Context) error {
 		return ErrClosed
 	default:
 	}
-	p.excuseCalls()
 	var reasons []error
 	failures := p.ledger.Failures()
-	for _, late := range p.calls.overdue(p.settings.Now(), p.settings.Window) {
-		if late.claim == nil {
-			reasons = append(reasons, fmt.Errorf("the handler's %s has not returned for %s", late.method, stall.Round(late.by)))
-			continue
+	for c, late := range p.dueCalls() {
+		switch {
+		case late < p.settings.Window:
+		case c.claim == nil:
+			reasons = append(reasons, fmt.Errorf("the handler's %s has not returned for %s", c.method, stall.Round(late)))
+		default:
+			failures[c.partition] = fmt.Errorf("revoked, but the handler has hung on to it for %s (%s)", stall.Round(late), p.ledger.Offsets(c.partition))
 		}
-		failures[late.partition] = fmt.Errorf("revoked, but the handler has hung on to it for %s (%s)",
-			stall.Round(late.by), p.ledger.Offsets(late.partition))
 	}
 	for _, partition := range slices.SortedFunc(maps.Keys(failures), func(a, b stall.Partition) int {
 		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Index, b.Index))

@@ -1,7 +1,7 @@
 package probe
 
 import (
-	"context"
+	"time"
 
 	"github.com/IBM/sarama"
 
@@ -50,9 +50,7 @@ func (w wrapped) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.
 	p.calls.enter(c)
 	p.Assign(partitions)
 	p.ledger.SkipsTo(c.partition, max(skipsTo, 0))
-	stop := context.AfterFunc(session.Context(), func() { p.dismiss(c) })
 	defer func() {
-		stop()
 		if shared := p.calls.exit(c); !shared {
 			p.Revoke(partitions)
 		}
@@ -60,15 +58,8 @@ func (w wrapped) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.
 	return w.handler.ConsumeClaim(session, claim)
 }
 
-// dismiss notes that a ConsumeClaim should now return.
-func (p *Probe) dismiss(c *call) {
-	if p.calls.dismiss(c, p.settings.Now()) {
-		p.ledger.Leaving(c.partition)
-	}
-}
-
-// excuseCalls keeps a late call from counting as hung while it makes progress, or while it may be waiting for a Kafka
-// whose outage is to restart nobody.
-func (p *Probe) excuseCalls() {
-	p.calls.extend(p.settings.Now(), p.settings.IgnoreReadErrors && p.ledger.Blind())
+// dueCalls returns the handler's calls that should return. None counts as hung while it may be waiting for a Kafka whose
+// outage is to restart nobody.
+func (p *Probe) dueCalls() map[*call]time.Duration {
+	return p.calls.due(p.settings.Now(), p.settings.IgnoreReadErrors && p.ledger.Blind())
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/IBM/sarama"
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
 )
@@ -86,11 +87,49 @@ func TestAHangFailsEvenWhenTheNextOwnerMovesTheCommit(t *testing.T) {
 	s.config.Consumer.Group.Rebalance.Timeout = time.Second // then the group goes on without the hung member
 	s.produce(0, 1)
 	hung, healthy := s.drive(), s.drive()
-	s.join(hung.Probe, onRecord(0)).awaitHang(onRecord(0))
+	r := s.join(hung.Probe, onRecord(0))
+	r.awaitHang(onRecord(0))
 	s.join(healthy.Probe)
 	s.awaitCommit(0, 1)
+	r.awaitSessionEnd()
 	hung.failsAfterWindow(0, "revoked, but the handler has hung on to it for 1m0s (commit 1, end 1)")
 	healthy.liveFor(2 * window)
+}
+
+func TestARebalanceIsNoExcuseForTheHandlerThatHoldsItUp(t *testing.T) {
+	t.Parallel()
+	s := newStage(t, kafkatest.New(t), 0)
+	s.produce(0, 1)
+	p := s.drive()
+	r := s.join(p.Probe, onRecord(0))
+	r.awaitHang(onRecord(0))
+	p.liveFor(window / 2)
+	s.join(s.drive().Probe)
+	r.awaitSessionEnd()
+	p.liveFor(window/2 - period)
+	p.fails(period, 0, stalled("none", 1))
+}
+
+func TestARevocationThatTheMemberMissedDoesNotLatch(t *testing.T) {
+	t.Parallel()
+	fake := kafkatest.NewFake(t, "it bends answers")
+	s := newStage(t, fake.Cluster, 0)
+	s.config.Consumer.Group.Rebalance.GroupStrategies = []sarama.BalanceStrategy{sarama.NewBalanceStrategyCooperativeSticky()}
+	p := s.drive()
+	r := s.join(p.Probe)
+	r.awaitClaims(1)
+	fake.Intercept(func(x kafkatest.Exchange) {
+		if described, ok := x.Response.(*kmsg.DescribeGroupsResponse); ok {
+			described.Groups[0].Members[0].MemberAssignment = nil
+		}
+	})
+	p.failsAfterWindow(0, "revoked, but")
+
+	fake.Intercept(nil)
+	s.join(s.drive().Probe)
+	s.await("the next generation clears it", func() bool { return p.after(0) == nil })
+	p.liveFor(2 * window)
+	require.Equal(t, []int32{0}, r.owned())
 }
 
 func TestAHandlerThatDrainsItsClaimDoesNotHang(t *testing.T) {
@@ -101,13 +140,13 @@ func TestAHandlerThatDrainsItsClaimDoesNotHang(t *testing.T) {
 	r := s.join(p.Probe, onRecord(0))
 	r.awaitHang(onRecord(0))
 	s.join(s.drive().Probe)
-	s.awaitRebalancing()
+	r.awaitSessionEnd()
 	for handled := range int64(4) {
 		r.step(onRecord(0))
 		s.awaitCommit(0, handled+1)
 		p.liveFor(window - period)
 	}
-	p.fails(period, 0, "")
+	p.fails(period, 0, "revoked, but")
 }
 
 func TestSetupAndCleanupMayNotHang(t *testing.T) {

@@ -35,13 +35,13 @@ type replica struct {
 	stage *stage
 	stop  func()
 
-	mu       sync.Mutex
-	traps    map[place]chan struct{}
-	hanging  map[place]bool
-	claims   map[int32]bool
-	marks    map[int32]int64 // kept after a claim ends
-	sessions int
-	endNow   context.CancelFunc // ends the present session
+	mu      sync.Mutex
+	traps   map[place]chan struct{}
+	hanging map[place]bool
+	claims  map[int32]bool
+	marks   map[int32]int64             // kept after a claim ends
+	session sarama.ConsumerGroupSession // the latest
+	endNow  context.CancelFunc          // ends the present session
 }
 
 // join starts a replica under a probe, set to hang at these places.
@@ -69,6 +69,7 @@ func (s *stage) join(p *probe.Probe, traps ...place) *replica {
 		consuming.Wait()
 		assert.NoError(s, consumers.Close())
 	})
+	context.AfterFunc(s.Context(), r.release) // or a replica that stops first would wait for this one to rejoin
 	s.Cleanup(r.stop)
 	return r
 }
@@ -139,21 +140,29 @@ func (r *replica) awaitClaims(count int) {
 	r.stage.await("the replica has its claims", func() bool { return len(r.owned()) == count })
 }
 
+func (r *replica) awaitSessionEnd() {
+	r.stage.Helper()
+	r.stage.await("the session ends", func() (ended bool) {
+		r.locked(func() { ended = r.session.Context().Err() != nil })
+		return ended
+	})
+}
+
 // rejoin ends the session, and waits for the next one's Setup.
 func (r *replica) rejoin() {
-	var before int
+	var before sarama.ConsumerGroupSession
 	r.locked(func() {
-		before = r.sessions
+		before = r.session
 		r.endNow()
 	})
 	r.stage.await("a new session begins", func() (began bool) {
-		r.locked(func() { began = r.sessions > before })
+		r.locked(func() { began = r.session != before })
 		return began
 	})
 }
 
-func (r *replica) Setup(sarama.ConsumerGroupSession) error {
-	r.locked(func() { r.sessions++ })
+func (r *replica) Setup(session sarama.ConsumerGroupSession) error {
+	r.locked(func() { r.session = session })
 	r.reach(inSetup, nil)
 	return nil
 }

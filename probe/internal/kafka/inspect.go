@@ -3,6 +3,7 @@ package kafka
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/IBM/sarama"
@@ -46,7 +47,7 @@ func (c *Client) Inspect(ctx context.Context, leader string, p stall.Partition, 
 
 func (c *Client) fetchRequest(p stall.Partition, from int64) *sarama.FetchRequest {
 	const noSession, anyEpoch = -1, -1
-	request := &sarama.FetchRequest{Version: 4, MaxBytes: fetchBytes, SessionEpoch: noSession, Isolation: c.config.Consumer.IsolationLevel}
+	request := &sarama.FetchRequest{Version: 4, MaxBytes: math.MaxInt32, SessionEpoch: noSession, Isolation: c.config.Consumer.IsolationLevel}
 	if c.config.Version.IsAtLeast(sarama.V2_1_0_0) {
 		request.Version = 10 // the first that may carry zstd
 	}

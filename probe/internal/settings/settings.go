@@ -9,8 +9,7 @@ type Settings struct {
 	Window           time.Duration
 	IgnoreReadErrors bool
 
-	Now     func() time.Time
-	Timeout time.Duration // for a connection, and for an answer; by default a quarter of the window
+	Now func() time.Time
 	// Looks, if set, takes the place of the timer. Each channel received starts a look, and is closed when that is over.
 	Looks <-chan chan struct{}
 }

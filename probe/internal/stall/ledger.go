@@ -67,11 +67,6 @@ func (l *Ledger) SkipsTo(p Partition, offset int64) {
 	l.with(p, func(t *track) { t.origin, t.hasOrigin = offset, true })
 }
 
-// Leaving notes that the replica has been told to give a partition up. A rebalance that waits for it is no excuse.
-func (l *Ledger) Leaving(p Partition) {
-	l.with(p, func(t *track) { t.leaving = true })
-}
-
 // Begin starts a look, and returns the partitions to read: all that were owned at any time since the last one, so that
 // short assignments cannot slip between looks.
 func (l *Ledger) Begin(now time.Time) map[Partition]Stamp {

@@ -39,7 +39,7 @@ type Log struct {
 type Reading struct {
 	Commit      Commit
 	Log         Log
-	Rebalancing bool // the group is between two generations
+	Rebalancing bool // the replica is waiting for the rest of its group
 }
 
 // A Finding is the result of fetching from a partition: no consumer is given any offset from there up to Next.

@@ -22,7 +22,7 @@ var (
 // A timeline follows one partition under a window of a minute. A line is a time, what happens, and after "=>" the
 // verdict: "live", or a part of the reason.
 //
-// assign, revoke, leaving and skips-to are the consumer's doing, and check is nothing. Any other line is a look, in which
+// assign, revoke and skips-to are the consumer's doing, and check is nothing. Any other line is a look, in which
 // commit, start and end are as they last were. record, markers and no-fetch are the answer to the fetch that the look
 // must then want, and it must want none on other lines.
 func TestTimelines(t *testing.T) {
@@ -77,9 +77,6 @@ func (p *player) step(t *testing.T, words []string, now time.Time) {
 			looks = false
 		case "revoke":
 			p.ledger.Revoke(chat, now)
-			looks = false
-		case "leaving":
-			p.ledger.Leaving(chat)
 			looks = false
 		case "skips-to":
 			p.ledger.SkipsTo(chat, offset)

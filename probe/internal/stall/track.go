@@ -25,7 +25,6 @@ type track struct {
 type assignment struct {
 	origin    int64 // where a consumer with no usable commit began; otherwise 0
 	hasOrigin bool
-	leaving   bool // the replica has been told to give the partition up
 
 	commitReads, logReads, fetches outage
 }
@@ -65,7 +64,7 @@ func (t *track) record(s Stamp, r Reading, rules Rules, now time.Time) {
 
 	// A cooperative consumer keeps its partitions through a rebalance, but cannot commit until that is over.
 	// Where the partition changed hands, the time owned has already left the rebalance out.
-	excused := r.Rebalancing && s.held && sameAssignment && !t.leaving
+	excused := r.Rebalancing && s.held && sameAssignment
 	switch {
 	case t.wait == nil || t.next >= t.end:
 		t.restart(now)
