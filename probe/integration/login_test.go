@@ -6,8 +6,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/IBM/sarama"
@@ -47,13 +46,16 @@ func securedStage(t *testing.T) *stage {
 func securedKafka(t *testing.T, certificate tls.Certificate) kafkatest.Config {
 	key, err := x509.MarshalPKCS8PrivateKey(certificate.PrivateKey)
 	require.NoError(t, err)
-	keystore := filepath.Join(t.TempDir(), "broker.pem")
-	require.NoError(t, os.WriteFile(keystore, append(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}),
-		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Certificate[0]})...), 0o600))
+	property := func(kind string, der []byte) string {
+		return strings.ReplaceAll(string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})), "\n", `\n`)
+	}
 	return kafkatest.Config{
 		Listeners: []kafkatest.Listener{{Name: "SECURED", Protocol: "SASL_SSL"}},
 		Properties: map[string]string{
-			"ssl.keystore.type": "PEM", "ssl.keystore.location": keystore, "sasl.enabled.mechanisms": "PLAIN",
+			"ssl.keystore.type":                            "PEM",
+			"ssl.keystore.key":                             property("PRIVATE KEY", key),
+			"ssl.keystore.certificate.chain":               property("CERTIFICATE", certificate.Certificate[0]),
+			"sasl.enabled.mechanisms":                      "PLAIN",
 			"listener.name.secured.plain.sasl.jaas.config": `org.apache.kafka.common.security.plain.PlainLoginModule required user_indexer="` + password + `";`,
 		},
 	}

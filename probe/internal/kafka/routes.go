@@ -59,7 +59,7 @@ func (c *Client) askAround(ctx context.Context, partitions []stall.Partition) (R
 	}
 	addresses := c.candidates()
 	results := make(chan result, len(addresses))
-	patience := c.timeout / time.Duration(max(len(addresses), 5))
+	patience := min(c.timeout/time.Duration(max(len(addresses), 5)), time.Second) // all are asked within one timeout
 	var err error
 	for asked, failed := 0, 0; failed < len(addresses); {
 		var slow <-chan time.Time
