@@ -25,7 +25,20 @@ type GroupReport struct {
 	Members    Maybe[int64]
 	RestoreLag Maybe[int64]
 	Topics     []GroupTopic
+
+	DesiredReplicas Maybe[int64]
+	ScalingLimit    Maybe[ScalingLimit] // only when more replicas would not help
 }
+
+// A ScalingLimit is why more replicas would not help.
+type ScalingLimit string
+
+// The limits, as the limit attribute spells them.
+const (
+	PartitionCount ScalingLimit = "partitions"
+	HotPartition   ScalingLimit = "hot_partition"
+	NoProgress     ScalingLimit = "no_progress"
+)
 
 // A GroupTopic is one group's progress on one topic.
 type GroupTopic struct {

@@ -11,6 +11,13 @@ type Policy struct {
 	StallAfter   time.Duration
 	FromLatest   bool // measure a partition with no commit from its end as first seen, not from its start
 	ToleratedLag int64
+	Scaling      Maybe[Scaling] // only for a group that asks for a replica count
+}
+
+// Scaling says how a group's lag becomes a replica count.
+type Scaling struct {
+	LagPerReplica     Maybe[int64] // without it, the count follows time lag and rates
+	MembersPerReplica int64
 }
 
 // Tolerance is how far off a time lag of the given size may be.
