@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/config/confighttp"
+	"go.opentelemetry.io/collector/config/configoptional"
 	"go.opentelemetry.io/collector/config/configtls"
 	"go.opentelemetry.io/collector/confmap"
 	"go.opentelemetry.io/collector/scraper/scraperhelper"
@@ -41,6 +43,8 @@ type Config struct {
 	Groups        []GroupConfig `mapstructure:"groups"`
 	MaxPartitions int           `mapstructure:"max_partitions"`
 
+	HTTP configoptional.Optional[confighttp.ServerConfig] `mapstructure:"http"`
+
 	_ struct{} // keys will be added, so literals must name their fields
 }
 
@@ -57,6 +61,7 @@ func createDefaultConfig() component.Config {
 		TopicMatch:           "^[^_].*$",
 		InspectRecords:       true,
 		MaxPartitions:        500_000,
+		HTTP:                 defaultHTTP(),
 	}
 }
 
@@ -77,7 +82,7 @@ var foreignKeys = []struct{ key, advice string }{
 
 // Unmarshal reads a configuration as people type it.
 func (c *Config) Unmarshal(conf *confmap.Conf) error {
-	var errs []error
+	errs := checkHTTPShape(conf)
 	for _, foreign := range foreignKeys {
 		if conf.IsSet(foreign.key) {
 			key := strings.ReplaceAll(foreign.key, confmap.KeyDelimiter, ".")
@@ -127,6 +132,15 @@ func (m *mistakes) positive(key string, d time.Duration) bool {
 	return d >= time.Millisecond
 }
 
+// paths checks the file names of a TLS block.
+func (m *mistakes) paths(key string, tls configtls.Config) {
+	for _, file := range []struct{ key, path string }{{"ca", tls.CAFile}, {"cert", tls.CertFile}, {"key", tls.KeyFile}} {
+		if strings.Contains(file.path, "-----BEGIN") { // "no such file" would quote a private key
+			m.add(key+"."+file.key+"_file", "it holds PEM text, not a path: write it under "+file.key+"_pem")
+		}
+	}
+}
+
 func (c *Config) settings() (receiver.Settings, error) {
 	var m mistakes
 	timeout := cmp.Or(c.Timeout, c.CollectionInterval*8/10)
@@ -140,12 +154,9 @@ func (c *Config) settings() (receiver.Settings, error) {
 		}
 	}
 	if c.TLS != nil {
-		for _, file := range []struct{ key, path string }{{"ca", c.TLS.CAFile}, {"cert", c.TLS.CertFile}, {"key", c.TLS.KeyFile}} {
-			if strings.Contains(file.path, "-----BEGIN") { // "no such file" would quote a private key
-				m.add("tls."+file.key+"_file", "it holds PEM text, not a path: write it under "+file.key+"_pem")
-			}
-		}
+		m.paths("tls", c.TLS.Config)
 	}
+	c.checkHTTP(&m)
 	settings := receiver.Settings{
 		Alias:    c.ClusterAlias,
 		Interval: c.CollectionInterval,

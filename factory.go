@@ -2,6 +2,7 @@ package kafkalagreceiver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/web"
 	"github.com/kafkalagreceiver/kafkalagreceiver/receiver"
 )
 
@@ -35,6 +37,11 @@ func createMetrics(_ context.Context, set otelreceiver.Settings, config componen
 	settings.Clock = systemClock()
 	r := &lagReceiver{cfg: cfg}
 	settings.Kafka.Login.Token = r.tokens.next
+	if cfg.HTTP.HasValue() {
+		site := web.NewSite(settings.Alias, settings.Interval, settings.Clock)
+		settings.Publish = site.Publish
+		r.server = server{config: cfg.HTTP.Get(), telemetry: set.TelemetrySettings, handler: site}
+	}
 	lagScraper := receiver.NewScraper(set, settings)
 
 	running, interrupt := context.WithCancel(context.Background())
@@ -72,10 +79,11 @@ type lagReceiver struct {
 	controller otelreceiver.Metrics
 	cfg        *Config
 	tokens     tokenSource
+	server     server
 	interrupt  context.CancelFunc
 }
 
-// Start fails on a missing file or extension, which no retry would cure. It does not contact Kafka.
+// Start fails on a missing file or extension, or a port that is taken, which no retry would cure. It does not contact Kafka.
 func (r *lagReceiver) Start(ctx context.Context, host component.Host) error {
 	if r.cfg.TLS != nil {
 		if _, err := r.cfg.TLS.LoadTLSConfig(ctx); err != nil {
@@ -88,11 +96,14 @@ func (r *lagReceiver) Start(ctx context.Context, host component.Host) error {
 	if err := r.tokens.find(r.cfg.Auth.SASL, host); err != nil {
 		return err
 	}
+	if err := r.server.start(ctx, host); err != nil {
+		return err
+	}
 	return r.controller.Start(ctx, host)
 }
 
 // Shutdown interrupts a running scrape, which the controller would wait for.
 func (r *lagReceiver) Shutdown(ctx context.Context) error {
 	r.interrupt()
-	return r.controller.Shutdown(ctx)
+	return errors.Join(r.server.stop(), r.controller.Shutdown(ctx))
 }

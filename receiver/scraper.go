@@ -27,6 +27,8 @@ type Settings struct {
 	InspectRecords    bool
 	Metrics           metadata.MetricsBuilderConfig
 	Clock             lag.Clock // for windows, rates and time lags; the timeout runs on real time
+
+	Publish func(*lag.Report) // if set, is given each finished report, to keep and read from any goroutine
 }
 
 // A Scraper reads one cluster. Scrapes must not overlap.
@@ -76,6 +78,9 @@ func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 	report := s.scrape(ctx, session)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return pmetric.NewMetrics(), ctx.Err()
+	}
+	if s.settings.Publish != nil {
+		s.settings.Publish(report)
 	}
 	s.incidents.update(report.Faults, session.Heard)
 	metrics := s.emitter.emit(report, s.settings.Clock().Wall, time.Since(began))

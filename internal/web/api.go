@@ -1,0 +1,93 @@
+package web
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+func encode[T groupsBody | groupBody | scaleBody | errorBody](code int, body T) answer {
+	text, err := json.Marshal(body)
+	if err != nil {
+		return failure(err)
+	}
+	return answer{code, "application/json", append(text, '\n')}
+}
+
+func refuse(code int, why string) answer { return encode(code, errorBody{why}) }
+
+func tooEarly() answer {
+	return refuse(http.StatusServiceUnavailable, "the first scrape has not ended yet")
+}
+
+func (s *Site) groupsJSON(*http.Request) answer {
+	e := s.latest.Load()
+	if e == nil {
+		return tooEarly()
+	}
+	body := groupsBody{reportFields: s.reportFields(e), Errors: faultsFields(e.Faults), Groups: make([]groupFields, len(e.Groups))}
+	for i, group := range e.worstFirst() {
+		body.Groups[i] = groupFieldsOf(group)
+	}
+	return encode(http.StatusOK, body)
+}
+
+// groupPath escapes dots too, where a client would take them for a step in the path.
+func groupPath(name string) string {
+	escaped := url.PathEscape(name)
+	if name == "." || name == ".." {
+		escaped = strings.Repeat("%2E", len(name))
+	}
+	return "/api/v1/groups/" + escaped
+}
+
+// serveGroup tells its two routes apart itself, since the mux matches no single segment to the names "" and "/".
+func (s *Site) serveGroup(w http.ResponseWriter, r *http.Request) {
+	name := r.PathValue("name")
+	if group, cut := strings.CutSuffix(name, "/scale"); cut && strings.HasSuffix(r.URL.EscapedPath(), "/scale") {
+		s.about(group, s.scaleJSON).send(w) // it costs little, and an autoscaler must not queue behind pages
+		return
+	}
+	s.turns.take(func(*http.Request) answer { return s.about(name, s.groupJSON) })(w, r)
+}
+
+func (s *Site) about(name string, makeAnswer func(*edition, *lag.GroupReport) answer) answer {
+	e := s.latest.Load()
+	if e == nil {
+		return tooEarly()
+	}
+	group := e.byName()[name]
+	if group == nil {
+		return refuse(http.StatusNotFound, fmt.Sprintf("the last report has no group %q", name))
+	}
+	return makeAnswer(e, group)
+}
+
+func (s *Site) groupJSON(e *edition, g *lag.GroupReport) answer {
+	body := groupBody{s.reportFields(e), groupFieldsOf(rankedGroup{g, summarizeGroup(g)})}
+	for t := range g.Topics {
+		body.Topics[t].Partitions = partitionsFields(g.Topics[t].Partitions)
+	}
+	return encode(http.StatusOK, body)
+}
+
+// scaleJSON refuses unless the count can be acted on, since an autoscaler holds when it gets an error.
+func (s *Site) scaleJSON(e *edition, g *lag.GroupReport) answer {
+	age, stale := s.age(e)
+	replicas, known := g.DesiredReplicas.Get()
+	switch {
+	case stale:
+		return refuse(http.StatusServiceUnavailable, fmt.Sprintf("the last report is %s old, which is over %d collection intervals", age.Round(time.Millisecond), staleAfter))
+	case known:
+		return encode(http.StatusOK, scaleBody{g.Name, replicas, orNull(g.ScalingLimit), orNull(g.Members), age.Seconds()})
+	case g.Policy.Scaling.IsKnown():
+		return refuse(http.StatusServiceUnavailable, fmt.Sprintf("too little is known of group %q to give a replica count: see the errors at /api/v1/groups", g.Name))
+	default:
+		return refuse(http.StatusServiceUnavailable, fmt.Sprintf("group %q has no replica count: give it an entry under groups, with a scaling block", g.Name))
+	}
+}

@@ -1,0 +1,172 @@
+package web
+
+import (
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// The bodies of the API's answers, which docs/http.md describes. A nil pointer is an unknown value.
+type (
+	groupsBody struct {
+		reportFields
+		Errors []faultFields `json:"errors"`
+		Groups []groupFields `json:"groups"`
+	}
+	groupBody struct {
+		reportFields
+		groupFields
+	}
+	scaleBody struct {
+		Group           string            `json:"group"`
+		DesiredReplicas int64             `json:"desired_replicas"`
+		ScalingLimit    *lag.ScalingLimit `json:"scaling_limit"`
+		Members         *int64            `json:"members"`
+		Age             float64           `json:"age_seconds"`
+	}
+	errorBody struct {
+		Error string `json:"error"`
+	}
+)
+
+type reportFields struct {
+	Cluster   string    `json:"cluster"`
+	Up        bool      `json:"up"`
+	ScrapedAt time.Time `json:"scraped_at"`
+	Age       float64   `json:"age_seconds"`
+	Stale     bool      `json:"stale"`
+}
+
+func (s *Site) reportFields(e *edition) reportFields {
+	age, stale := s.age(e)
+	return reportFields{s.cluster, e.Up, e.at.Wall.UTC(), age.Seconds(), stale}
+}
+
+type faultFields struct {
+	Reason  lag.Reason `json:"reason"`
+	Message string     `json:"message"`
+	Remedy  string     `json:"remedy"`
+}
+
+func faultsFields(faults []lag.Fault) []faultFields {
+	fields := make([]faultFields, len(faults))
+	for i, f := range faults {
+		fields[i] = faultFields{f.Reason, f.Error(), f.Remedy}
+	}
+	return fields
+}
+
+// summaryFields are what a group and a topic have in common.
+type summaryFields struct {
+	Status      lag.Status         `json:"status"`
+	Statuses    map[lag.Status]int `json:"statuses"`
+	LagSum      *int64             `json:"lag_sum"`
+	TimeLagMax  *float64           `json:"time_lag_max_seconds"`
+	CatchUpTime *float64           `json:"catch_up_time_seconds"`
+}
+
+func (s summary) fields() summaryFields {
+	return summaryFields{s.status, s.statuses, orNull(s.lag), seconds(s.timeLag), seconds(s.catchUp)}
+}
+
+type groupFields struct {
+	Name string `json:"name"`
+	Path string `json:"path"`
+	summaryFields
+	State           lag.State         `json:"state"`
+	Protocol        lag.Protocol      `json:"protocol"`
+	Expected        bool              `json:"expected"`
+	Members         *int64            `json:"members"`
+	DelayTarget     float64           `json:"delay_target_seconds"`
+	RestoreLag      *int64            `json:"restore_lag"`
+	DesiredReplicas *int64            `json:"desired_replicas"`
+	ScalingLimit    *lag.ScalingLimit `json:"scaling_limit"`
+	Topics          []topicFields     `json:"topics"`
+}
+
+func groupFieldsOf(g rankedGroup) groupFields {
+	topics := make([]topicFields, len(g.Topics))
+	for t := range g.Topics {
+		topic, totals := &g.Topics[t], g.Topics[t].Totals()
+		topics[t] = topicFields{
+			Name:              topic.Name,
+			summaryFields:     summarize(g.Topics[t:t+1], g.Policy).fields(),
+			LagMax:            orNull(totals.LagMax),
+			DrainTimeMax:      seconds(totals.DrainTimeMax),
+			ConsumeRate:       orNull(topic.ConsumeRate),
+			RetentionHeadroom: seconds(topic.RetentionHeadroom),
+		}
+	}
+	return groupFields{
+		Name:            g.Name,
+		Path:            groupPath(g.Name),
+		summaryFields:   g.fields(),
+		State:           g.State,
+		Protocol:        g.Protocol,
+		Expected:        g.Expected,
+		Members:         orNull(g.Members),
+		DelayTarget:     g.Policy.DelayTarget.Seconds(),
+		RestoreLag:      orNull(g.RestoreLag),
+		DesiredReplicas: orNull(g.DesiredReplicas),
+		ScalingLimit:    orNull(g.ScalingLimit),
+		Topics:          topics,
+	}
+}
+
+type topicFields struct {
+	Name string `json:"name"`
+	summaryFields
+	LagMax            *int64            `json:"lag_max"`
+	DrainTimeMax      *float64          `json:"drain_time_max_seconds"`
+	ConsumeRate       *float64          `json:"consume_rate"`
+	RetentionHeadroom *float64          `json:"retention_headroom_seconds"`
+	Partitions        []partitionFields `json:"partitions,omitempty"`
+}
+
+type partitionFields struct {
+	Partition int          `json:"partition"`
+	Status    lag.Status   `json:"status"`
+	Lag       *int64       `json:"lag"`
+	Lost      *int64       `json:"lost"`
+	Offset    *int64       `json:"offset"`
+	TimeLag   *float64     `json:"time_lag_seconds"`
+	DrainTime *float64     `json:"drain_time_seconds"`
+	Owner     *ownerFields `json:"owner"`
+	Unowned   bool         `json:"unowned"`
+}
+
+type ownerFields struct {
+	ClientID   string `json:"client_id"`
+	ClientHost string `json:"client_host"`
+}
+
+func partitionsFields(standings []lag.Standing) []partitionFields {
+	fields := make([]partitionFields, len(standings))
+	for i := range standings {
+		s := &standings[i]
+		fields[i] = partitionFields{
+			Partition: i, Status: s.Status, Offset: orNull(s.Commit), TimeLag: seconds(s.TimeLag), DrainTime: seconds(s.DrainTime), Unowned: s.Unowned,
+		}
+		if backlog, known := s.Backlog.Get(); known {
+			fields[i].Lag, fields[i].Lost = new(backlog.Unread), new(backlog.Lost)
+		}
+		if owner, owned := s.Owner.Get(); owned {
+			fields[i].Owner = new(ownerFields(owner))
+		}
+	}
+	return fields
+}
+
+func orNull[T int64 | float64 | lag.ScalingLimit](m lag.Maybe[T]) *T {
+	if value, known := m.Get(); known {
+		return new(value)
+	}
+	return nil
+}
+
+func seconds(m lag.Maybe[time.Duration]) *float64 {
+	if d, known := m.Get(); known {
+		return new(d.Seconds())
+	}
+	return nil
+}

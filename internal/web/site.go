@@ -1,0 +1,48 @@
+// Package web serves the last report as JSON and as a status page. It knows nothing of Kafka, so no request can reach
+// it, and all its work is done for a request, never in a scrape.
+package web
+
+import (
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// staleAfter is the age, in intervals, beyond which a report must not be acted on.
+const staleAfter = 3
+
+// A Site answers requests from the report that it was last given.
+type Site struct {
+	cluster  string
+	interval time.Duration
+	clock    lag.Clock
+
+	latest atomic.Pointer[edition]
+	routes *http.ServeMux
+	turns  turns
+}
+
+// NewSite returns a site for reports that come once per interval.
+func NewSite(cluster string, interval time.Duration, clock lag.Clock) *Site {
+	s := &Site{cluster: cluster, interval: interval, clock: clock, routes: http.NewServeMux(), turns: newTurns()}
+	s.routes.Handle("GET /api/v1/groups", s.turns.take(s.groupsJSON))
+	s.routes.HandleFunc("GET /api/v1/groups/{name...}", s.serveGroup)
+	return s
+}
+
+// Publish replaces the report, which must never change again. It waits for nothing.
+func (s *Site) Publish(report *lag.Report) { s.latest.Store(newEdition(report, s.clock())) }
+
+func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'self'")
+	s.routes.ServeHTTP(w, r)
+}
+
+func (s *Site) age(e *edition) (age time.Duration, stale bool) {
+	age = s.clock().Steady - e.at.Steady
+	return age, age > staleAfter*s.interval
+}

@@ -1,0 +1,70 @@
+package web
+
+import (
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A summary adds up a group's topics, or one of them, by the rules of [lag.Totals].
+type summary struct {
+	severity
+	status     lag.Status // the worst
+	statuses   map[lag.Status]int
+	partitions int
+	untimed    bool // some partition's time lag is unknown, so timeLag may be too low
+
+	lag     lag.Maybe[int64]
+	timeLag lag.Maybe[time.Duration]
+	catchUp lag.Maybe[time.Duration] // of the last topic to catch up, if all that need to are on their way
+}
+
+func summarizeGroup(g *lag.GroupReport) summary {
+	s := summarize(g.Topics, g.Policy)
+	switch {
+	case g.State == lag.Missing:
+		s.status = worse(s.status, missing)
+	case s.partitions == 0 && g.State == lag.UnknownState:
+		s.status = lag.Unknown
+	}
+	s.severity = severityOf(s.status, s.timeLag, g.Policy.DelayTarget)
+	return s
+}
+
+func summarize(topics []lag.GroupTopic, policy lag.Policy) summary {
+	s := summary{status: noPartitions, statuses: map[lag.Status]int{}}
+	unread, counted, onItsWay := int64(0), len(topics) > 0, true
+	for t := range topics {
+		topic := &topics[t]
+		for p := range topic.Partitions {
+			standing := &topic.Partitions[p]
+			s.statuses[standing.Status]++
+			s.untimed = s.untimed || !standing.TimeLag.IsKnown()
+			onItsWay = onItsWay && (standing.Status == lag.OK || topic.CatchUpTime.IsKnown())
+		}
+		totals := topic.Totals()
+		sum, known := totals.LagSum.Get()
+		unread, counted = unread+sum, counted && known
+		s.partitions += len(topic.Partitions)
+		s.timeLag, s.catchUp = longer(s.timeLag, totals.TimeLagMax), longer(s.catchUp, topic.CatchUpTime)
+	}
+	if counted {
+		s.lag = lag.Known(unread)
+	}
+	if !onItsWay {
+		s.catchUp = lag.Maybe[time.Duration]{}
+	}
+	for status := range s.statuses {
+		s.status = worse(s.status, status)
+	}
+	s.severity = severityOf(s.status, s.timeLag, policy.DelayTarget)
+	return s
+}
+
+func longer(a, b lag.Maybe[time.Duration]) lag.Maybe[time.Duration] {
+	first, firstKnown := a.Get()
+	if second, known := b.Get(); known && (!firstKnown || second > first) {
+		return b
+	}
+	return a
+}
