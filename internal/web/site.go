@@ -27,6 +27,8 @@ type Site struct {
 // NewSite returns a site for reports that come once per interval.
 func NewSite(cluster string, interval time.Duration, clock lag.Clock) *Site {
 	s := &Site{cluster: cluster, interval: interval, clock: clock, routes: http.NewServeMux(), turns: newTurns()}
+	s.routes.Handle("GET /{$}", s.turns.take(s.page))
+	s.routes.Handle("GET /assets/{file}", http.FileServerFS(assets))
 	s.routes.Handle("GET /api/v1/groups", s.turns.take(s.groupsJSON))
 	s.routes.HandleFunc("GET /api/v1/groups/{name...}", s.serveGroup)
 	return s

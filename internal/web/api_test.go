@@ -1,0 +1,153 @@
+package web
+
+import (
+	"encoding/json"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+func TestAGroupHasEveryFieldAndNullForWhatIsUnknown(t *testing.T) {
+	stalled := standing(lag.Stalled, 2234, 279*time.Second)
+	stalled.Commit, stalled.DrainTime, stalled.Owner = lag.Known[int64](17), lag.Known(day), lag.Known(lag.Owner{ClientID: "indexer-1", ClientHost: "/10.0.0.7"})
+	s := stageOf(group("indexer", stalled, unreadable))
+	s.now = s.now.Add(4 * time.Second)
+
+	response := s.get("/api/v1/groups/indexer")
+
+	assert.Equal(t, "application/json", response.Header().Get("Content-Type"))
+	assert.JSONEq(t, `{
+		"cluster": "prod", "up": true, "scraped_at": "2026-03-01T12:00:00Z", "age_seconds": 4, "stale": false,
+		"name": "indexer", "path": "/api/v1/groups/indexer", "state": "stable", "protocol": "classic", "expected": false, "members": 1,
+		"delay_target_seconds": 60, "restore_lag": null, "desired_replicas": null, "scaling_limit": null,
+		"status": "stalled", "statuses": {"stalled": 1, "unknown": 1}, "lag_sum": null, "time_lag_max_seconds": 279, "catch_up_time_seconds": null,
+		"topics": [{
+			"name": "orders", "lag_max": 2234, "drain_time_max_seconds": 86400, "consume_rate": null, "retention_headroom_seconds": null,
+			"status": "stalled", "statuses": {"stalled": 1, "unknown": 1}, "lag_sum": null, "time_lag_max_seconds": 279, "catch_up_time_seconds": null,
+			"partitions": [
+				{"partition": 0, "status": "stalled", "lag": 2234, "lost": 0, "offset": 17, "time_lag_seconds": 279, "drain_time_seconds": 86400,
+					"owner": {"client_id": "indexer-1", "client_host": "/10.0.0.7"}, "unowned": false},
+				{"partition": 1, "status": "unknown", "lag": null, "lost": null, "offset": null, "time_lag_seconds": null, "drain_time_seconds": null,
+					"owner": null, "unowned": false}
+			]
+		}]
+	}`, response.Body.String())
+}
+
+func (s *stage) list(t *testing.T) (body groupsBody) {
+	t.Helper()
+	require.NoError(t, json.Unmarshal(s.get("/api/v1/groups").Body.Bytes(), &body))
+	return body
+}
+
+func TestTheListHasTheErrorsOfAnOutage(t *testing.T) {
+	s := emptyStage()
+	s.Publish(&lag.Report{Faults: []lag.Fault{{Reason: lag.Unreachable, Broker: "a:9092", Cause: "cannot connect", Remedy: "start it"}}})
+
+	assert.JSONEq(t, `{
+		"cluster": "prod", "up": false, "scraped_at": "2026-03-01T12:00:00Z", "age_seconds": 0, "stale": false, "groups": [],
+		"errors": [{"reason": "unreachable", "message": "broker a:9092: cannot connect", "remedy": "start it"}]
+	}`, s.get("/api/v1/groups").Body.String())
+}
+
+func TestAGroupAddsUpItsTopics(t *testing.T) {
+	draining := func(unread int64, timeLag, catchUp time.Duration) lag.GroupTopic {
+		return lag.GroupTopic{Partitions: []lag.Standing{standing(lag.CatchingUp, unread, timeLag)}, CatchUpTime: lag.Known(catchUp)}
+	}
+	g := group("g", standing(lag.OK, 1, time.Second))
+	g.Topics = append(g.Topics, draining(20, time.Hour, time.Minute), draining(300, 2*time.Minute, 5*time.Minute))
+	assert.Equal(t, summaryFields{
+		Status: lag.CatchingUp, Statuses: map[lag.Status]int{lag.OK: 1, lag.CatchingUp: 2}, LagSum: new(int64(321)), TimeLagMax: new(3600.0), CatchUpTime: new(300.0),
+	}, stageOf(g).list(t).Groups[0].summaryFields)
+
+	g.Topics = append(g.Topics, lag.GroupTopic{Partitions: []lag.Standing{unreadable}})
+	partial := stageOf(g).list(t).Groups[0]
+	assert.Nil(t, partial.LagSum)
+	assert.Nil(t, partial.CatchUpTime)
+	assert.Equal(t, new(3600.0), partial.TimeLagMax)
+
+	assert.Nil(t, stageOf(group("no topics")).list(t).Groups[0].LagSum)
+}
+
+func TestScaleAnswersOnlyWhatCanBeActedOn(t *testing.T) {
+	scaled := func(name string, replicas lag.Maybe[int64]) lag.GroupReport {
+		g := group(name, caughtUp)
+		g.Policy.Scaling, g.DesiredReplicas = lag.Known(lag.Scaling{}), replicas
+		return g
+	}
+	hot := scaled("hot", lag.Known[int64](7))
+	hot.ScalingLimit = lag.Known(lag.HotPartition)
+	s := stageOf(hot, scaled("idle", lag.Known[int64](0)), scaled("dark", lag.Maybe[int64]{}), group("plain", caughtUp))
+	refused := func(name, why string) {
+		t.Helper()
+		response := s.get("/api/v1/groups/" + name + "/scale")
+		assert.Equal(t, http.StatusServiceUnavailable, response.Code)
+		assert.Contains(t, response.Body.String(), why)
+		assert.NotContains(t, response.Body.String(), "desired_replicas")
+	}
+
+	s.now = s.now.Add(3 * interval)
+	s.now.Wall = s.now.Wall.Add(time.Hour) // a step of the wall clock ages nothing
+	assert.JSONEq(t, `{"group": "hot", "desired_replicas": 7, "scaling_limit": "hot_partition", "members": 1, "age_seconds": 45}`, s.get("/api/v1/groups/hot/scale").Body.String())
+	assert.JSONEq(t, `{"group": "idle", "desired_replicas": 0, "scaling_limit": null, "members": 1, "age_seconds": 45}`, s.get("/api/v1/groups/idle/scale").Body.String())
+	refused("dark", "too little is known")
+	refused("plain", "scaling block")
+
+	s.now = s.now.Add(time.Second)
+	refused("hot", "46s old")
+	assert.True(t, s.list(t).Stale)
+}
+
+func TestEveryNameIsReachedByItsPath(t *testing.T) {
+	var groups []lag.GroupReport
+	for name := range awkwardNames {
+		g := group(name, standing(lag.OK, int64(len(groups)), 0))
+		g.DesiredReplicas = lag.Known(int64(len(groups)))
+		groups = append(groups, g)
+	}
+	s := stageOf(groups...)
+
+	list := s.list(t).Groups
+	require.Len(t, list, len(awkwardNames))
+	for _, listed := range list {
+		var whole groupBody
+		require.NoError(t, json.Unmarshal(s.get(listed.Path).Body.Bytes(), &whole), listed.Path)
+		assert.Equal(t, listed.LagSum, whole.LagSum, listed.Path)
+
+		var scale scaleBody
+		require.NoError(t, json.Unmarshal(s.get(listed.Path+"/scale").Body.Bytes(), &scale), listed.Path)
+		assert.Equal(t, listed.Name, scale.Group)
+		assert.Equal(t, *listed.LagSum, scale.DesiredReplicas, listed.Path)
+	}
+	assert.NotContains(t, s.get("/api/v1/groups").Body.String(), "<script>")
+}
+
+func TestWhatIsNotThereIs404AndOtherMethodsAre405(t *testing.T) {
+	s := stageOf(group("a", caughtUp))
+	for _, target := range []string{"/api/v1/groups/b", "/api/v1/groups/b/scale", "/api/v1/groups/a/b", "/api/v1/groups/%FF", "/?group=b", "/healthz", "/assets/none.js"} {
+		assert.Equal(t, http.StatusNotFound, s.get(target).Code, target)
+	}
+	for _, target := range []string{"/", "/assets/page.js", "/api/v1/groups", "/api/v1/groups/a", "/api/v1/groups/a/scale"} {
+		for _, method := range []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodOptions} {
+			response := s.ask(method, target)
+			assert.Equal(t, http.StatusMethodNotAllowed, response.Code, method, target)
+			assert.Equal(t, "GET, HEAD", response.Header().Get("Allow"))
+		}
+	}
+}
+
+func TestBeforeTheFirstScrapeEveryRouteSaysSo(t *testing.T) {
+	s := emptyStage()
+	assert.Contains(t, s.read("/"), "The first scrape has not ended yet")
+	assert.Contains(t, s.read("/?group=a"), "The first scrape has not ended yet")
+	for _, target := range []string{"/api/v1/groups", "/api/v1/groups/a", "/api/v1/groups/a/scale"} {
+		response := s.get(target)
+		assert.Equal(t, http.StatusServiceUnavailable, response.Code)
+		assert.JSONEq(t, `{"error": "the first scrape has not ended yet"}`, response.Body.String())
+	}
+}

@@ -1,0 +1,78 @@
+package web
+
+import (
+	"bytes"
+	"embed"
+	"html/template"
+	"net/http"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+var (
+	//go:embed assets
+	assets embed.FS
+	//go:embed page.html
+	pageSource string
+
+	pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{"legible": legible}).Parse(pageSource))
+)
+
+// A page shows all groups or one. With neither, it says that there is no report yet, or that a group is not in it.
+type page struct {
+	Cluster string
+	Refresh int // seconds
+
+	Report   *reportView
+	Overview *overview
+	Detail   *detail
+	Sought   string
+}
+
+type reportView struct {
+	Age       string
+	Stale, Up bool
+	Errors    []errorView
+}
+
+// An errorView stands for all faults with one reason: a lost coordinator can cause a thousand.
+type errorView struct {
+	lag.Fault
+	More int
+}
+
+// page takes the group from the query, since a browser rewrites a path that ends in "." or "..", escaped or not.
+func (s *Site) page(r *http.Request) answer {
+	p, code := page{Cluster: s.cluster, Refresh: int(min(max(s.interval/3, time.Second), 5*time.Second).Seconds())}, http.StatusOK
+	if e := s.latest.Load(); e != nil {
+		age, stale := s.age(e)
+		p.Report = &reportView{Age: span(age.Truncate(time.Second)), Stale: stale, Up: e.Up, Errors: errorViews(e.Faults)}
+		if query := r.URL.Query(); !query.Has("group") {
+			p.Overview = newOverview(e.worstFirst(), query)
+		} else if group := e.byName()[query.Get("group")]; group != nil {
+			p.Detail = newDetail(group, query)
+		} else {
+			p.Sought, code = query.Get("group"), http.StatusNotFound
+		}
+	}
+	var html bytes.Buffer
+	if err := pageTemplate.Execute(&html, p); err != nil {
+		return failure(err)
+	}
+	return answer{code, "text/html; charset=utf-8", html.Bytes()}
+}
+
+func errorViews(faults []lag.Fault) []errorView {
+	var views []errorView
+	places := map[lag.Reason]int{}
+	for _, fault := range faults {
+		if place, seen := places[fault.Reason]; seen {
+			views[place].More++
+			continue
+		}
+		places[fault.Reason] = len(views)
+		views = append(views, errorView{Fault: fault})
+	}
+	return views
+}

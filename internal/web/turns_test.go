@@ -1,0 +1,58 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+func TestAFloodGetsAQuarterOfTheTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var starts []time.Duration
+		began := time.Now()
+		handler := newTurns().take(func(*http.Request) answer {
+			starts = append(starts, time.Since(began))
+			time.Sleep(10 * time.Millisecond)
+			return answer{code: http.StatusOK}
+		})
+		var flood sync.WaitGroup
+		for range 3 {
+			flood.Go(func() { handler(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil)) })
+		}
+		flood.Wait()
+		assert.Equal(t, []time.Duration{0, 40 * time.Millisecond, 80 * time.Millisecond}, starts)
+	})
+}
+
+func TestNeitherAScrapeNorAnAutoscalerWaitsForATurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := emptyStage()
+		s.turns <- struct{}{}
+		ctx, leave := context.WithCancel(t.Context())
+		var queue sync.WaitGroup
+		for _, target := range []string{"/", "/api/v1/groups", "/api/v1/groups/a"} {
+			queue.Go(func() {
+				response := httptest.NewRecorder()
+				s.ServeHTTP(response, httptest.NewRequestWithContext(ctx, http.MethodGet, target, nil))
+				assert.Empty(t, response.Body.String(), "%s was answered out of turn", target)
+			})
+		}
+		synctest.Wait()
+
+		g := group("a", caughtUp)
+		g.DesiredReplicas = lag.Known[int64](3)
+		s.Publish(&lag.Report{Groups: []lag.GroupReport{g}})
+		assert.Contains(t, s.get("/api/v1/groups/a/scale").Body.String(), `"desired_replicas":3`)
+
+		leave()
+		queue.Wait()
+	})
+}

@@ -1,0 +1,78 @@
+package web
+
+import (
+	"strings"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A summaryView is a summary in words.
+type summaryView struct {
+	verdict
+	Spread       string // how many partitions have which status
+	Lag, CatchUp string
+	TimeLag      timeLagView
+}
+
+func (s summary) view(policy lag.Policy) summaryView {
+	v := summaryView{
+		verdict: verdicts[s.status], Spread: s.spread(), Lag: orUnknown(s.lag, digits), CatchUp: s.catchUpWords(),
+		TimeLag: viewTimeLag(s.timeLag, policy.DelayTarget),
+	}
+	// A maximum over some of the partitions is only a lower bound, and one within the target would read as health.
+	if s.untimed && v.TimeLag.Late {
+		v.TimeLag.Text = "at least " + v.TimeLag.Text
+	} else if s.untimed {
+		v.TimeLag = viewTimeLag(lag.Maybe[time.Duration]{}, policy.DelayTarget)
+	}
+	return v
+}
+
+func (s summary) spread() string {
+	if s.partitions == 0 {
+		return ""
+	}
+	if s.statuses[s.status] == s.partitions {
+		return plural(s.partitions, "partition")
+	}
+	var parts []string
+	for _, status := range worstFirst {
+		if n := s.statuses[status]; n > 0 {
+			parts = append(parts, digits(int64(n))+" "+strings.ToLower(verdicts[status].Label))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (s summary) catchUpWords() string {
+	if left, known := s.catchUp.Get(); known {
+		return span(left)
+	}
+	switch s.status {
+	case lag.OK:
+		if s.untimed {
+			return unknown
+		}
+		return "keeping up"
+	case lag.Stalled, lag.Stopped, lag.Uncommitted, lag.Blocked, lag.Unsubscribed, lag.FallingBehind:
+		return "not at this pace"
+	default:
+		return unknown
+	}
+}
+
+// A timeLagView sets a time lag against its target, which is the middle of a gauge.
+type timeLagView struct {
+	Text, Target string
+	Known, Late  bool
+	Percent      int // of the gauge
+}
+
+func viewTimeLag(timeLag lag.Maybe[time.Duration], target time.Duration) timeLagView {
+	waited, known := timeLag.Get()
+	return timeLagView{
+		Text: orUnknown(timeLag, span), Target: span(target), Known: known, Late: known && waited > target,
+		Percent: int(min(50*waited.Seconds()/target.Seconds(), 100)),
+	}
+}

@@ -1,0 +1,85 @@
+package web
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+const unknown = "unknown"
+
+func orUnknown[T int64 | float64 | time.Duration](m lag.Maybe[T], words func(T) string) string {
+	if value, known := m.Get(); known {
+		return words(value)
+	}
+	return unknown
+}
+
+// legible quotes a name that a browser would hide, reorder, or show as it shows another.
+func legible(name string) string {
+	hidden := strings.ContainsFunc(name, func(r rune) bool { return !strconv.IsPrint(r) })
+	if hidden || name == "" || !utf8.ValidString(name) || name != strings.TrimSpace(name) {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+// digits writes a count with a comma between thousands.
+func digits(n int64) string {
+	if n < 1000 {
+		return strconv.FormatInt(n, 10)
+	}
+	return fmt.Sprintf("%s,%03d", digits(n/1000), n%1000)
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return digits(int64(n)) + " " + noun + "s"
+}
+
+// rate writes 0 only for exactly that.
+func rate(perSecond float64) string {
+	if perSecond < 10 {
+		return strconv.FormatFloat(perSecond, 'g', 2, 64) + "/s"
+	}
+	return digits(int64(math.Round(perSecond))) + "/s"
+}
+
+const day = 24 * time.Hour
+
+// span writes a duration in its two largest units, and 0s only for exactly that.
+func span(d time.Duration) string {
+	in := func(large time.Duration, largeUnit string, small time.Duration, smallUnit string) string {
+		if rest := d % large / small; rest > 0 {
+			return fmt.Sprintf("%d%s %d%s", d/large, largeUnit, rest, smallUnit)
+		}
+		return fmt.Sprintf("%d%s", d/large, largeUnit)
+	}
+	switch {
+	case d >= day:
+		return in(day, "d", time.Hour, "h")
+	case d >= time.Hour:
+		return in(time.Hour, "h", time.Minute, "m")
+	case d >= time.Minute:
+		return in(time.Minute, "m", time.Second, "s")
+	case d >= time.Second || d == 0:
+		return fmt.Sprintf("%ds", d/time.Second)
+	default:
+		return fmt.Sprintf("%dms", max(d.Milliseconds(), 1))
+	}
+}
+
+// drainSpan knows that a drain time stops at a day.
+func drainSpan(d time.Duration) string {
+	if d >= day {
+		return "a day or more"
+	}
+	return span(d)
+}
