@@ -10,7 +10,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 .PHONY: run build demo test test-kafka test-alerts soak lint vet generate
 
-# Serves metrics for KAFKA_BROKERS, or for a demo cluster when that is unset.
+# Serves metrics and the status page for KAFKA_BROKERS, or for a demo cluster when that is unset.
 run: build demo
 	@exec $(DEMO) $(COLLECTOR) deploy/collector/prometheus.yaml
 

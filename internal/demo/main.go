@@ -9,7 +9,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -21,6 +20,8 @@ import (
 
 //go:embed windows.yaml
 var shortWindows string
+
+const servePage = `receivers: {kafka_lag: {http: {endpoint: "${env:STATUS_ENDPOINT}"}}}`
 
 func main() {
 	if len(os.Args) != 3 {
@@ -38,11 +39,9 @@ func main() {
 
 func run(ctx context.Context, binary, config string) error {
 	endpoint := cmp.Or(os.Getenv("METRICS_ENDPOINT"), "127.0.0.1:8889")
-	listener, err := net.Listen("tcp", endpoint)
-	if err != nil {
+	if _, err := vacant(endpoint); err != nil {
 		return fmt.Errorf("cannot serve metrics: %w\nStop what holds that port, or choose another: make run METRICS_ENDPOINT=127.0.0.1:9464", err)
 	}
-	listener.Close()
 
 	// Without its own metrics the collector needs no second port.
 	args := []string{"--config", config, "--set", "service.telemetry.metrics.level=none"}
@@ -72,11 +71,16 @@ func run(ctx context.Context, binary, config string) error {
 
 // collect runs the collector until ctx ends.
 func collect(ctx context.Context, binary string, args []string, brokers, endpoint string) error {
-	fmt.Printf("\nMetrics are at http://%[1]s/metrics. Ctrl-C stops everything. Try:\n\n"+
+	page, err := pageEndpoint()
+	if err != nil {
+		return err
+	}
+	fmt.Printf("\nThe status page is at http://%s/\n", page)
+	fmt.Printf("Metrics are at http://%[1]s/metrics. Ctrl-C stops everything. Try:\n\n"+
 		"  curl -s http://%[1]s/metrics | grep -E '_(status|lag_sum|time_lag_max_seconds)[{]'\n\n", endpoint)
 
-	collector := exec.CommandContext(ctx, binary, args...)
-	collector.Env = append(os.Environ(), "KAFKA_BROKERS="+brokers, "METRICS_ENDPOINT="+endpoint)
+	collector := exec.CommandContext(ctx, binary, append(args, "--config", "yaml:"+servePage)...)
+	collector.Env = append(os.Environ(), "KAFKA_BROKERS="+brokers, "METRICS_ENDPOINT="+endpoint, "STATUS_ENDPOINT="+page)
 	collector.Stdout, collector.Stderr = os.Stdout, os.Stderr
 	collector.Cancel = func() error { return collector.Process.Signal(syscall.SIGTERM) }
 	collector.WaitDelay = 10 * time.Second

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -16,7 +17,7 @@ import (
 // startDemo runs what `make run` does.
 func startDemo(t *testing.T, addr string, env ...string) *process {
 	t.Helper()
-	return start(t, append(env, "METRICS_ENDPOINT="+addr), demoBinary, collectorBinary, deploy+"collector/prometheus.yaml")
+	return start(t, append([]string{"METRICS_ENDPOINT=" + addr, "STATUS_ENDPOINT=" + freeAddr()}, env...), demoBinary, collectorBinary, deploy+"collector/prometheus.yaml")
 }
 
 // demoStatuses counts partitions by group, topic and status.
@@ -59,8 +60,13 @@ func TestDemoShowsItsStatusesAndStopsWhole(t *testing.T) {
 	awaitDemoStatuses(t, addr)
 
 	assert.Contains(t, demo.output(t), "http://"+addr+"/metrics")
+	printed := regexp.MustCompile(`The status page is at (\S+)`).FindStringSubmatch(demo.output(t))
+	require.NotNil(t, printed)
+	page, err := get(t.Context(), printed[1]+"?group=indexer")
+	require.NoError(t, err)
+	assert.Contains(t, string(page), "1 stalled, 2 ok")
 	assert.Zero(t, demo.stop(), "exit code")
-	_, err := exporter(addr)(t.Context())
+	_, err = exporter(addr)(t.Context())
 	assert.Error(t, err, "the collector outlived the demo")
 }
 
@@ -81,9 +87,11 @@ func TestDemoSaysThatItsPortIsTaken(t *testing.T) {
 	require.NoError(t, err)
 	defer taken.Close()
 
-	demo := startDemo(t, taken.Addr().String())
+	for _, variable := range []string{"METRICS_ENDPOINT", "STATUS_ENDPOINT"} {
+		demo := startDemo(t, freeAddr(), variable+"="+taken.Addr().String())
 
-	assert.Equal(t, 1, demo.wait(), "exit code")
-	assert.Contains(t, demo.output(t), taken.Addr().String()+": bind: address already in use")
-	assert.Contains(t, demo.output(t), "METRICS_ENDPOINT=")
+		assert.Equal(t, 1, demo.wait(), "exit code")
+		assert.Contains(t, demo.output(t), taken.Addr().String()+": bind: address already in use")
+		assert.Contains(t, demo.output(t), variable+"=")
+	}
 }
