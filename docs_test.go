@@ -39,7 +39,7 @@ func TestTheConfigurationPageHasEveryKey(t *testing.T) {
 }
 
 func TestTheSamplesAreValid(t *testing.T) {
-	for _, path := range []string{"README.md", "docs/configuration.md"} {
+	for _, path := range []string{"README.md", "docs/configuration.md", "docs/http.md"} {
 		samples := regexp.MustCompile("(?s)```yaml\n(receivers:\n  kafka_lag:.*?)```").FindAllStringSubmatch(page(t, path), -1)
 		require.NotEmpty(t, samples, path)
 		for _, sample := range samples {

@@ -100,6 +100,7 @@ func TestAFloodOfRequestsIsAnsweredWithoutKafka(t *testing.T) {
 	var flood sync.WaitGroup
 	for url, want := range map[string]string{
 		"http://" + addr + "/api/v1/groups": `"lag_sum":42`,
+		"http://" + addr:                    ">a/b</a>",
 		group:                               `"lag":42`,
 		group + "/scale":                    "scaling block",
 		group + "c":                         "404 Not Found",
@@ -123,7 +124,7 @@ func TestTheEndpointTakesTLSAndAnAuthenticator(t *testing.T) {
 		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
 	require.NoError(t, err)
 
-	for _, path := range []string{"/api/v1/groups", "/api/v1/groups/a/scale"} {
+	for _, path := range []string{"/", "/api/v1/groups", "/api/v1/groups/a/scale"} {
 		assert.Contains(t, ask(lender.Client(), "https://"+addr+path, "wrong"), "401 Unauthorized")
 		assert.Contains(t, ask(lender.Client(), "https://"+addr+path, "right"), "first scrape")
 	}

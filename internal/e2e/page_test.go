@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -31,7 +30,7 @@ func TestThePageInChromium(t *testing.T) {
 	addr := freeAddr()
 	serve := func(delay string) *collector {
 		c := startCollector(t, "prometheus.yaml", fake.ListenAddrs(),
-			"receivers: {kafka_lag: {collection_interval: 500ms, stall_after: 1s, initial_delay: "+delay+", http: {endpoint: '"+addr+"'}}}")
+			"receivers: {kafka_lag: {collection_interval: 1s, stall_after: 2s, initial_delay: "+delay+", http: {endpoint: '"+addr+"'}}}")
 		c.metrics.await(t, func(samples) error {
 			_, err := get(t.Context(), "http://"+addr)
 			return err
@@ -56,7 +55,7 @@ func TestThePageInChromium(t *testing.T) {
 	b.await(listedGroups, "worker | "+strings.Join(names, " | "))
 	b.awaitText("✖ Stopped")
 	assert.Equal(t, phoneWidth, b.eval(pageWidth))
-	assert.Equal(t, "true", b.eval(`document.querySelector(".skew .troubled").getBoundingClientRect().height > 20`), "its bar is drawn")
+	b.await(`document.querySelector(".skew .troubled").getBoundingClientRect().height > 20`, "true")
 
 	b.press("input[type=search]", "SCRIPT")
 	b.await(listedGroups, script)
@@ -66,9 +65,9 @@ func TestThePageInChromium(t *testing.T) {
 	b.eval(`(document.activeElement.blur(), getSelection().selectAllChildren(document.querySelector("tbody th")))`)
 	b.awaitText("Paused while text is selected")
 
-	for i, name := range names {
+	for _, name := range names {
 		b.open("http://" + addr)
-		b.eval(fmt.Sprintf(`document.querySelectorAll("tbody th a")[%d].click()`, i+1))
+		b.eval(`[...document.links].find((link) => link.textContent === ` + quote(name) + `).click()`)
 		b.await(`document.querySelector("h2")?.textContent`, name)
 		assert.Equal(t, phoneWidth, b.eval(pageWidth))
 	}

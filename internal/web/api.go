@@ -53,7 +53,7 @@ func (s *Site) serveGroup(w http.ResponseWriter, r *http.Request) {
 		s.about(group, s.scaleJSON).send(w) // it costs little, and an autoscaler must not queue behind pages
 		return
 	}
-	s.turns.take(func(*http.Request) answer { return s.about(name, s.groupJSON) })(w, r)
+	s.desk.take(func(*http.Request) answer { return s.about(name, s.groupJSON) })(w, r)
 }
 
 func (s *Site) about(name string, makeAnswer func(*edition, *lag.GroupReport) answer) answer {

@@ -89,7 +89,7 @@ func groupFacts(g *lag.GroupReport) []fact {
 }
 
 func topicFacts(t *lag.GroupTopic, sum summaryView) []fact {
-	facts := []fact{{"Lag", sum.Lag}, {"Time lag", sum.TimeLag.Text}, {"Catch-up time", sum.CatchUp}, {"Reading", orUnknown(t.ConsumeRate, rate)}}
+	facts := []fact{{"Lag", sum.Lag}, {"Time lag", sum.TimeLag.Text}, {"Catch-up time", sum.CatchUp}, {"Consume rate", orUnknown(t.ConsumeRate, rate)}}
 	if headroom, known := t.RetentionHeadroom.Get(); known && headroom > 0 {
 		facts = append(facts, fact{"Retention left", span(headroom)})
 	} else if known {

@@ -50,7 +50,7 @@ func TestAGroupShowsItsWorstPartitionFirst(t *testing.T) {
 		"Replicas wanted 2 More would not help the consumers make no progress",
 		"sensors", "The highest is 1,234,567, on partition 1 of sensors",
 		"1 ✖ Data lost 3h over 1m 1,234,567 and 1,200 lost a day or more nobody 0 ✔ OK 0s within 1m 0",
-		"orders Lag 900 Time lag 1m 30s Catch-up time 1m 1s Reading 30/s",
+		"orders Lag 900 Time lag 1m 30s Catch-up time 1m 1s Consume rate 30/s",
 		"0 ▲ Catching up 1m 30s over 1m 900 30s reader-1 /10.0.0.7",
 	}, ".*"), stageOf(g).read("/?group=g"))
 }
@@ -64,7 +64,7 @@ func TestUnknownIsNeverShownAsZero(t *testing.T) {
 	assert.Contains(t, s.read("/"), "? Unknown 1 unknown, 1 ok unknown target 1m unknown")
 	assert.Contains(t, s.read("/"), "✖ Stalled 1 stalled, 1 unknown at least 1h over 1m unknown")
 	page := s.read("/?group=dark")
-	assert.Contains(t, page, "Members unknown Delay target 1m Replicas wanted unknown orders Lag unknown Time lag unknown Catch-up time unknown Reading unknown")
+	assert.Contains(t, page, "Members unknown Delay target 1m Replicas wanted unknown orders Lag unknown Time lag unknown Catch-up time unknown Consume rate unknown")
 	assert.Contains(t, page, "0 ? Unknown unknown target 1m unknown unknown unknown")
 }
 

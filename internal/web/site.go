@@ -21,15 +21,16 @@ type Site struct {
 
 	latest atomic.Pointer[edition]
 	routes *http.ServeMux
-	turns  turns
+	door   turns // for every request
+	desk   turns // for those whose cost follows the size of the report
 }
 
 // NewSite returns a site for reports that come once per interval.
 func NewSite(cluster string, interval time.Duration, clock lag.Clock) *Site {
-	s := &Site{cluster: cluster, interval: interval, clock: clock, routes: http.NewServeMux(), turns: newTurns()}
-	s.routes.Handle("GET /{$}", s.turns.take(s.page))
+	s := &Site{cluster: cluster, interval: interval, clock: clock, routes: http.NewServeMux(), door: newTurns(), desk: newTurns()}
+	s.routes.Handle("GET /{$}", s.desk.take(s.page))
 	s.routes.Handle("GET /assets/{file}", http.FileServerFS(assets))
-	s.routes.Handle("GET /api/v1/groups", s.turns.take(s.groupsJSON))
+	s.routes.Handle("GET /api/v1/groups", s.desk.take(s.groupsJSON))
 	s.routes.HandleFunc("GET /api/v1/groups/{name...}", s.serveGroup)
 	return s
 }
@@ -41,7 +42,10 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'self'")
-	s.routes.ServeHTTP(w, r)
+	if s.door.await(w, r) {
+		s.door.endIn(spacing)
+		s.routes.ServeHTTP(w, r)
+	}
 }
 
 func (s *Site) age(e *edition) (age time.Duration, stale bool) {

@@ -14,7 +14,7 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-func TestAFloodGetsAQuarterOfTheTime(t *testing.T) {
+func TestCostlyAnswersGetAQuarterOfTheTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var starts []time.Duration
 		began := time.Now()
@@ -32,10 +32,22 @@ func TestAFloodGetsAQuarterOfTheTime(t *testing.T) {
 	})
 }
 
-func TestNeitherAScrapeNorAnAutoscalerWaitsForATurn(t *testing.T) {
+func TestCheapRequestsEnterAThousandASecond(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, began := stageOf(), time.Now()
+		var flood sync.WaitGroup
+		for range 101 {
+			flood.Go(func() { assert.Equal(t, http.StatusNotFound, s.get("/api/v1/groups/a/scale").Code) })
+		}
+		flood.Wait()
+		assert.Equal(t, 100*time.Millisecond, time.Since(began))
+	})
+}
+
+func TestNeitherAScrapeNorAnAutoscalerWaitsBehindPages(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := emptyStage()
-		s.turns <- struct{}{}
+		s.desk <- struct{}{}
 		ctx, leave := context.WithCancel(t.Context())
 		var queue sync.WaitGroup
 		for _, target := range []string{"/", "/api/v1/groups", "/api/v1/groups/a"} {
