@@ -70,7 +70,7 @@ func (m *Monitor) judgeTopic(now time.Duration, group *lag.GroupReport, topic *l
 		p := &h.partitions[i]
 		p.observe(now, m.interval, row, backlog)
 		pace := p.pace(now, m.interval, group)
-		row.Status = p.status(now, row, backlog, pace.trend)
+		row.Status, row.Late = p.status(now, row, backlog, pace.trend), p.late
 		caughtUp := group.Policy.CaughtUp(backlog)
 		row.DrainTime = drainTime(caughtUp, p.stuck(now, group.Policy), backlog.Unread, pace)
 		sum.add(row.Status, caughtUp, pace)

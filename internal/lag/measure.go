@@ -17,6 +17,9 @@ func (r *Roster) Measure(report *Report, logs Logs) {
 		group := GroupReport{Name: g.name, Policy: g.entry.Policy, Expected: g.expected, Protocol: g.protocol, State: UnknownState}
 		if description, ok := g.latest.Description.Get(); ok {
 			group.State, group.Members, group.RestoreLag = description.State, Known(int64(len(description.Members))), description.RestoreLag
+			if group.Policy.Scaling.known && description.State == Stable {
+				group.StableMembers = description.Members
+			}
 		} else if g.latest.Missing {
 			group.State, group.Members = Missing, Known[int64](0)
 		}

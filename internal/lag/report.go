@@ -26,6 +26,7 @@ type GroupReport struct {
 	RestoreLag Maybe[int64]
 	Topics     []GroupTopic
 
+	StableMembers   []Member // only for a group that scales, and only while it is stable
 	DesiredReplicas Maybe[int64]
 	ScalingLimit    Maybe[ScalingLimit] // only when more replicas would not help
 }
@@ -58,6 +59,7 @@ type Standing struct {
 	Backlog Maybe[Backlog]
 	Owner   Maybe[Owner]
 	Unowned bool // it is known that no member owns the partition
+	Late    bool // its time lag was too long in the scrape in which its commit last moved
 
 	TimeLag, TimeSpan, DrainTime Maybe[time.Duration]
 	Status                       Status

@@ -1,5 +1,5 @@
-// Package sim runs lag, age and health together on a modelled cluster, for tests that span hours or years. Nothing
-// here does I/O or reads a clock.
+// Package sim runs lag, age, health and scale together on a modelled cluster, for tests that span hours or years.
+// Nothing here does I/O or reads a clock.
 //
 // A [Receiver] scrapes a [Cluster]. A [Timeline] is a plain-text script that changes one and checks the other.
 package sim

@@ -8,6 +8,7 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/health"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/scale"
 )
 
 // The receiver's default settings.
@@ -33,6 +34,7 @@ type Receiver struct {
 	logs      lag.Logs
 	histories map[lag.Partition]*age.History
 	monitor   *health.Monitor
+	advisor   scale.Advisor
 }
 
 // NewReceiver returns a receiver that has just started.
@@ -71,6 +73,7 @@ func (r *Receiver) Scrape(c *Cluster) *lag.Report {
 		}
 	}
 	r.monitor.Judge(c.Now.Steady, report)
+	r.advisor.Advise(c.Now.Steady, report)
 	report.SetRetention(retention)
 	return report
 }
