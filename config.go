@@ -84,6 +84,9 @@ func (c *Config) Unmarshal(conf *confmap.Conf) error {
 			errs = append(errs, fmt.Errorf("%s is not a key of kafka_lag: %s", key, foreign.advice))
 		}
 	}
+	if conf.IsSet("scaling") {
+		errs = append(errs, errors.New("scaling belongs to one group: move it into that group's entry under groups"))
+	}
 	if conf.IsSet("tls") && conf.Get("tls") == nil { // a wrong guess could send a password in the clear
 		errs = append(errs, errors.New("tls has no value: write tls: {} for TLS with the system's CAs, or delete it for plaintext"))
 	}

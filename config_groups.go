@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"go.opentelemetry.io/collector/confmap"
+
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -27,7 +29,37 @@ type GroupConfig struct {
 	Topics       []string `mapstructure:"topics"`
 	PolicyConfig `mapstructure:",squash"`
 
+	Scaling *ScalingConfig `mapstructure:"scaling,omitempty"`
+
 	_ struct{}
+}
+
+// ScalingConfig asks for a replica count. With nothing set, the count follows time lag and rates.
+type ScalingConfig struct {
+	LagPerReplica     *int64 `mapstructure:"lag_per_replica,omitempty"`
+	MembersPerReplica *int64 `mapstructure:"members_per_replica,omitempty"`
+
+	_ struct{}
+}
+
+// Unmarshal takes a scaling key with no value for an empty block.
+func (g *GroupConfig) Unmarshal(conf *confmap.Conf) error {
+	if on, isSwitch := conf.Get("scaling").(bool); isSwitch {
+		return fmt.Errorf("scaling is a block, not %t: write scaling: {} for a replica count, or delete it for none", on)
+	}
+	for _, key := range []string{"lag_per_replica", "members_per_replica"} {
+		// An unset environment variable must not pick the other mode.
+		if path := "scaling" + confmap.KeyDelimiter + key; conf.IsSet(path) && conf.Get(path) == nil {
+			return fmt.Errorf("scaling.%s has no value: write a number, or delete the key", key)
+		}
+	}
+	if err := conf.Unmarshal(g); err != nil {
+		return err
+	}
+	if g.Scaling == nil && conf.IsSet("scaling") {
+		g.Scaling = &ScalingConfig{}
+	}
+	return nil
 }
 
 func (c *Config) selection(m *mistakes) lag.Selection {
@@ -50,6 +82,9 @@ func (c *Config) selection(m *mistakes) lag.Selection {
 			m.add(key, "it has neither name nor match: write name for one group, or match for several")
 		}
 		entry := lag.Entry{Name: g.Name, Match: m.pattern(key+".match", g.Match), Policy: g.over(s.Default, c.CollectionInterval, key+".", m)}
+		if g.Scaling != nil {
+			entry.Policy.Scaling = lag.Known(g.Scaling.checked(key+".scaling.", m))
+		}
 		for _, topic := range g.Topics {
 			if topic = strings.TrimSpace(topic); !topicName.MatchString(topic) {
 				m.add(key+".topics", fmt.Sprintf("%q is not a topic's name: list each topic in full, not a pattern", topic))
@@ -92,6 +127,21 @@ func (p PolicyConfig) over(policy lag.Policy, interval time.Duration, prefix str
 		m.add(prefix+"uncommitted", fmt.Sprintf("%q is not known: write earliest or latest", p.Uncommitted))
 	}
 	return policy
+}
+
+func (c *ScalingConfig) checked(prefix string, m *mistakes) lag.Scaling {
+	scaling := lag.Scaling{MembersPerReplica: 1}
+	if c.LagPerReplica != nil {
+		if scaling.LagPerReplica = lag.Known(*c.LagPerReplica); *c.LagPerReplica <= 0 {
+			m.add(prefix+"lag_per_replica", fmt.Sprintf("%d is not above zero: write how many unread records call for one replica, or leave it out to scale on time lag", *c.LagPerReplica))
+		}
+	}
+	if c.MembersPerReplica != nil {
+		if scaling.MembersPerReplica = *c.MembersPerReplica; scaling.MembersPerReplica <= 0 {
+			m.add(prefix+"members_per_replica", fmt.Sprintf("%d is not above zero: write how many consumers one replica runs, or leave it out for 1", scaling.MembersPerReplica))
+		}
+	}
+	return scaling
 }
 
 var lookaround = regexp.MustCompile(`\(\?<?[=!]`)

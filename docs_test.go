@@ -33,13 +33,14 @@ func TestTheConfigurationPageHasEveryKey(t *testing.T) {
 	}
 	visit(reflect.TypeFor[Config]())
 	visit(reflect.TypeFor[GroupConfig]())
+	visit(reflect.TypeFor[ScalingConfig]())
 	for _, foreign := range foreignKeys {
 		assert.Contains(t, text, "`"+strings.ReplaceAll(foreign.key, "::", ".")+"`")
 	}
 }
 
 func TestTheSamplesAreValid(t *testing.T) {
-	for _, path := range []string{"README.md", "docs/configuration.md"} {
+	for _, path := range []string{"README.md", "docs/configuration.md", "docs/autoscaling.md"} {
 		samples := regexp.MustCompile("(?s)```yaml\n(receivers:\n  kafka_lag:.*?)```").FindAllStringSubmatch(page(t, path), -1)
 		require.NotEmpty(t, samples, path)
 		for _, sample := range samples {

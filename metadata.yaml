@@ -31,6 +31,10 @@ attributes:
     description: Id of the group.
     type: string
     requirement_level: required
+  limit:
+    description: "Why more replicas would not help: partitions, hot_partition or no_progress. See docs/autoscaling.md."
+    type: string
+    requirement_level: required
   partition:
     description: Number of the partition.
     type: int
@@ -80,6 +84,14 @@ metrics:
     unit: s
     gauge:
       value_type: double
+    attributes: [cluster, group]
+  kafka.consumer_group.desired_replicas:
+    enabled: true
+    description: How many replicas the group needs, only for a group with a `scaling` block. Absent when that cannot be told.
+    stability: alpha
+    unit: "{replica}"
+    gauge:
+      value_type: int
     attributes: [cluster, group]
   kafka.consumer_group.drain_time:
     enabled: true
@@ -177,6 +189,14 @@ metrics:
     gauge:
       value_type: double
     attributes: [cluster, group, topic]
+  kafka.consumer_group.scaling_limit:
+    enabled: true
+    description: 1 for the reason why more replicas would not help, only while there is one.
+    stability: alpha
+    unit: ""
+    gauge:
+      value_type: int
+    attributes: [cluster, group, limit]
   kafka.consumer_group.state:
     enabled: true
     description: 1 for the state of the group.

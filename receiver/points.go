@@ -91,6 +91,12 @@ func (p points) group(g *lag.GroupReport) {
 	if left, ok := g.RestoreLag.Get(); ok && p.wants(s.of("restore_lag")) {
 		b.RecordKafkaConsumerGroupRestoreLagDataPoint(p.now, left, p.alias, s.group)
 	}
+	if replicas, ok := g.DesiredReplicas.Get(); ok && p.wants(s.of("desired_replicas")) {
+		b.RecordKafkaConsumerGroupDesiredReplicasDataPoint(p.now, replicas, p.alias, s.group)
+	}
+	if limit, ok := g.ScalingLimit.Get(); ok && p.wants(s.of("scaling_limit", string(limit))) {
+		b.RecordKafkaConsumerGroupScalingLimitDataPoint(p.now, p.claim(1), p.alias, s.group, string(limit))
+	}
 	for t := range g.Topics {
 		s.topic = text(g.Topics[t].Name)
 		p.groupTopic(s, &g.Topics[t])

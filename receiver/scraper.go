@@ -16,6 +16,7 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/scale"
 )
 
 // Settings are a configuration that has been checked and has its defaults filled in.
@@ -38,6 +39,7 @@ type Scraper struct {
 	logs    lag.Logs
 	ages    ages
 	monitor *health.Monitor
+	advisor scale.Advisor
 
 	emitter   *emitter
 	incidents incidents
@@ -122,6 +124,7 @@ func (s *Scraper) scrape(ctx context.Context, session *kafka.Session) *lag.Repor
 		}
 	}
 	s.monitor.Judge(now, report)
+	s.advisor.Advise(now, report)
 	report.Faults = append(session.Faults(), report.Faults...)
 	return report
 }

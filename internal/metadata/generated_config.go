@@ -66,6 +66,26 @@ func (ms *KafkaConsumerGroupDelayTargetMetricConfig) Unmarshal(parser *confmap.C
 	return nil
 }
 
+// KafkaConsumerGroupDesiredReplicasMetricConfig provides config for the kafka.consumer_group.desired_replicas metric.
+type KafkaConsumerGroupDesiredReplicasMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaConsumerGroupDesiredReplicasMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // KafkaConsumerGroupDrainTimeMetricConfig provides config for the kafka.consumer_group.drain_time metric.
 type KafkaConsumerGroupDrainTimeMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -293,6 +313,26 @@ type KafkaConsumerGroupRetentionHeadroomMetricConfig struct {
 }
 
 func (ms *KafkaConsumerGroupRetentionHeadroomMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// KafkaConsumerGroupScalingLimitMetricConfig provides config for the kafka.consumer_group.scaling_limit metric.
+type KafkaConsumerGroupScalingLimitMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaConsumerGroupScalingLimitMetricConfig) Unmarshal(parser *confmap.Conf) error {
 	if parser == nil {
 		return nil
 	}
@@ -611,6 +651,7 @@ type MetricsConfig struct {
 	KafkaConsumerGroupCatchUpTime       KafkaConsumerGroupCatchUpTimeMetricConfig       `mapstructure:"kafka.consumer_group.catch_up_time"`
 	KafkaConsumerGroupConsumeRate       KafkaConsumerGroupConsumeRateMetricConfig       `mapstructure:"kafka.consumer_group.consume_rate"`
 	KafkaConsumerGroupDelayTarget       KafkaConsumerGroupDelayTargetMetricConfig       `mapstructure:"kafka.consumer_group.delay_target"`
+	KafkaConsumerGroupDesiredReplicas   KafkaConsumerGroupDesiredReplicasMetricConfig   `mapstructure:"kafka.consumer_group.desired_replicas"`
 	KafkaConsumerGroupDrainTime         KafkaConsumerGroupDrainTimeMetricConfig         `mapstructure:"kafka.consumer_group.drain_time"`
 	KafkaConsumerGroupDrainTimeMax      KafkaConsumerGroupDrainTimeMaxMetricConfig      `mapstructure:"kafka.consumer_group.drain_time_max"`
 	KafkaConsumerGroupLag               KafkaConsumerGroupLagMetricConfig               `mapstructure:"kafka.consumer_group.lag"`
@@ -623,6 +664,7 @@ type MetricsConfig struct {
 	KafkaConsumerGroupPartitions        KafkaConsumerGroupPartitionsMetricConfig        `mapstructure:"kafka.consumer_group.partitions"`
 	KafkaConsumerGroupRestoreLag        KafkaConsumerGroupRestoreLagMetricConfig        `mapstructure:"kafka.consumer_group.restore_lag"`
 	KafkaConsumerGroupRetentionHeadroom KafkaConsumerGroupRetentionHeadroomMetricConfig `mapstructure:"kafka.consumer_group.retention_headroom"`
+	KafkaConsumerGroupScalingLimit      KafkaConsumerGroupScalingLimitMetricConfig      `mapstructure:"kafka.consumer_group.scaling_limit"`
 	KafkaConsumerGroupState             KafkaConsumerGroupStateMetricConfig             `mapstructure:"kafka.consumer_group.state"`
 	KafkaConsumerGroupStatus            KafkaConsumerGroupStatusMetricConfig            `mapstructure:"kafka.consumer_group.status"`
 	KafkaConsumerGroupTimeLag           KafkaConsumerGroupTimeLagMetricConfig           `mapstructure:"kafka.consumer_group.time_lag"`
@@ -649,6 +691,9 @@ func DefaultMetricsConfig() MetricsConfig {
 			Enabled: true,
 		},
 		KafkaConsumerGroupDelayTarget: KafkaConsumerGroupDelayTargetMetricConfig{
+			Enabled: true,
+		},
+		KafkaConsumerGroupDesiredReplicas: KafkaConsumerGroupDesiredReplicasMetricConfig{
 			Enabled: true,
 		},
 		KafkaConsumerGroupDrainTime: KafkaConsumerGroupDrainTimeMetricConfig{
@@ -685,6 +730,9 @@ func DefaultMetricsConfig() MetricsConfig {
 			Enabled: true,
 		},
 		KafkaConsumerGroupRetentionHeadroom: KafkaConsumerGroupRetentionHeadroomMetricConfig{
+			Enabled: true,
+		},
+		KafkaConsumerGroupScalingLimit: KafkaConsumerGroupScalingLimitMetricConfig{
 			Enabled: true,
 		},
 		KafkaConsumerGroupState: KafkaConsumerGroupStateMetricConfig{

@@ -35,6 +35,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaConsumerGroupDelayTarget: KafkaConsumerGroupDelayTargetMetricConfig{
 						Enabled: true,
 					},
+					KafkaConsumerGroupDesiredReplicas: KafkaConsumerGroupDesiredReplicasMetricConfig{
+						Enabled: true,
+					},
 					KafkaConsumerGroupDrainTime: KafkaConsumerGroupDrainTimeMetricConfig{
 						Enabled: true,
 					},
@@ -69,6 +72,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: true,
 					},
 					KafkaConsumerGroupRetentionHeadroom: KafkaConsumerGroupRetentionHeadroomMetricConfig{
+						Enabled: true,
+					},
+					KafkaConsumerGroupScalingLimit: KafkaConsumerGroupScalingLimitMetricConfig{
 						Enabled: true,
 					},
 					KafkaConsumerGroupState: KafkaConsumerGroupStateMetricConfig{
@@ -132,6 +138,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaConsumerGroupDelayTarget: KafkaConsumerGroupDelayTargetMetricConfig{
 						Enabled: false,
 					},
+					KafkaConsumerGroupDesiredReplicas: KafkaConsumerGroupDesiredReplicasMetricConfig{
+						Enabled: false,
+					},
 					KafkaConsumerGroupDrainTime: KafkaConsumerGroupDrainTimeMetricConfig{
 						Enabled: false,
 					},
@@ -166,6 +175,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: false,
 					},
 					KafkaConsumerGroupRetentionHeadroom: KafkaConsumerGroupRetentionHeadroomMetricConfig{
+						Enabled: false,
+					},
+					KafkaConsumerGroupScalingLimit: KafkaConsumerGroupScalingLimitMetricConfig{
 						Enabled: false,
 					},
 					KafkaConsumerGroupState: KafkaConsumerGroupStateMetricConfig{
@@ -220,7 +232,7 @@ func TestMetricsBuilderConfig(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			cfg := loadMetricsBuilderConfig(t, tt.name)
-			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(KafkaConsumerGroupCatchUpTimeMetricConfig{}, KafkaConsumerGroupConsumeRateMetricConfig{}, KafkaConsumerGroupDelayTargetMetricConfig{}, KafkaConsumerGroupDrainTimeMetricConfig{}, KafkaConsumerGroupDrainTimeMaxMetricConfig{}, KafkaConsumerGroupLagMetricConfig{}, KafkaConsumerGroupLagMaxMetricConfig{}, KafkaConsumerGroupLagSumMetricConfig{}, KafkaConsumerGroupLostMetricConfig{}, KafkaConsumerGroupMembersMetricConfig{}, KafkaConsumerGroupOffsetMetricConfig{}, KafkaConsumerGroupOwnerMetricConfig{}, KafkaConsumerGroupPartitionsMetricConfig{}, KafkaConsumerGroupRestoreLagMetricConfig{}, KafkaConsumerGroupRetentionHeadroomMetricConfig{}, KafkaConsumerGroupStateMetricConfig{}, KafkaConsumerGroupStatusMetricConfig{}, KafkaConsumerGroupTimeLagMetricConfig{}, KafkaConsumerGroupTimeLagMaxMetricConfig{}, KafkaConsumerGroupTimeSpanMetricConfig{}, KafkaLagScrapeDurationMetricConfig{}, KafkaLagScrapeErrorsMetricConfig{}, KafkaLagScrapeFailuresMetricConfig{}, KafkaLagScrapeGroupsMetricConfig{}, KafkaLagScrapeUnsettledMetricConfig{}, KafkaLagUpMetricConfig{}, KafkaPartitionCurrentOffsetMetricConfig{}, KafkaPartitionOldestOffsetMetricConfig{}, KafkaTopicIdleTimeMetricConfig{}, KafkaTopicProduceRateMetricConfig{}))
+			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(KafkaConsumerGroupCatchUpTimeMetricConfig{}, KafkaConsumerGroupConsumeRateMetricConfig{}, KafkaConsumerGroupDelayTargetMetricConfig{}, KafkaConsumerGroupDesiredReplicasMetricConfig{}, KafkaConsumerGroupDrainTimeMetricConfig{}, KafkaConsumerGroupDrainTimeMaxMetricConfig{}, KafkaConsumerGroupLagMetricConfig{}, KafkaConsumerGroupLagMaxMetricConfig{}, KafkaConsumerGroupLagSumMetricConfig{}, KafkaConsumerGroupLostMetricConfig{}, KafkaConsumerGroupMembersMetricConfig{}, KafkaConsumerGroupOffsetMetricConfig{}, KafkaConsumerGroupOwnerMetricConfig{}, KafkaConsumerGroupPartitionsMetricConfig{}, KafkaConsumerGroupRestoreLagMetricConfig{}, KafkaConsumerGroupRetentionHeadroomMetricConfig{}, KafkaConsumerGroupScalingLimitMetricConfig{}, KafkaConsumerGroupStateMetricConfig{}, KafkaConsumerGroupStatusMetricConfig{}, KafkaConsumerGroupTimeLagMetricConfig{}, KafkaConsumerGroupTimeLagMaxMetricConfig{}, KafkaConsumerGroupTimeSpanMetricConfig{}, KafkaLagScrapeDurationMetricConfig{}, KafkaLagScrapeErrorsMetricConfig{}, KafkaLagScrapeFailuresMetricConfig{}, KafkaLagScrapeGroupsMetricConfig{}, KafkaLagScrapeUnsettledMetricConfig{}, KafkaLagUpMetricConfig{}, KafkaPartitionCurrentOffsetMetricConfig{}, KafkaPartitionOldestOffsetMetricConfig{}, KafkaTopicIdleTimeMetricConfig{}, KafkaTopicProduceRateMetricConfig{}))
 			require.Emptyf(t, diff, "Config mismatch (-expected +actual):\n%s", diff)
 		})
 	}

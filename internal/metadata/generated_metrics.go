@@ -30,6 +30,10 @@ var MetricsInfo = metricsInfo{
 		Name:       "kafka.consumer_group.delay_target",
 		Attributes: []string{"cluster", "group"},
 	},
+	KafkaConsumerGroupDesiredReplicas: metricInfo{
+		Name:       "kafka.consumer_group.desired_replicas",
+		Attributes: []string{"cluster", "group"},
+	},
 	KafkaConsumerGroupDrainTime: metricInfo{
 		Name:       "kafka.consumer_group.drain_time",
 		Attributes: []string{"cluster", "group", "topic", "partition"},
@@ -77,6 +81,10 @@ var MetricsInfo = metricsInfo{
 	KafkaConsumerGroupRetentionHeadroom: metricInfo{
 		Name:       "kafka.consumer_group.retention_headroom",
 		Attributes: []string{"cluster", "group", "topic"},
+	},
+	KafkaConsumerGroupScalingLimit: metricInfo{
+		Name:       "kafka.consumer_group.scaling_limit",
+		Attributes: []string{"cluster", "group", "limit"},
 	},
 	KafkaConsumerGroupState: metricInfo{
 		Name:       "kafka.consumer_group.state",
@@ -144,6 +152,7 @@ type metricsInfo struct {
 	KafkaConsumerGroupCatchUpTime       metricInfo
 	KafkaConsumerGroupConsumeRate       metricInfo
 	KafkaConsumerGroupDelayTarget       metricInfo
+	KafkaConsumerGroupDesiredReplicas   metricInfo
 	KafkaConsumerGroupDrainTime         metricInfo
 	KafkaConsumerGroupDrainTimeMax      metricInfo
 	KafkaConsumerGroupLag               metricInfo
@@ -156,6 +165,7 @@ type metricsInfo struct {
 	KafkaConsumerGroupPartitions        metricInfo
 	KafkaConsumerGroupRestoreLag        metricInfo
 	KafkaConsumerGroupRetentionHeadroom metricInfo
+	KafkaConsumerGroupScalingLimit      metricInfo
 	KafkaConsumerGroupState             metricInfo
 	KafkaConsumerGroupStatus            metricInfo
 	KafkaConsumerGroupTimeLag           metricInfo
@@ -331,6 +341,59 @@ func (m *metricKafkaConsumerGroupDelayTarget) emit(metrics pmetric.MetricSlice) 
 
 func newMetricKafkaConsumerGroupDelayTarget(cfg KafkaConsumerGroupDelayTargetMetricConfig) metricKafkaConsumerGroupDelayTarget {
 	m := metricKafkaConsumerGroupDelayTarget{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricKafkaConsumerGroupDesiredReplicas struct {
+	data     pmetric.Metric                                // data buffer for generated metric.
+	config   KafkaConsumerGroupDesiredReplicasMetricConfig // metric config provided by user.
+	capacity int                                           // max observed number of data points added to the metric.
+}
+
+// init fills kafka.consumer_group.desired_replicas metric with initial data.
+func (m *metricKafkaConsumerGroupDesiredReplicas) init() {
+	m.data.SetName("kafka.consumer_group.desired_replicas")
+	m.data.SetDescription("How many replicas the group needs, only for a group with a `scaling` block. Absent when that cannot be told.")
+	m.data.SetUnit("{replica}")
+	m.data.SetEmptyGauge()
+	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaConsumerGroupDesiredReplicas) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("group", groupAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaConsumerGroupDesiredReplicas) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaConsumerGroupDesiredReplicas) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaConsumerGroupDesiredReplicas(cfg KafkaConsumerGroupDesiredReplicasMetricConfig) metricKafkaConsumerGroupDesiredReplicas {
+	m := metricKafkaConsumerGroupDesiredReplicas{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -985,6 +1048,60 @@ func (m *metricKafkaConsumerGroupRetentionHeadroom) emit(metrics pmetric.MetricS
 
 func newMetricKafkaConsumerGroupRetentionHeadroom(cfg KafkaConsumerGroupRetentionHeadroomMetricConfig) metricKafkaConsumerGroupRetentionHeadroom {
 	m := metricKafkaConsumerGroupRetentionHeadroom{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricKafkaConsumerGroupScalingLimit struct {
+	data     pmetric.Metric                             // data buffer for generated metric.
+	config   KafkaConsumerGroupScalingLimitMetricConfig // metric config provided by user.
+	capacity int                                        // max observed number of data points added to the metric.
+}
+
+// init fills kafka.consumer_group.scaling_limit metric with initial data.
+func (m *metricKafkaConsumerGroupScalingLimit) init() {
+	m.data.SetName("kafka.consumer_group.scaling_limit")
+	m.data.SetDescription("1 for the reason why more replicas would not help, only while there is one.")
+	m.data.SetUnit("")
+	m.data.SetEmptyGauge()
+	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaConsumerGroupScalingLimit) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string, limitAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("group", groupAttributeValue)
+	dp.Attributes().PutStr("limit", limitAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaConsumerGroupScalingLimit) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaConsumerGroupScalingLimit) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaConsumerGroupScalingLimit(cfg KafkaConsumerGroupScalingLimitMetricConfig) metricKafkaConsumerGroupScalingLimit {
+	m := metricKafkaConsumerGroupScalingLimit{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -1809,6 +1926,7 @@ type MetricsBuilder struct {
 	metricKafkaConsumerGroupCatchUpTime       metricKafkaConsumerGroupCatchUpTime
 	metricKafkaConsumerGroupConsumeRate       metricKafkaConsumerGroupConsumeRate
 	metricKafkaConsumerGroupDelayTarget       metricKafkaConsumerGroupDelayTarget
+	metricKafkaConsumerGroupDesiredReplicas   metricKafkaConsumerGroupDesiredReplicas
 	metricKafkaConsumerGroupDrainTime         metricKafkaConsumerGroupDrainTime
 	metricKafkaConsumerGroupDrainTimeMax      metricKafkaConsumerGroupDrainTimeMax
 	metricKafkaConsumerGroupLag               metricKafkaConsumerGroupLag
@@ -1821,6 +1939,7 @@ type MetricsBuilder struct {
 	metricKafkaConsumerGroupPartitions        metricKafkaConsumerGroupPartitions
 	metricKafkaConsumerGroupRestoreLag        metricKafkaConsumerGroupRestoreLag
 	metricKafkaConsumerGroupRetentionHeadroom metricKafkaConsumerGroupRetentionHeadroom
+	metricKafkaConsumerGroupScalingLimit      metricKafkaConsumerGroupScalingLimit
 	metricKafkaConsumerGroupState             metricKafkaConsumerGroupState
 	metricKafkaConsumerGroupStatus            metricKafkaConsumerGroupStatus
 	metricKafkaConsumerGroupTimeLag           metricKafkaConsumerGroupTimeLag
@@ -1864,6 +1983,7 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricKafkaConsumerGroupCatchUpTime:       newMetricKafkaConsumerGroupCatchUpTime(mbc.Metrics.KafkaConsumerGroupCatchUpTime),
 		metricKafkaConsumerGroupConsumeRate:       newMetricKafkaConsumerGroupConsumeRate(mbc.Metrics.KafkaConsumerGroupConsumeRate),
 		metricKafkaConsumerGroupDelayTarget:       newMetricKafkaConsumerGroupDelayTarget(mbc.Metrics.KafkaConsumerGroupDelayTarget),
+		metricKafkaConsumerGroupDesiredReplicas:   newMetricKafkaConsumerGroupDesiredReplicas(mbc.Metrics.KafkaConsumerGroupDesiredReplicas),
 		metricKafkaConsumerGroupDrainTime:         newMetricKafkaConsumerGroupDrainTime(mbc.Metrics.KafkaConsumerGroupDrainTime),
 		metricKafkaConsumerGroupDrainTimeMax:      newMetricKafkaConsumerGroupDrainTimeMax(mbc.Metrics.KafkaConsumerGroupDrainTimeMax),
 		metricKafkaConsumerGroupLag:               newMetricKafkaConsumerGroupLag(mbc.Metrics.KafkaConsumerGroupLag),
@@ -1876,6 +1996,7 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricKafkaConsumerGroupPartitions:        newMetricKafkaConsumerGroupPartitions(mbc.Metrics.KafkaConsumerGroupPartitions),
 		metricKafkaConsumerGroupRestoreLag:        newMetricKafkaConsumerGroupRestoreLag(mbc.Metrics.KafkaConsumerGroupRestoreLag),
 		metricKafkaConsumerGroupRetentionHeadroom: newMetricKafkaConsumerGroupRetentionHeadroom(mbc.Metrics.KafkaConsumerGroupRetentionHeadroom),
+		metricKafkaConsumerGroupScalingLimit:      newMetricKafkaConsumerGroupScalingLimit(mbc.Metrics.KafkaConsumerGroupScalingLimit),
 		metricKafkaConsumerGroupState:             newMetricKafkaConsumerGroupState(mbc.Metrics.KafkaConsumerGroupState),
 		metricKafkaConsumerGroupStatus:            newMetricKafkaConsumerGroupStatus(mbc.Metrics.KafkaConsumerGroupStatus),
 		metricKafkaConsumerGroupTimeLag:           newMetricKafkaConsumerGroupTimeLag(mbc.Metrics.KafkaConsumerGroupTimeLag),
@@ -1959,6 +2080,7 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricKafkaConsumerGroupCatchUpTime.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupConsumeRate.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupDelayTarget.emit(ils.Metrics())
+	mb.metricKafkaConsumerGroupDesiredReplicas.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupDrainTime.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupDrainTimeMax.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupLag.emit(ils.Metrics())
@@ -1971,6 +2093,7 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricKafkaConsumerGroupPartitions.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupRestoreLag.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupRetentionHeadroom.emit(ils.Metrics())
+	mb.metricKafkaConsumerGroupScalingLimit.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupState.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupStatus.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupTimeLag.emit(ils.Metrics())
@@ -2020,6 +2143,11 @@ func (mb *MetricsBuilder) RecordKafkaConsumerGroupConsumeRateDataPoint(ts pcommo
 // RecordKafkaConsumerGroupDelayTargetDataPoint adds a data point to kafka.consumer_group.delay_target metric.
 func (mb *MetricsBuilder) RecordKafkaConsumerGroupDelayTargetDataPoint(ts pcommon.Timestamp, val float64, clusterAttributeValue string, groupAttributeValue string) {
 	mb.metricKafkaConsumerGroupDelayTarget.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue)
+}
+
+// RecordKafkaConsumerGroupDesiredReplicasDataPoint adds a data point to kafka.consumer_group.desired_replicas metric.
+func (mb *MetricsBuilder) RecordKafkaConsumerGroupDesiredReplicasDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string) {
+	mb.metricKafkaConsumerGroupDesiredReplicas.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue)
 }
 
 // RecordKafkaConsumerGroupDrainTimeDataPoint adds a data point to kafka.consumer_group.drain_time metric.
@@ -2080,6 +2208,11 @@ func (mb *MetricsBuilder) RecordKafkaConsumerGroupRestoreLagDataPoint(ts pcommon
 // RecordKafkaConsumerGroupRetentionHeadroomDataPoint adds a data point to kafka.consumer_group.retention_headroom metric.
 func (mb *MetricsBuilder) RecordKafkaConsumerGroupRetentionHeadroomDataPoint(ts pcommon.Timestamp, val float64, clusterAttributeValue string, groupAttributeValue string, topicAttributeValue string) {
 	mb.metricKafkaConsumerGroupRetentionHeadroom.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, topicAttributeValue)
+}
+
+// RecordKafkaConsumerGroupScalingLimitDataPoint adds a data point to kafka.consumer_group.scaling_limit metric.
+func (mb *MetricsBuilder) RecordKafkaConsumerGroupScalingLimitDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string, limitAttributeValue string) {
+	mb.metricKafkaConsumerGroupScalingLimit.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, limitAttributeValue)
 }
 
 // RecordKafkaConsumerGroupStateDataPoint adds a data point to kafka.consumer_group.state metric.

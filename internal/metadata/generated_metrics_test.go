@@ -68,6 +68,9 @@ func TestMetricsBuilder(t *testing.T) {
 			mb.RecordKafkaConsumerGroupDelayTargetDataPoint(ts, 1, "cluster-val", "group-val")
 			defaultMetricsCount++
 			allMetricsCount++
+			mb.RecordKafkaConsumerGroupDesiredReplicasDataPoint(ts, 1, "cluster-val", "group-val")
+			defaultMetricsCount++
+			allMetricsCount++
 			mb.RecordKafkaConsumerGroupDrainTimeDataPoint(ts, 1, "cluster-val", "group-val", "topic-val", 9)
 			defaultMetricsCount++
 			allMetricsCount++
@@ -102,6 +105,9 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordKafkaConsumerGroupRetentionHeadroomDataPoint(ts, 1, "cluster-val", "group-val", "topic-val")
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordKafkaConsumerGroupScalingLimitDataPoint(ts, 1, "cluster-val", "group-val", "limit-val")
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordKafkaConsumerGroupStateDataPoint(ts, 1, "cluster-val", "group-val", "state-val", "protocol-val", true)
@@ -230,6 +236,24 @@ func TestMetricsBuilder(t *testing.T) {
 					assert.Equal(t, ts, dp.Timestamp())
 					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
 					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+					groupAttrVal, ok := dp.Attributes().Get("group")
+					assert.True(t, ok)
+					assert.Equal(t, "group-val", groupAttrVal.Str())
+				case "kafka.consumer_group.desired_replicas":
+					assert.False(t, validatedMetrics["kafka.consumer_group.desired_replicas"], "Found a duplicate in the metrics slice: kafka.consumer_group.desired_replicas")
+					validatedMetrics["kafka.consumer_group.desired_replicas"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "How many replicas the group needs, only for a group with a `scaling` block. Absent when that cannot be told.", mi.Description())
+					assert.Equal(t, "{replica}", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
 					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
 					assert.True(t, ok)
 					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
@@ -506,6 +530,27 @@ func TestMetricsBuilder(t *testing.T) {
 					topicAttrVal, ok := dp.Attributes().Get("topic")
 					assert.True(t, ok)
 					assert.Equal(t, "topic-val", topicAttrVal.Str())
+				case "kafka.consumer_group.scaling_limit":
+					assert.False(t, validatedMetrics["kafka.consumer_group.scaling_limit"], "Found a duplicate in the metrics slice: kafka.consumer_group.scaling_limit")
+					validatedMetrics["kafka.consumer_group.scaling_limit"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "1 for the reason why more replicas would not help, only while there is one.", mi.Description())
+					assert.Empty(t, mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+					groupAttrVal, ok := dp.Attributes().Get("group")
+					assert.True(t, ok)
+					assert.Equal(t, "group-val", groupAttrVal.Str())
+					limitAttrVal, ok := dp.Attributes().Get("limit")
+					assert.True(t, ok)
+					assert.Equal(t, "limit-val", limitAttrVal.Str())
 				case "kafka.consumer_group.state":
 					assert.False(t, validatedMetrics["kafka.consumer_group.state"], "Found a duplicate in the metrics slice: kafka.consumer_group.state")
 					validatedMetrics["kafka.consumer_group.state"] = true

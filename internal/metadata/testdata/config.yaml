@@ -7,6 +7,8 @@ all_set:
       enabled: true
     kafka.consumer_group.delay_target:
       enabled: true
+    kafka.consumer_group.desired_replicas:
+      enabled: true
     kafka.consumer_group.drain_time:
       enabled: true
     kafka.consumer_group.drain_time_max:
@@ -30,6 +32,8 @@ all_set:
     kafka.consumer_group.restore_lag:
       enabled: true
     kafka.consumer_group.retention_headroom:
+      enabled: true
+    kafka.consumer_group.scaling_limit:
       enabled: true
     kafka.consumer_group.state:
       enabled: true
@@ -69,6 +73,8 @@ none_set:
       enabled: false
     kafka.consumer_group.delay_target:
       enabled: false
+    kafka.consumer_group.desired_replicas:
+      enabled: false
     kafka.consumer_group.drain_time:
       enabled: false
     kafka.consumer_group.drain_time_max:
@@ -92,6 +98,8 @@ none_set:
     kafka.consumer_group.restore_lag:
       enabled: false
     kafka.consumer_group.retention_headroom:
+      enabled: false
+    kafka.consumer_group.scaling_limit:
       enabled: false
     kafka.consumer_group.state:
       enabled: false
