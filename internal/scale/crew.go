@@ -60,6 +60,7 @@ func (m *member) observe(now, window time.Duration) {
 	var unread int64
 	for _, p := range m.partitions {
 		next.position, next.end, unread = next.position+p.position, next.end+p.end, unread+p.unread
+		p.queued = next.late
 		if p.jumped {
 			m.marks = nil
 		}

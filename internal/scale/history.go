@@ -23,6 +23,7 @@ type partition struct {
 	state   state
 	unread  int64
 	overdue bool // its time lag is above the target
+	queued  bool // it is late, or its owner is late with another: many clients read one partition at a time
 
 	seen                    bool
 	commit                  lag.Maybe[int64]
@@ -72,7 +73,7 @@ func (h *history) observe(now time.Duration, group *lag.GroupReport) {
 func (p *partition) observe(now time.Duration, policy lag.Policy, standing *lag.Standing) {
 	backlog, known := standing.Backlog.Get()
 	if !known {
-		p.state, p.unread, p.jumped = unclear, 0, true
+		p.state, p.unread, p.queued, p.jumped = unclear, 0, false, true
 		return
 	}
 	moved := p.seen && standing.Commit != p.commit
@@ -92,6 +93,7 @@ func (p *partition) observe(now time.Duration, policy lag.Policy, standing *lag.
 	p.seen, p.at, p.commit, p.position, p.end = true, now, standing.Commit, backlog.From, backlog.End
 	p.unread = readable(policy, backlog)
 	p.state = p.judge(now, policy, standing, moved)
+	p.queued = p.state == late
 }
 
 func (p *partition) judge(now time.Duration, policy lag.Policy, standing *lag.Standing, moved bool) state {

@@ -71,10 +71,10 @@ func (d decision) decide() (int64, lag.ScalingLimit) {
 
 func averaged(p *partition) float64 { return p.averagedRate }
 
-// urgent is the latest production, and a late partition's backlog on top. Any other backlog is either no trouble, or is
+// urgent is the latest production, and a late member's backlog on top. Any other backlog is either no trouble, or is
 // not being read at all.
 func (d decision) urgent(p *partition) float64 {
-	if p.state != late {
+	if !p.queued {
 		return p.latestRate
 	}
 	return p.latestRate + float64(p.unread)/(drainTargets*d.policy.DelayTarget.Seconds())

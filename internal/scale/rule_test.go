@@ -120,6 +120,16 @@ func TestTwoBusyPartitionsOnOneMemberAreParted(t *testing.T) {
 	s.run(5*time.Minute).advises(6, unlimited)
 }
 
+func TestPartitionsThatWaitTheirTurnAreNotMistakenForAHotOne(t *testing.T) {
+	s := newStage(t, untuned, 4, 1)
+	s.fill(1e6, 1e6, 1e6, 1e6)
+	for range 10 {
+		s.positions[0] += 1500
+		s.run(sim.Interval)
+	}
+	s.advises(4, unlimited)
+}
+
 func TestABacklogThatShrinksFastEnoughHoldsTheCount(t *testing.T) {
 	s := measured(t)
 	s.crew(4, 0)
