@@ -152,9 +152,9 @@ func TestAnOffsetResetIsNotARate(t *testing.T) {
 }
 
 func TestRareCommitsAndSpikesNeverAskForMore(t *testing.T) {
-	for _, period := range []time.Duration{5, 13, 15, 29, 30} {
+	for _, period := range []int{5, 13, 15, 29, 30} {
 		s := steady(t, 1)
-		s.speeds[0], s.commitPeriod = 10_000, period*time.Second
+		s.speeds[0], s.commitPeriod = 10_000, time.Duration(period)*time.Second
 		for range 60 {
 			s.keepsAdvising(time.Minute, 1)
 			s.fill(500, 500)
