@@ -46,7 +46,8 @@ func newStage(t *testing.T) *stage {
 	s := &stage{T: t, link: newLink(t)}
 	s.cluster = kafkatest.NewReal(t, kafkatest.Config{
 		Brokers:    brokers,
-		Listeners:  []kafkatest.Listener{{Name: "LINK", Protocol: "PLAINTEXT", Via: s.link.addrs()}},
+		Listeners:  []kafkatest.Listener{{Name: "LINK", Protocol: "PLAINTEXT"}},
+		Proxies:    map[string][]string{"LINK": s.link.addrs()},
 		JVMFlags:   []string{"-Xms1g", "-Xmx1g", "-XX:TieredStopAtLevel=4"},
 		Properties: map[string]string{"num.network.threads": "3", "num.io.threads": "8", "broker.session.timeout.ms": "60000"},
 	})

@@ -32,6 +32,7 @@ type Config struct {
 	Controllers int               // how many of the first brokers are controllers too; by default 1
 	Properties  map[string]string // added to every broker's, or in their place
 	Listeners   []Listener
+	Proxies     map[string][]string // by listener name and broker id: addresses to advertise in the place of its own
 	JVMFlags    []string
 	FormatArgs  []string // more arguments to kafka-storage format, such as --add-scram
 }
@@ -39,9 +40,8 @@ type Config struct {
 // A Listener is one more port on every broker.
 type Listener struct {
 	Name     string
-	Protocol string   // PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL
-	Host     string   // the name under which it is advertised; by default 127.0.0.1
-	Via      []string // a proxy's addresses, by broker id, to advertise instead
+	Protocol string // PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL
+	Host     string // the name under which it is advertised; by default 127.0.0.1
 }
 
 // RealOnly skips a test unless it runs on Apache Kafka.
@@ -213,12 +213,12 @@ func (a *apache) properties(id int) map[string]string {
 	var bound, advertised, protocols []string
 	for _, l := range a.listeners() {
 		protocols = append(protocols, l.Name+":"+l.Protocol)
-		if l.Name != controller.Name || id < a.config.Controllers {
+		if l != controller || id < a.config.Controllers {
 			bound = append(bound, l.Name+"://"+a.ports[l.Name][id].addr())
 		}
-		if l.Via != nil {
-			advertised = append(advertised, l.Name+"://"+l.Via[id])
-		} else if l.Name != controller.Name {
+		if proxies := a.config.Proxies[l.Name]; proxies != nil {
+			advertised = append(advertised, l.Name+"://"+proxies[id])
+		} else if l != controller {
 			advertised = append(advertised, l.Name+"://"+a.addrs(l)[id])
 		}
 	}
