@@ -6,12 +6,16 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync"
+	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
@@ -43,17 +47,23 @@ func (s *stage) startCollector() *collector {
 
 // await returns the traffic of the next scrape, once all its points have been exported.
 func (c *collector) await() (tally, [][]byte) {
-	var exports [][]byte
 	kafkatest.Await(c, func(context.Context) error {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if len(c.exports) == 0 || time.Since(c.lastAt) < time.Second {
 			return errors.New("no whole scrape was exported")
 		}
-		exports, c.exports = c.exports, nil
 		return nil
 	})
-	return c.link.take(), exports
+	return c.link.take(), c.take()
+}
+
+// take returns the exports since the last call.
+func (c *collector) take() (exports [][]byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	exports, c.exports = c.exports, nil
+	return exports
 }
 
 // An output is the live points of one scrape: how many each metric has, and their sum.
@@ -62,8 +72,28 @@ type output struct {
 	sums   map[string]float64
 }
 
-func (s *stage) decode(exports [][]byte) output {
-	out := output{map[string]int{}, map[string]float64{}}
+func (o output) series() (series int) {
+	for _, points := range o.points {
+		series += points
+	}
+	return series
+}
+
+func (o output) requireWhole(t *testing.T, commits int) {
+	require.Equal(t, commits, o.points["kafka.consumer_group.lag"])
+	require.Zero(t, o.sums["kafka.lag.scrape.errors"])
+}
+
+func (s *stage) decodeOne(exports [][]byte, commits int) output {
+	outputs := s.decode(exports)
+	require.Len(s, outputs, 1)
+	outputs[0].requireWhole(s.T, commits)
+	return outputs[0]
+}
+
+// decode sorts the points by scrape.
+func (s *stage) decode(exports [][]byte) (outputs []output) {
+	byTime := map[pcommon.Timestamp]output{}
 	for _, export := range exports {
 		unzipped, err := gzip.NewReader(bytes.NewReader(export))
 		require.NoError(s, err)
@@ -72,13 +102,19 @@ func (s *stage) decode(exports [][]byte) output {
 		metrics, err := (&pmetric.ProtoUnmarshaler{}).UnmarshalMetrics(raw)
 		require.NoError(s, err)
 		eachGaugePoint(metrics, func(name string, point pmetric.NumberDataPoint) {
+			out, begun := byTime[point.Timestamp()]
+			if !begun {
+				out = output{map[string]int{}, map[string]float64{}}
+				byTime[point.Timestamp()] = out
+			}
 			out.points[name]++
 			out.sums[name] += point.DoubleValue() + float64(point.IntValue())
 		})
 	}
-	require.Equal(s, 1, out.points["kafka.lag.up"], "the exports are of one scrape")
-	require.Zero(s, out.sums["kafka.lag.scrape.errors"])
-	return out
+	for _, at := range slices.Sorted(maps.Keys(byTime)) {
+		outputs = append(outputs, byTime[at])
+	}
+	return outputs
 }
 
 func eachGaugePoint(metrics pmetric.Metrics, visit func(name string, point pmetric.NumberDataPoint)) {

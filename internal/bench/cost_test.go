@@ -44,7 +44,7 @@ func median(scrape func() tally) tally {
 func TestCost(t *testing.T) {
 	f := &fleet{stage: newStage(t)}
 	results := newTable(t, "commits", "delay", "monitor", "first", "warm", "x kadm: first", "warm", "requests: first", "warm", "CPU", "peak RSS", "")
-	compare := func(delay time.Duration, withPeer bool) {
+	compare := func(delay time.Duration) {
 		f.link.delay.Store(int64(delay))
 		base := f.kadm()
 		add := func(monitor string, c cost) {
@@ -61,19 +61,40 @@ func TestCost(t *testing.T) {
 		add("kadm.Lag", base)
 		add("floor", f.floor())
 		add("receiver", f.receiver())
-		if withPeer && *peer != "" {
+		if *peer != "" {
 			add("peer", f.peer())
 		}
 	}
 
 	f.grow(1, groupsPerBlock)
 	f.warmUp()
-	compare(20*time.Millisecond, true)
-	compare(0, true)
+	compare(20 * time.Millisecond)
+	compare(0)
 	f.grow(10, 10*groupsPerBlock)
-	compare(0, true)
+	compare(0)
+}
+
+// TestLimit has the default max_partitions. Nothing is written meanwhile: on a small machine, committing for so many
+// groups would take the cores from the receiver.
+func TestLimit(t *testing.T) {
+	f := &fleet{stage: newStage(t)}
 	f.grow(10, 50*groupsPerBlock)
-	compare(0, false)
+	f.advance(time.Now())
+	collector := f.startCollector()
+	defer collector.stop()
+	const scrapes = 5
+	time.Sleep(scrapes * interval)
+	cpu, peak := collector.cpu(), collector.peakMiB()
+
+	results := newTable(t, "scrape", "lags", "series", "unsettled", "duration")
+	outputs := f.decode(collector.take())
+	require.GreaterOrEqual(t, len(outputs), scrapes-1)
+	for i, out := range outputs[:scrapes-1] { // the last may not have arrived whole
+		out.requireWhole(t, f.commits())
+		results.add(fmt.Sprint(i+1), fmt.Sprint(f.commits()), fmt.Sprint(out.series()),
+			fmt.Sprint(out.sums["kafka.lag.scrape.unsettled"]), fmt.Sprintf("%.1f s", out.sums["kafka.lag.scrape.duration"]))
+	}
+	results.add("CPU "+milliseconds(cpu/scrapes), fmt.Sprint("peak RSS ", peak, " MiB"))
 }
 
 // warmUp has the brokers compile what every monitor makes them do, as those of a cluster in use have.
@@ -94,7 +115,7 @@ func (f *fleet) receiver() (c cost) {
 	defer collector.stop()
 	last, exports := collector.await()
 	c.first = last
-	f.decode(exports)
+	f.decodeOne(exports, f.commits())
 	before := collector.cpu()
 	c.warm = median(func() tally {
 		f.advance(last.first.Add(interval))
@@ -103,13 +124,9 @@ func (f *fleet) receiver() (c cost) {
 	})
 	c.cpu, c.peakMiB = (collector.cpu()-before)/warmScrapes, collector.peakMiB()
 
-	out, series := f.decode(exports), 0
-	require.Equal(f, f.commits(), out.points["kafka.consumer_group.lag"])
-	for _, points := range out.points {
-		series += points
-	}
+	out := f.decodeOne(exports, f.commits())
 	c.note = fmt.Sprintf("last scrape: %d series, %.0f unsettled, %.2f s in all",
-		series, out.sums["kafka.lag.scrape.unsettled"], out.sums["kafka.lag.scrape.duration"])
+		out.series(), out.sums["kafka.lag.scrape.unsettled"], out.sums["kafka.lag.scrape.duration"])
 	return c
 }
 

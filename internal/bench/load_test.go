@@ -57,8 +57,7 @@ func TestLoad(t *testing.T) {
 		}
 		<-ends
 	})
-	out := s.decode(exports)
-	require.Equal(t, backlogGroups*backlogPartitions, out.points["kafka.consumer_group.lag"])
+	out := s.decodeOne(exports, backlogGroups*backlogPartitions)
 	results.add(slices.Concat([]string{"beside the receiver"}, latencies, []string{
 		milliseconds(listing), milliseconds(fetching),
 		fmt.Sprint(out.points["kafka.consumer_group.time_lag"], " of ", out.points["kafka.consumer_group.lag"]),

@@ -67,6 +67,23 @@ func TestSeriesHaveNoLabelsButOurs(t *testing.T) {
 	assert.Equal(t, labels{"kafka_cluster_alias": "kafka_lag", "group": name, "topic": name, "partition": "0"}, page.of(lagSeries, nil)[0].labels)
 }
 
+func TestPerTopicConfigHasNoSeriesByPartitionAndStillShowsTrouble(t *testing.T) {
+	t.Parallel()
+	name := kafkatest.Prefix()
+	stageLag(t, name, name, 7)
+
+	page := startCollector(t, "per-topic.yaml", kafka.Addrs(), watching(name)).metrics.await(t, func(s samples) error {
+		return errors.Join(
+			s.has("kafka_consumer_group_lag_sum", nil, 7),
+			s.has("kafka_consumer_group_partitions", labels{"status": "stopped"}, 1))
+	})
+
+	assert.Len(t, page.of("kafka_consumer_group_time_lag_max_seconds", nil), 1)
+	for _, s := range page {
+		assert.NotContains(t, s.labels, "partition", s.name)
+	}
+}
+
 func TestFilterKeepsItsGroupsAndTheReceiversHealth(t *testing.T) {
 	t.Parallel()
 	name := kafkatest.Prefix()

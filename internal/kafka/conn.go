@@ -24,6 +24,7 @@ type conn struct {
 	formatter     *kmsg.RequestFormatter
 	correlationID int32
 	endLogins     context.CancelFunc
+	used          bool // in this scrape
 }
 
 // connect dials, shakes hands and logs in. Its error is a lag.Fault.

@@ -1,9 +1,12 @@
 package kafka
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 // A lane is one of the connections to a broker. Kafka answers the requests of a connection one after another, so
@@ -18,6 +21,9 @@ const (
 	earlyLane    lane = "early probes"
 	// Each group protocol has one more, under its own name, for descriptions.
 )
+
+// The other lanes are needed wherever some group, or the preferred broker, happens to be.
+var lastingLanes = []lane{listLane, commitsLane, earlyLane, lane(lag.Classic)}
 
 // A route is where a question goes.
 type route struct {
@@ -60,12 +66,25 @@ func (n *node) keep(l lane, c *conn) {
 		c.close()
 		return
 	}
-	n.idle[l] = c
+	n.idle[l], c.used = c, true
 }
 
 func (n *node) disconnect(l lane) {
 	if c := n.take(l); c != nil {
 		c.close()
+	}
+}
+
+// closeUnused closes the lanes that have not been used since the last call, unless they are lasting.
+func (n *node) closeUnused() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for l, c := range n.idle {
+		if !c.used && !slices.Contains(lastingLanes, l) {
+			c.close()
+			delete(n.idle, l)
+		}
+		c.used = false
 	}
 }
 

@@ -56,6 +56,9 @@ func (c *Client) Begin(timeout time.Duration) *Session {
 func (s *Session) End() []lag.Fault {
 	s.early.keepOnly(nil)
 	s.background.Wait()
+	for _, n := range s.client.nodes {
+		n.closeUnused()
+	}
 	if s.client.listed = s.listed; s.listed != nil {
 		s.client.coordinators = s.coordinators
 	}
