@@ -8,11 +8,11 @@ MODULES := . probe probe/integration
 # These mostly wait for rebalances, so more of them can run at once than there are cores.
 PROBE_TESTS := -parallel 12 ./...
 
-# ocb compiles with these two settings. Everything else does too, so that shared packages are compiled once.
+# ocb compiles without cgo, trims paths and strips debug data. Everything else does too, so that shared packages are compiled once.
 export CGO_ENABLED := 0
-export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
 
-.PHONY: run build demo test test-kafka test-alerts soak bench lint vet generate
+.PHONY: run build demo test test-kafka test-cases test-programs test-alerts soak bench lint vet generate
 
 # Serves metrics and the status page for KAFKA_BROKERS, or for a demo cluster when that is unset.
 run: build demo
@@ -31,10 +31,19 @@ test:
 	CGO_ENABLED=1 go test -C probe -race ./...
 	CGO_ENABLED=1 go test -C probe/integration -race $(PROBE_TESTS)
 
+# The cases mostly wait for Kafka, so the programs that the later tests run are compiled meanwhile.
+test-kafka:
+	$(MAKE) -j2 test-cases test-programs
+	$(MAKE) test-alerts
+	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -count 1 -timeout 20m ./internal/e2e
+
 # One package at a time: each starts brokers of its own. Go's test cache does not see the programs that they run.
-test-kafka: test-alerts build demo $(TOOLS)/prometheus
-	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -p 1 -count 1 -timeout 20m ./receiver ./internal/e2e ./internal/interop
+test-cases:
+	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -p 1 -count 1 -timeout 20m ./receiver ./internal/interop
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -C probe/integration -count 1 $(PROBE_TESTS)
+
+test-programs:
+	nice -n 19 $(MAKE) -j1 build demo $(TOOLS)/prometheus $(TOOLS)/promtool
 
 test-alerts: $(TOOLS)/promtool
 	$(TOOLS)/promtool check rules --lint-fatal deploy/prometheus/alerts.yaml
@@ -43,9 +52,9 @@ test-alerts: $(TOOLS)/promtool
 soak:
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/soak -run Soak -v -timeout 40m -soak=20m
 
-# PEER and PEER_URL add another monitor. They come from the environment as they are, so that make expands nothing in them.
+# PEER and PEER_URL, in the environment, add another monitor.
 bench: build
-	go test -run '^$$' -bench . -benchmem ./internal/lag ./internal/age ./internal/health ./receiver
+	go test -run '^$$' -bench . -benchmem ./internal/lag ./internal/age ./internal/health ./internal/web ./receiver
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/bench -v -count 1 -timeout 60m -measure -peer "$$PEER" -peer-url "$$PEER_URL"
 
 lint: $(TOOLS)/golangci-lint
@@ -71,8 +80,11 @@ endef
 $(TOOLS)/builder $(TOOLS)/mdatagen: internal/tools/collector/go.mod
 	$(call build-tool,go.opentelemetry.io/collector/cmd/$(@F))
 
+# Their module pins the distribution's versions of what both use, to share its compiled packages. Half of promtool is
+# a Kubernetes client that is never run here, and so is not optimised.
+UNOPTIMISED := $(foreach module,api client-go,'-gcflags=k8s.io/$(module)/...=-N -l -dwarf=false')
 $(TOOLS)/prometheus $(TOOLS)/promtool: internal/tools/prometheus/go.mod
-	$(call build-tool,-tags remove_all_sd github.com/prometheus/prometheus/cmd/$(@F))
+	$(call build-tool,-tags remove_all_sd $(UNOPTIMISED) github.com/prometheus/prometheus/cmd/$(@F))
 
 $(TOOLS)/golangci-lint: internal/tools/lint/go.mod
 	$(call build-tool,github.com/golangci/golangci-lint/v2/cmd/golangci-lint)

@@ -35,7 +35,8 @@ type route struct {
 type node struct {
 	roundTrip  atomic.Int64 // of the last request for log starts, which costs the broker next to nothing
 	probeChunk int
-	fetchAfter time.Time // the end of a fetch quota's throttle
+	probeWork  time.Duration // of the last request
+	fetchAfter time.Time     // the end of a fetch quota's throttle
 
 	mu   sync.Mutex
 	idle map[lane]*conn // nil once the node is closed

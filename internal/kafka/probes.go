@@ -63,14 +63,14 @@ func (s *Session) Probe(ctx context.Context, searches map[lag.Partition]*age.Sea
 		failed := failures{}
 		for round := 0; round < maxRounds && len(open) > 0; round++ {
 			var next []lag.Partition
-			// While a round takes several requests, the broker's work counts for more than the distance to it.
-			lanes := probeLanes
-			if len(open) > s.client.node(address).probeChunk {
+			// More lanes save round trips, and do nothing for a broker that is busy with one.
+			n, lanes := s.client.node(address), probeLanes
+			if len(open) > n.probeChunk || n.probeWork > probeRequestTime/2 {
 				lanes = lanes[:1]
 			}
 			for len(open) > 0 && s.mayProbe(address, b) {
 				var requests []probeRequest
-				requests, open = nextProbes(searches, open, len(lanes), s.client.node(address).probeChunk)
+				requests, open = nextProbes(searches, open, len(lanes), n.probeChunk)
 				for i, answers := range s.probeOn(ctx, address, lanes, requests) {
 					for j, p := range requests[i].partitions {
 						if !learn(searches[p], requests[i].probes[j], answers[j]) {
@@ -130,7 +130,7 @@ func (s *Session) probeOn(ctx context.Context, address string, lanes []lane, req
 
 	n, sent := s.client.node(address), len(requests[0].probes)
 	work := max(took[0]-time.Duration(n.roundTrip.Load()), time.Millisecond)
-	if work > probeRequestTime || sent == n.probeChunk {
+	if n.probeWork = work; work > probeRequestTime || sent == n.probeChunk {
 		n.probeChunk = max(smallestProbeChunk, min(sent*int(probeRequestTime/time.Microsecond)/int(work/time.Microsecond), 2*sent, largestProbeChunk))
 	}
 	return answers
