@@ -80,7 +80,7 @@ endef
 $(TOOLS)/builder $(TOOLS)/mdatagen: internal/tools/collector/go.mod
 	$(call build-tool,go.opentelemetry.io/collector/cmd/$(@F))
 
-# Their module pins the distribution's versions of what both use, to share its compiled packages. Half of promtool is
+# Their module is raised to the distribution's versions of what both use, to share its compiled packages. Half of promtool is
 # a Kubernetes client that is never run here, and so is not optimised.
 UNOPTIMISED := $(foreach module,api client-go,'-gcflags=k8s.io/$(module)/...=-N -l -dwarf=false')
 $(TOOLS)/prometheus $(TOOLS)/promtool: internal/tools/prometheus/go.mod
