@@ -12,7 +12,7 @@ PROBE_TESTS := -parallel 12 ./...
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
 
-.PHONY: run build demo test test-kafka test-cases test-programs test-alerts soak bench lint vet generate
+.PHONY: run build demo test test-kafka test-cases programs test-built test-alerts soak bench lint vet generate
 
 # Serves metrics and the status page for KAFKA_BROKERS, or for a demo cluster when that is unset.
 run: build demo
@@ -31,19 +31,23 @@ test:
 	CGO_ENABLED=1 go test -C probe -race ./...
 	CGO_ENABLED=1 go test -C probe/integration -race $(PROBE_TESTS)
 
-# The cases mostly wait for Kafka, so the programs that the later tests run are compiled meanwhile.
+# Tests on Kafka mostly wait, so compiling and the alerts' tests go on beside them, at the lowest priority.
 test-kafka:
-	$(MAKE) -j2 test-cases test-programs
-	$(MAKE) test-alerts
-	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -count 1 -timeout 20m ./internal/e2e
+	$(MAKE) -j2 test-cases quietly-programs
+	$(MAKE) -j2 test-built quietly-test-alerts
+
+quietly-%:
+	nice -n 19 $(MAKE) -j1 $*
 
 # One package at a time: each starts brokers of its own. Go's test cache does not see the programs that they run.
 test-cases:
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -p 1 -count 1 -timeout 20m ./receiver ./internal/interop
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -C probe/integration -count 1 $(PROBE_TESTS)
 
-test-programs:
-	nice -n 19 $(MAKE) -j1 build demo $(TOOLS)/prometheus $(TOOLS)/promtool
+programs: build demo $(TOOLS)/prometheus
+
+test-built: programs
+	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -count 1 -timeout 20m ./internal/e2e
 
 test-alerts: $(TOOLS)/promtool
 	$(TOOLS)/promtool check rules --lint-fatal deploy/prometheus/alerts.yaml
