@@ -11,7 +11,7 @@ import (
 
 // askAny puts a question that any broker can answer. It starts with one, and brings in more whenever one fails or is
 // slow. It returns faults only if none answers.
-func askAny[T any](ctx context.Context, s *Session, l lane, question func(*conn) (T, error)) (answer T, faults []lag.Fault) {
+func askAny[T any](ctx context.Context, s *Session, question func(*conn) (T, error)) (answer T, faults []lag.Fault) {
 	type result struct {
 		address string
 		answer  T
@@ -31,7 +31,7 @@ func askAny[T any](ctx context.Context, s *Session, l lane, question func(*conn)
 			address := waiting[0]
 			waiting, asked = waiting[1:], asked+1
 			wg.Go(func() {
-				answer, err := ask(ctx, s, route{address, l}, question)
+				answer, err := ask(ctx, s, route{address, metadataLane}, question)
 				results <- result{address, answer, err}
 			})
 		}

@@ -17,7 +17,7 @@ func (s *Session) locate(ctx context.Context, inquiries []*inquiry) {
 	defer cancel()
 	for chunk := range slices.Chunk(inquiries, groupsPerRequest) {
 		names := namesOf(chunk)
-		found, faults := askAny(ctx, s, metadataLane, func(c *conn) (map[string]kmsg.FindCoordinatorResponseCoordinator, error) {
+		found, faults := askAny(ctx, s, func(c *conn) (map[string]kmsg.FindCoordinatorResponseCoordinator, error) {
 			return c.findCoordinators(names)
 		})
 		for _, q := range chunk {

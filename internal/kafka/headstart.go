@@ -32,12 +32,11 @@ func (s *Session) StartEarly(ctx context.Context, groups []string, probes map[la
 	if s.client.listed == nil {
 		return
 	}
-	inquiries := map[string][]*inquiry{}
-	for _, name := range groups {
-		if group := s.client.listed[name]; group.coordinator != "" {
-			inquiries[group.coordinator] = append(inquiries[group.coordinator], group.inquiry(name))
-		}
+	all := make([]*inquiry, len(groups))
+	for i, name := range groups {
+		all[i] = s.client.listed[name].inquiry(name)
 	}
+	inquiries := groupBy(all, coordinatorOf)
 	partitions := groupBy(slices.Collect(maps.Keys(probes)), s.leaderOf)
 
 	s.mu.Lock()

@@ -74,7 +74,7 @@ func (s *Session) describeConfigs(ctx context.Context, topics []string) (all []*
 	ctx, cancel := s.phase(ctx, 1)
 	defer cancel()
 	for chunk := range slices.Chunk(resources, 5000) {
-		described, faults := askAny(ctx, s, metadataLane, func(c *conn) ([]*sarama.ResourceResponse, error) {
+		described, faults := askAny(ctx, s, func(c *conn) ([]*sarama.ResourceResponse, error) {
 			version, unsupported := c.versions.pick(kmsg.DescribeConfigs, 0, 2)
 			if unsupported != nil {
 				return nil, nil

@@ -48,7 +48,7 @@ func (s *Session) Topics(ctx context.Context, listed []string) lag.Maybe[map[str
 func (s *Session) readLayout(ctx context.Context, share float64) []lag.Fault {
 	ctx, cancel := s.phase(ctx, share)
 	defer cancel()
-	l, faults := askAny(ctx, s, metadataLane, func(c *conn) (*layout, error) {
+	l, faults := askAny(ctx, s, func(c *conn) (*layout, error) {
 		response, err := c.metadata(nil)
 		if err != nil {
 			return nil, err
@@ -110,7 +110,7 @@ func (s *Session) explainAbsent(ctx context.Context, names []string) {
 	}
 	ctx, cancel := s.phase(ctx, 0.2)
 	defer cancel()
-	response, faults := askAny(ctx, s, metadataLane, func(c *conn) (*sarama.MetadataResponse, error) { return c.metadata(names) })
+	response, faults := askAny(ctx, s, func(c *conn) (*sarama.MetadataResponse, error) { return c.metadata(names) })
 	for _, name := range names {
 		err := sarama.ErrUnknownTopicOrPartition
 		if faults == nil && slices.ContainsFunc(response.Topics, func(t *sarama.TopicMetadata) bool {
