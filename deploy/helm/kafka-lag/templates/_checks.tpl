@@ -1,0 +1,165 @@
+{{/* What values.schema.json cannot check, or cannot explain. */}}
+{{- define "kafka-lag.check" -}}
+  {{- include "kafka-lag.checkWorkload" . -}}
+  {{- include "kafka-lag.checkOutputs" .Values -}}
+  {{- include "kafka-lag.checkReceiver" .Values.receiver -}}
+  {{- include "kafka-lag.checkLogin" .Values -}}
+{{- end -}}
+
+{{- define "kafka-lag.checkWorkload" -}}
+  {{- $name := include "kafka-lag.name" . -}}
+  {{- /* A pod's revision label adds 11 characters, and may have 63. */ -}}
+  {{- if not (regexMatch "^[a-z]([-a-z0-9]{0,50}[a-z0-9])?$" $name) -}}
+    {{- fail (printf "%q cannot name a StatefulSet and its Service: give the release, or fullnameOverride, up to 52 of a-z, 0-9 and -, starting with a letter" $name) -}}
+  {{- end -}}
+  {{- if not .Values.image.repository -}}
+    {{- fail "image.repository is empty, and no image is published: build the Dockerfile, push the image, and write its name" -}}
+  {{- else if regexMatch "[:@][^/]*$|://|\\s" .Values.image.repository -}}
+    {{- fail "image.repository is more than a name: write one such as registry.example.com/otelcol-kafkalag, and the tag in image.tag" -}}
+  {{- end -}}
+  {{- range $label, $_ := include "kafka-lag.selector" . | fromYaml -}}
+    {{- if hasKey ($.Values.podLabels | default dict) $label -}}
+      {{- fail (printf "podLabels has %s, by which the StatefulSet finds its pods: delete it" $label) -}}
+    {{- end -}}
+  {{- end -}}
+  {{- range .Values.extraEnv -}}
+    {{- if has .name (list "SHARD" "GOMEMLIMIT") -}}
+      {{- fail (printf "extraEnv has %s, which the chart sets: delete it" .name) -}}
+    {{- else if and .value (include "kafka-lag.isSecret" .name) -}}
+      {{- fail (printf "extraEnv has a value for %s, which is secret: put it in a Secret and write valueFrom" .name) -}}
+    {{- end -}}
+  {{- end -}}
+  {{- if and .Values.networkPolicy.enabled (not .Values.networkPolicy.from) -}}
+    {{- fail "networkPolicy.from is empty, which Kubernetes takes for everyone: list who may connect" -}}
+  {{- end -}}
+{{- end -}}
+
+{{- define "kafka-lag.checkOutputs" -}}
+  {{- if not (or .prometheus.enabled .otlp.enabled) -}}
+    {{- fail "prometheus.enabled and otlp.enabled are both false, so the metrics would go nowhere: enable one" -}}
+  {{- else if hasKey .prometheus "endpoint" -}}
+    {{- fail "prometheus.endpoint is the chart's to set, to match the Service: delete it" -}}
+  {{- else if and .otlp.enabled (not .otlp.endpoint) -}}
+    {{- fail "otlp.endpoint is empty: write the backend's address" -}}
+  {{- else if and .otlp.endpoint (not .otlp.enabled) -}}
+    {{- fail "otlp.endpoint is set, but nothing would be sent to it: set otlp.enabled, or delete it" -}}
+  {{- else if and .otlp.enabled (kindIs "string" .otlp.endpoint) -}}
+    {{- if regexMatch "^([a-z]+://)?[^/]*@" .otlp.endpoint -}}
+      {{- fail "otlp.endpoint holds a login before an @: send it in otlp.headers, from a Secret" -}}
+    {{- else if and (eq .otlp.protocol "http") (not (regexMatch "^https?://." .otlp.endpoint)) -}}
+      {{- fail "otlp.endpoint is not a URL, and otlp.protocol is http: write one such as https://backend:4318" -}}
+    {{- else if and (eq .otlp.protocol "grpc") (not (regexMatch ":[0-9]+$" .otlp.endpoint)) -}}
+      {{- fail "otlp.endpoint does not end in a port, and otlp.protocol is grpc: write host:port, such as backend:4317" -}}
+    {{- end -}}
+  {{- end -}}
+  {{- if hasKey (.extensions | default dict) "health_check" -}}
+    {{- fail "extensions.health_check is the chart's to set, to match the probes: delete it" -}}
+  {{- else if hasKey (.processors | default dict) "transform/pod" -}}
+    {{- fail "processors.transform/pod is the chart's own: choose another id" -}}
+  {{- end -}}
+  {{- $interval := toString .serviceMonitor.interval -}}
+  {{- if not (regexMatch "^([1-9][0-9]*m([0-9]+s)?|[1-9][0-9]*s)$" $interval) -}}
+    {{- fail (printf "serviceMonitor.interval is %s: write whole minutes or seconds, such as 15s" $interval) -}}
+  {{- else if and .prometheusRule.enabled (gt (include "kafka-lag.milliseconds" (list "serviceMonitor.interval" $interval) | int) 60000) -}}
+    {{- fail (printf "serviceMonitor.interval is %s, and the alerts need a sample every minute: write 1m or less" $interval) -}}
+  {{- end -}}
+{{- end -}}
+
+{{- define "kafka-lag.checkReceiver" -}}
+  {{- if not .brokers -}}
+    {{- fail "receiver.brokers is empty: write at least one host:port" -}}
+  {{- else if contains "@" (toJson .brokers) -}}
+    {{- fail "receiver.brokers holds a login before an @: write only host:port, and put the login under receiver.auth" -}}
+  {{- else if hasKey . "shard" -}}
+    {{- fail "receiver.shard is the chart's to set, from each pod's ordinal: delete it, and set shards" -}}
+  {{- else if hasKey (.http | default dict) "endpoint" -}}
+    {{- fail "receiver.http.endpoint is the chart's to set, to match the Service: delete it, and see statusPage.expose" -}}
+  {{- else if and (hasKey . "tls") (not (kindIs "map" .tls)) -}}
+    {{- fail "receiver.tls is not a block: write tls: {} for TLS with the system's CAs, or delete it for plaintext" -}}
+  {{- end -}}
+
+  {{- if not (kindIs "map" .brokers) -}}
+    {{- range regexFindAll "[^,\\s]+" (join "," .brokers) -1 -}}
+      {{- $address := regexMatch "^(?i:(SASL_)?(PLAINTEXT|SSL)://)?(\\[.+\\]|[^][:/\"';]+)(:0*[1-9][0-9]{0,4})?/?$" . -}}
+      {{- if or (not $address) (regexMatch "^[0-9]+$" .) (gt (regexFind ":[0-9]+$" . | trimPrefix ":" | atoi) 65535) -}}
+        {{- fail (printf "receiver.brokers has %q, which is not an address: write host:port" .) -}}
+      {{- end -}}
+    {{- end -}}
+  {{- end -}}
+
+  {{- $interval := include "kafka-lag.milliseconds" (list "receiver.collection_interval" (dig "collection_interval" "15s" .)) | int -}}
+  {{- $_ := include "kafka-lag.milliseconds" (list "receiver.dial_timeout" (dig "dial_timeout" "10s" .)) -}}
+  {{- if not (has (toString .initial_delay) (list "<nil>" "0" "0s")) -}}
+    {{- $_ := include "kafka-lag.milliseconds" (list "receiver.initial_delay" .initial_delay) -}}
+  {{- end -}}
+  {{- if and .timeout (gt (include "kafka-lag.milliseconds" (list "receiver.timeout" .timeout) | int) $interval) -}}
+    {{- fail (printf "receiver.timeout is %s, which is above collection_interval: write at most that, or leave it out" .timeout) -}}
+  {{- end -}}
+
+  {{- $blocks := dict "receiver" . -}}
+  {{- range $i, $entry := .groups -}}
+    {{- $path := printf "receiver.groups[%d]" $i -}}
+    {{- if eq (empty $entry.name) (empty $entry.match) -}}
+      {{- fail (printf "%s needs exactly one of name and match" $path) -}}
+    {{- end -}}
+    {{- range $entry.topics -}}
+      {{- if not (regexMatch "^[-._a-zA-Z0-9]{1,249}$" .) -}}
+        {{- fail (printf "%s.topics has %q, which is not a topic's name: list each topic in full, not a pattern" $path .) -}}
+      {{- end -}}
+    {{- end -}}
+    {{- $_ := set $blocks $path $entry -}}
+  {{- end -}}
+  {{- range $path, $block := $blocks -}}
+    {{- range $key, $pattern := pick $block "group_match" "group_exclude" "topic_match" "topic_exclude" "match" -}}
+      {{- /* With an empty alternative, only a pattern that does not compile fails to match. */ -}}
+      {{- if not (regexMatch (print "|" $pattern) "") -}}
+        {{- fail (printf "%s.%s is %q, which is not a Go regexp: those have no lookahead, and * alone is .*" $path $key $pattern) -}}
+      {{- end -}}
+    {{- end -}}
+    {{- range $key, $duration := pick $block "delay_target" "stall_after" -}}
+      {{- $length := include "kafka-lag.milliseconds" (list (printf "%s.%s" $path $key) $duration) | int -}}
+      {{- if and (eq $key "stall_after") (lt $length (mul 2 $interval)) -}}
+        {{- fail (printf "%s.stall_after is %s: write at least twice collection_interval" $path $duration) -}}
+      {{- end -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+
+{{- define "kafka-lag.checkLogin" -}}
+  {{- $auth := .receiver.auth | default dict -}}
+  {{- if and $auth.sasl $auth.kerberos -}}
+    {{- fail "receiver.auth has both sasl and kerberos: keep one" -}}
+  {{- end -}}
+  {{- with $sasl := $auth.sasl -}}
+    {{- $login := list "username" "password" -}}
+    {{- $needs := dict "PLAIN" $login "SCRAM-SHA-256" $login "SCRAM-SHA-512" $login "OAUTHBEARER" (list "oauthbearer_token_source") "AWS_MSK_IAM_OAUTHBEARER" (list "aws_msk") -}}
+    {{- $mechanism := trim .mechanism | upper -}}
+    {{- if not (hasKey $needs $mechanism) -}}
+      {{- fail (printf "receiver.auth.sasl.mechanism is %q: write one of %s" .mechanism (keys $needs | sortAlpha | join ", ")) -}}
+    {{- end -}}
+    {{- range get $needs $mechanism -}}
+      {{- if not (get $sasl .) -}}
+        {{- fail (printf "receiver.auth.sasl.%s is empty, and %s needs it" . $mechanism) -}}
+      {{- end -}}
+    {{- end -}}
+    {{- if and .oauthbearer_token_source (not (hasKey ($.extensions | default dict) .oauthbearer_token_source)) -}}
+      {{- fail (printf "receiver.auth.sasl.oauthbearer_token_source is %s, which is not under extensions" .oauthbearer_token_source) -}}
+    {{- end -}}
+  {{- end -}}
+  {{- with $auth.kerberos -}}
+    {{- if not .config_file -}}
+      {{- fail "receiver.auth.kerberos.config_file is empty, and the image has no krb5.conf: write {configMap: NAME, key: KEY}" -}}
+    {{- else if not (or .keytab_file .password) -}}
+      {{- fail "receiver.auth.kerberos has neither keytab_file nor password: write one, as {secret: NAME, key: KEY}" -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+
+{{/* The length of a duration, from (list path duration). Templates can parse one only by adding it to a date. */}}
+{{- define "kafka-lag.milliseconds" -}}
+  {{- $length := (dateModify (last . | toString) (toDate "2006Z07" "1970Z")).UnixMilli -}}
+  {{- if le $length 0 -}}
+    {{- fail (printf "%s is %v: write a duration above zero with its unit, such as 30s, 5m or 24h" (first .) (last .)) -}}
+  {{- end -}}
+  {{- $length -}}
+{{- end -}}

@@ -1,0 +1,68 @@
+{{/*
+The collector's configuration, with the variables and files that it refers to: {config: ..., env: [...], files: [...]}.
+*/}}
+{{- define "kafka-lag.collector" -}}
+  {{- include "kafka-lag.check" . -}}
+  {{- $needs := dict "env" list "files" list -}}
+  {{- $given := dict -}}
+  {{- range $key := list "receiver" "prometheus" "otlp" "processors" "extensions" -}}
+    {{- $_ := set $given $key (get $.Values $key | default dict | deepCopy) -}}
+    {{- include "kafka-lag.resolve" (dict "in" $given "key" $key "path" $key "needs" $needs) -}}
+  {{- end -}}
+
+  {{- $receiver := $given.receiver -}}
+  {{- $_ := set $receiver "shard" (dict "index" "${env:SHARD}" "count" .Values.shards) -}}
+  {{- $host := .Values.statusPage.expose | ternary "0.0.0.0" "127.0.0.1" -}}
+  {{- $_ := set $receiver "http" (set ($receiver.http | default dict) "endpoint" (printf "%s:9099" $host)) -}}
+
+  {{- $processors := $given.processors -}}
+  {{- $order := keys $processors | sortAlpha -}}
+  {{- $exporters := dict -}}
+  {{- $pipelines := dict -}}
+  {{- if .Values.prometheus.enabled -}}
+    {{- $exporter := mergeOverwrite (include "kafka-lag.prometheus" . | fromYaml) (omit $given.prometheus "enabled") -}}
+    {{- $_ := set $exporters "prometheus" $exporter -}}
+    {{- $_ := set $pipelines "metrics/prometheus" (dict "receivers" (list "kafka_lag") "processors" $order "exporters" (list "prometheus")) -}}
+  {{- end -}}
+  {{- if .Values.otlp.enabled -}}
+    {{- $id := printf "otlp_%s" .Values.otlp.protocol -}}
+    {{- $exporter := mergeOverwrite (include "kafka-lag.otlp" . | fromYaml) (omit $given.otlp "enabled" "protocol") -}}
+    {{- $_ := set $exporters $id $exporter -}}
+    {{- $_ := set $processors "transform/pod" (include "kafka-lag.identity" . | fromYaml) -}}
+    {{- $_ := set $pipelines "metrics/otlp" (dict "receivers" (list "kafka_lag") "processors" (prepend $order "transform/pod") "exporters" (list $id)) -}}
+  {{- end -}}
+
+  {{- $extensions := set $given.extensions "health_check" (dict "endpoint" "0.0.0.0:13133") -}}
+  {{- $service := dict "extensions" (keys $extensions | sortAlpha) "pipelines" $pipelines "telemetry" (include "kafka-lag.telemetry" . | fromYaml) -}}
+  {{- $config := dict "receivers" (dict "kafka_lag" $receiver) "processors" $processors "exporters" $exporters "extensions" $extensions "service" $service -}}
+  {{- set $needs "config" $config | toJson -}}
+{{- end -}}
+
+{{- define "kafka-lag.prometheus" -}}
+endpoint: 0.0.0.0:8889
+# The scope's version would be a label, and every upgrade would start new series.
+without_scope_info: true
+{{- end -}}
+
+{{- define "kafka-lag.otlp" -}}
+sending_queue:
+  # A scrape enters the queue whole or not at all.
+  sizer: items
+  queue_size: {{ include "kafka-lag.queueSize" . }}
+  # A gRPC server drops a message above 4 MiB.
+  batch: {sizer: items, min_size: 4096, max_size: 4096, flush_timeout: 200ms}
+{{- end -}}
+
+{{/* Nothing labels pushed series with their source, as a scrape does, so two releases would write over each other. */}}
+{{- define "kafka-lag.identity" -}}
+metric_statements:
+  - set(resource.attributes["service.namespace"], {{ quote .Release.Namespace }})
+  - set(resource.attributes["service.name"], {{ include "kafka-lag.name" . | quote }})
+  - set(resource.attributes["service.instance.id"], "{{ include "kafka-lag.name" . }}-${env:SHARD}")
+{{- end -}}
+
+{{- define "kafka-lag.telemetry" -}}
+metrics:
+  readers:
+    - pull: {exporter: {prometheus: {host: 0.0.0.0, port: 8888}}}
+{{- end -}}

@@ -1,0 +1,39 @@
+{{/* Points. A commit makes about four, and ten on a topic of two partitions. */}}
+{{- define "kafka-lag.queueSize" -}}
+  {{- max 10000 (mul 10 .Values.receiver.max_partitions) -}}
+{{- end -}}
+
+{{/* The MiB that a shard needs with max_partitions commits: the rule of docs/performance.md, and what each exporter holds. */}}
+{{- define "kafka-lag.memoryNeeded" -}}
+  {{- $perThousand := add 5 (.Values.prometheus.enabled | ternary 15 0) (.Values.otlp.enabled | ternary 5 0) -}}
+  {{- add 70 (div (mul $perThousand .Values.receiver.max_partitions) 1000) -}}
+{{- end -}}
+
+{{/* There is no CPU limit: a scrape is a burst, and throttling would stretch it towards its timeout. */}}
+{{- define "kafka-lag.resources" -}}
+  {{- $given := .Values.resources | default dict -}}
+  {{- $needed := include "kafka-lag.memoryNeeded" . | int -}}
+  {{- $request := dig "requests" "memory" 0 $given -}}
+  {{- $requested := include "kafka-lag.mebibytes" (list "requests" $request) | int -}}
+  {{- $limit := dig "limits" "memory" (printf "%dMi" (max (div (mul $needed 5) 4) (ternary (add1 $requested) 0 (gt $requested 0)))) $given -}}
+  {{- $allowed := include "kafka-lag.mebibytes" (list "limits" $limit) | int -}}
+  {{- if lt $allowed $needed -}}
+    {{- fail (printf "resources.limits.memory is %v, and %d commits need %dMi: raise it, or lower receiver.max_partitions" $limit (int .Values.receiver.max_partitions) $needed) -}}
+  {{- else if gt $requested $allowed -}}
+    {{- fail (printf "resources.requests.memory is %v, which is above the limit of %v" $request $limit) -}}
+  {{- end -}}
+  {{- $millicores := max 50 (div (mul (.Values.prometheus.enabled | ternary 600 200) .Values.receiver.max_partitions) 100000) -}}
+  {{- $sized := dict "requests" (dict "cpu" (printf "%dm" $millicores) "memory" $limit) "limits" (dict "memory" $limit) -}}
+  {{- mergeOverwrite $sized $given | toYaml -}}
+{{- end -}}
+
+{{/* Whole MiB, from (list "requests"|"limits" quantity). */}}
+{{- define "kafka-lag.mebibytes" -}}
+  {{- $quantity := last . | toJson | trimAll "\"" -}}
+  {{- $number := regexFind "^[0-9]+(\\.[0-9]+)?" $quantity -}}
+  {{- $bytes := get (dict "" 1 "k" 1e3 "M" 1e6 "G" 1e9 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824) (trimPrefix $number $quantity) -}}
+  {{- if not (and $number $bytes) -}}
+    {{- fail (printf "resources.%s.memory is %s, which is not an amount of memory: write one such as 512Mi or 2Gi" (first .) $quantity) -}}
+  {{- end -}}
+  {{- divf (mulf $number $bytes) 1048576 | int -}}
+{{- end -}}

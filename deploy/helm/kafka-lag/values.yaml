@@ -1,0 +1,80 @@
+# docs/kubernetes.md is the manual. Only image.repository and receiver.brokers have no default.
+#
+# In receiver, prometheus, otlp, processors and extensions, text means what it says: $ is not special.
+# A password, a header or a file is written as {secret: NAME, key: KEY}, for a Secret in the release's namespace.
+# {configMap: NAME, key: KEY} does for what is not secret.
+
+image:
+  repository: "" # no image is published: build the Dockerfile and push it
+  tag: "" # the chart's appVersion; may end in @sha256:...
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Pods, each with its share of the groups.
+shards: 1
+
+# The kafka_lag receiver: any key of docs/configuration.md but shard and http.endpoint.
+receiver:
+  brokers: []
+  # For each shard. The pod's memory and CPU, and the OTLP queue, follow from it.
+  max_partitions: 20000
+
+statusPage:
+  # false keeps the page and the JSON API on the pod's loopback, where kubectl port-forward reaches them and KEDA does not.
+  expose: true
+
+# Other keys in these two go to the exporter.
+prometheus:
+  enabled: true
+otlp:
+  enabled: false
+  protocol: grpc # or http
+  endpoint: ""
+
+# Collector components by id. Processors run in the alphabetical order of their ids.
+processors: {}
+extensions: {}
+
+# These two need the Prometheus Operator. Their labels are for its selectors.
+serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: 15s
+prometheusRule:
+  enabled: false # in one release for each Prometheus: the rules cover every cluster
+  labels: {}
+
+networkPolicy:
+  enabled: false
+  from: [] # the NetworkPolicy peers that may connect
+
+# Laid over the requests and the limit that follow from receiver.max_partitions.
+resources: {}
+
+serviceAccount:
+  create: true
+  name: "" # the name of the other objects
+  annotations: {}
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+fullnameOverride: ""
+extraEnv: []
+podAnnotations: {}
+podLabels: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+topologySpreadConstraints: []
+priorityClassName: ""
