@@ -12,7 +12,7 @@ PROBE_TESTS := -parallel 12 ./...
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
 
-.PHONY: run build demo test test-kafka test-cases programs test-built test-alerts soak bench lint vet generate
+.PHONY: run build demo test test-kafka test-cases programs test-built test-alerts test-chart soak bench lint vet generate
 
 # Serves metrics and the status page for KAFKA_BROKERS, or for a demo cluster when that is unset.
 run: build demo
@@ -52,6 +52,10 @@ test-built: programs
 test-alerts: $(TOOLS)/promtool
 	$(TOOLS)/promtool check rules --lint-fatal deploy/prometheus/alerts.yaml
 	$(TOOLS)/promtool test rules deploy/prometheus/*_test.yaml
+
+# Needs helm, etcd, kube-apiserver and kube-controller-manager on PATH.
+test-chart: build
+	go test -count 1 ./internal/chart -chart
 
 soak:
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/soak -run Soak -v -timeout 40m -soak=20m
