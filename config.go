@@ -42,6 +42,7 @@ type Config struct {
 	PolicyConfig  `mapstructure:",squash"`
 	Groups        []GroupConfig `mapstructure:"groups"`
 	MaxPartitions int           `mapstructure:"max_partitions"`
+	Shard         *ShardConfig  `mapstructure:"shard,omitempty"`
 
 	HTTP configoptional.Optional[confighttp.ServerConfig] `mapstructure:"http"`
 
@@ -88,6 +89,9 @@ func (c *Config) Unmarshal(conf *confmap.Conf) error {
 			key := strings.ReplaceAll(foreign.key, confmap.KeyDelimiter, ".")
 			errs = append(errs, fmt.Errorf("%s is not a key of kafka_lag: %s", key, foreign.advice))
 		}
+	}
+	if err := checkShardShape(conf); err != nil {
+		errs = append(errs, err)
 	}
 	if conf.IsSet("scaling") {
 		errs = append(errs, errors.New("scaling belongs to one group: move it into that group's entry under groups"))

@@ -69,6 +69,7 @@ func (c *Config) selection(m *mistakes) lag.Selection {
 		Topics:        lag.Filter{Match: m.pattern("topic_match", c.TopicMatch), Exclude: m.pattern("topic_exclude", c.TopicExclude)},
 		Default:       c.over(defaults, c.CollectionInterval, "", m),
 		MaxPartitions: c.MaxPartitions,
+		Shard:         c.Shard.checked(m),
 	}
 	if c.MaxPartitions <= 0 {
 		m.add("max_partitions", fmt.Sprintf("%d is not above zero: write how many (group, partition) pairs to report at most", c.MaxPartitions))

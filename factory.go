@@ -38,7 +38,7 @@ func createMetrics(_ context.Context, set otelreceiver.Settings, config componen
 	r := &lagReceiver{cfg: cfg}
 	settings.Kafka.Login.Token = r.tokens.next
 	if cfg.HTTP.HasValue() {
-		site := web.NewSite(settings.Alias, settings.Interval, settings.Clock)
+		site := web.NewSite(settings.Alias, settings.Selection.Shard, settings.Interval, settings.Clock)
 		settings.Publish = site.Publish
 		r.server = server{config: cfg.HTTP.Get(), telemetry: set.TelemetrySettings, handler: site}
 	}

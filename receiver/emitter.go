@@ -3,6 +3,7 @@ package receiver
 import (
 	"hash/maphash"
 	"slices"
+	"strings"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -18,6 +19,7 @@ import (
 type emitter struct {
 	builder  *metadata.MetricsBuilder
 	alias    string
+	shard    lag.Shard
 	failures int64
 
 	seed     maphash.Seed
@@ -50,6 +52,7 @@ func newEmitter(set otelreceiver.Settings, s Settings) *emitter {
 	return &emitter{
 		builder: metadata.NewMetricsBuilder(s.Metrics, set, metadata.WithStartTime(pcommon.NewTimestampFromTime(s.Clock().Wall))),
 		alias:   s.Alias,
+		shard:   s.Selection.Shard,
 		seed:    maphash.MakeSeed(),
 	}
 }
@@ -85,17 +88,42 @@ func (e *emitter) emit(report *lag.Report, now time.Time, took time.Duration) pm
 		}
 	}
 	addEnded(metrics, e.builder.Emit())
+	if e.shard.Partial() {
+		nameShard(metrics, e.shard.Index)
+	}
 	e.previous = parts
 	return metrics
+}
+
+// nameShard keeps apart the series that every shard emits. Those of a group stay the same when it changes shards.
+func nameShard(metrics pmetric.Metrics, index int) {
+	if metrics.ResourceMetrics().Len() == 0 {
+		return
+	}
+	for _, metric := range metricsOf(metrics).All() {
+		var points pmetric.NumberDataPointSlice
+		switch {
+		case strings.HasPrefix(metric.Name(), "kafka.consumer_group."):
+			continue
+		case metric.Type() == pmetric.MetricTypeSum:
+			points = metric.Sum().DataPoints()
+		default:
+			points = metric.Gauge().DataPoints()
+		}
+		for _, point := range points.All() {
+			point.Attributes().PutInt("shard", int64(index))
+		}
+	}
+}
+
+func metricsOf(m pmetric.Metrics) pmetric.MetricSlice {
+	return m.ResourceMetrics().At(0).ScopeMetrics().At(0).Metrics()
 }
 
 // addEnded flags the ended points, which the generated builder cannot do, and files them under the live metrics.
 func addEnded(live, ended pmetric.Metrics) {
 	if ended.ResourceMetrics().Len() == 0 {
 		return
-	}
-	metricsOf := func(m pmetric.Metrics) pmetric.MetricSlice {
-		return m.ResourceMetrics().At(0).ScopeMetrics().At(0).Metrics()
 	}
 	for _, metric := range metricsOf(ended).All() {
 		for _, point := range metric.Gauge().DataPoints().All() {

@@ -35,8 +35,11 @@ type enrolledTopic struct {
 	firstEnds                   map[int32]firstEnd
 }
 
-// NewRoster returns a roster that knows only the named groups.
+// NewRoster returns a roster that knows only the named groups of its shard.
 func NewRoster(selection Selection) *Roster {
+	selection.Entries = slices.DeleteFunc(slices.Clone(selection.Entries), func(e Entry) bool {
+		return e.Match == nil && !selection.Shard.Has(e.Name)
+	})
 	r := &Roster{selection: selection, groups: map[string]*enrolled{}}
 	for _, e := range selection.Entries {
 		if e.Match == nil {
@@ -83,7 +86,7 @@ func (r *Roster) Update(topics Maybe[map[string]Topic], listing Listing, ask fun
 		r.keepTopics(topics.value)
 	}
 	for _, name := range listing.Groups {
-		if r.groups[name] == nil && r.selection.Groups.admits(name) {
+		if r.groups[name] == nil && r.selection.Groups.admits(name) && r.selection.Shard.Has(name) {
 			r.enroll(name)
 		}
 	}

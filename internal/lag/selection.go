@@ -46,6 +46,7 @@ type Selection struct {
 	Entries        []Entry
 	Default        Policy
 	MaxPartitions  int
+	Shard          Shard
 }
 
 // entryFor returns the first entry that fits the group, or else one that holds the defaults.

@@ -19,7 +19,7 @@ func encode[T groupsBody | groupBody | scaleBody | errorBody](code int, body T) 
 	return answer{code, "application/json", append(text, '\n')}
 }
 
-func refuse(code int, why string) answer { return encode(code, errorBody{why}) }
+func refuse(code int, why string) answer { return encode(code, errorBody{Error: why}) }
 
 func tooEarly() answer {
 	return refuse(http.StatusServiceUnavailable, "the first scrape has not ended yet")
@@ -57,6 +57,10 @@ func (s *Site) serveGroup(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Site) about(name string, makeAnswer func(*edition, *lag.GroupReport) answer) answer {
+	if index := s.shard.IndexOf(name); index != s.shard.Index {
+		why := fmt.Sprintf("group %q belongs to shard %d of %d, and this is shard %d", name, index, s.shard.Count, s.shard.Index)
+		return encode(http.StatusNotFound, errorBody{why, &index})
+	}
 	e := s.latest.Load()
 	if e == nil {
 		return tooEarly()

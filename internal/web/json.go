@@ -26,6 +26,7 @@ type (
 	}
 	errorBody struct {
 		Error string `json:"error"`
+		Shard *int   `json:"shard,omitempty"` // the one that has the group, if another does
 	}
 )
 
@@ -35,11 +36,18 @@ type reportFields struct {
 	ScrapedAt time.Time `json:"scraped_at"`
 	Age       float64   `json:"age_seconds"`
 	Stale     bool      `json:"stale"`
+
+	Shard shardFields `json:"shard,omitzero"`
+}
+
+type shardFields struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
 }
 
 func (s *Site) reportFields(e *edition) reportFields {
 	age, stale := s.age(e)
-	return reportFields{s.cluster, e.Up, e.at.Wall.UTC(), age.Seconds(), stale}
+	return reportFields{s.cluster, e.Up, e.at.Wall.UTC(), age.Seconds(), stale, shardFields(s.shard)}
 }
 
 type faultFields struct {

@@ -22,6 +22,7 @@ var (
 // A page shows all groups or one. With neither, it says that there is no report yet, or that a group is not in it.
 type page struct {
 	Cluster string
+	Shard   lag.Shard
 	Refresh int // seconds
 
 	Report   *reportView
@@ -44,7 +45,7 @@ type errorView struct {
 
 // page takes the group from the query, since a browser rewrites a path that ends in "." or "..", escaped or not.
 func (s *Site) page(r *http.Request) answer {
-	p, code := page{Cluster: s.cluster, Refresh: int(min(max(s.interval/3, time.Second), 5*time.Second).Seconds())}, http.StatusOK
+	p, code := page{Cluster: s.cluster, Shard: s.shard, Refresh: int(min(max(s.interval/3, time.Second), 5*time.Second).Seconds())}, http.StatusOK
 	if e := s.latest.Load(); e != nil {
 		age, stale := s.age(e)
 		p.Report = &reportView{Age: span(age.Truncate(time.Second)), Stale: stale, Up: e.Up, Errors: errorViews(e.Faults)}

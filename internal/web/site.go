@@ -16,6 +16,7 @@ const staleAfter = 3
 // A Site answers requests from the report that it was last given.
 type Site struct {
 	cluster  string
+	shard    lag.Shard
 	interval time.Duration
 	clock    lag.Clock
 
@@ -26,8 +27,8 @@ type Site struct {
 }
 
 // NewSite returns a site for reports that come once per interval.
-func NewSite(cluster string, interval time.Duration, clock lag.Clock) *Site {
-	s := &Site{cluster: cluster, interval: interval, clock: clock, routes: http.NewServeMux(), door: newTurns(), desk: newTurns()}
+func NewSite(cluster string, shard lag.Shard, interval time.Duration, clock lag.Clock) *Site {
+	s := &Site{cluster: cluster, shard: shard, interval: interval, clock: clock, routes: http.NewServeMux(), door: newTurns(), desk: newTurns()}
 	s.routes.Handle("GET /{$}", s.desk.take(s.page))
 	s.routes.Handle("GET /assets/{file}", http.FileServerFS(assets))
 	s.routes.Handle("GET /api/v1/groups", s.desk.take(s.groupsJSON))

@@ -21,7 +21,7 @@ type stage struct {
 
 func emptyStage() *stage {
 	s := &stage{now: lag.Moment{Wall: time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)}}
-	s.Site = NewSite("prod", interval, func() lag.Moment { return s.now })
+	s.Site = NewSite("prod", lag.Shard{}, interval, func() lag.Moment { return s.now })
 	return s
 }
 
