@@ -1,4 +1,13 @@
 KAFKA_VERSION ?= 4.4.0
+ALL_PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+PLATFORMS ?= $(ALL_PLATFORMS)
+DIST_DIR := dist
+
+# Only a clean checkout of the release's tag is that release. Any other names its commit: 0.2.0-g1a2b3c4, or 0.2.0-g1a2b3c4-dirty.
+RELEASE := $(shell awk '$$1 == "version:" {print $$2}' builder-config.yaml)
+COMMIT := $(if $(wildcard .git),$(shell git describe --always --dirty --exclude '*'))
+TAGGED := $(if $(COMMIT),$(filter v$(RELEASE),$(shell git describe --always --dirty --tags --match v$(RELEASE))))
+VERSION := $(RELEASE)$(if $(TAGGED),,$(COMMIT:%=-g%))
 
 COLLECTOR := _build/otelcol-kafkalag
 DEMO := _build/demo
@@ -12,7 +21,7 @@ PROBE_TESTS := -parallel 12 ./...
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
 
-.PHONY: run build demo test test-kafka test-cases programs test-built test-alerts soak bench lint vet generate
+.PHONY: run build dist demo test test-kafka test-cases programs test-built test-alerts soak bench lint vet generate
 
 # Serves metrics and the status page for KAFKA_BROKERS, or for a demo cluster when that is unset.
 run: build demo
@@ -20,7 +29,22 @@ run: build demo
 
 build: $(TOOLS)/builder
 	@test -x $(COLLECTOR) || echo 'Downloading and compiling the OpenTelemetry Collector. This takes a few quiet minutes the first time, and seconds after that.'
-	$(TOOLS)/builder --config builder-config.yaml
+	env dist.version=$(VERSION) $(TOOLS)/builder --config builder-config.yaml
+
+comma := ,
+WANTED := $(subst $(comma), ,$(PLATFORMS))
+dist:
+	$(if $(filter-out $(ALL_PLATFORMS),$(or $(WANTED),nothing)),$(error PLATFORMS is "$(PLATFORMS)": write one or more of $(ALL_PLATFORMS)))
+	$(MAKE) $(WANTED:%=archive/%)
+	cd "$(DIST_DIR)" && shasum -a 256 *.tar.gz >checksums.txt
+
+archive/%: NAME = otelcol-kafkalag_$(VERSION)_$(*D)_$(*F)
+archive/%: WORK = _build/$(*D)_$(*F)
+$(ALL_PLATFORMS:%=archive/%): archive/%: $(TOOLS)/builder
+	env GOOS=$(*D) GOARCH=$(*F) dist.version=$(VERSION) dist.output_path=$(WORK) $(TOOLS)/builder --config builder-config.yaml
+	rm -rf $(WORK)/_archive && mkdir -p $(WORK)/_archive/$(NAME) "$(DIST_DIR)"
+	cp -RL $(WORK)/otelcol-kafkalag LICENSE README.md documentation.md docs deploy $(WORK)/_archive/$(NAME)
+	tar -czf "$(DIST_DIR)/$(NAME).tar.gz" -C $(WORK)/_archive --exclude '*_test.yaml' $(NAME)
 
 demo:
 	go build -o $(DEMO) ./internal/demo

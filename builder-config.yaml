@@ -2,7 +2,7 @@
 dist:
   name: otelcol-kafkalag
   description: OpenTelemetry Collector with the Kafka lag receiver
-  version: 0.1.0
+  version: 0.2.0
   output_path: ./_build
 
 receivers:

@@ -11,10 +11,13 @@ import (
 )
 
 const (
-	collectorBinary  = "../../_build/otelcol-kafkalag"
-	demoBinary       = "../../_build/demo"
-	prometheusBinary = "../../_build/tools/prometheus"
-	deploy           = "../../deploy/"
+	root             = "../../"
+	collectorBinary  = root + "_build/otelcol-kafkalag"
+	demoBinary       = root + "_build/demo"
+	builderBinary    = root + "_build/tools/builder"
+	prometheusBinary = root + "_build/tools/prometheus"
+	promtoolBinary   = root + "_build/tools/promtool"
+	deploy           = root + "deploy/"
 )
 
 // kafka is one real broker. A test that stops it is not parallel.
