@@ -102,7 +102,7 @@ func (s sandbox) validate() {
 }
 
 // run starts the collector, and waits until both probes pass.
-func (s sandbox) run() {
+func (s sandbox) run() *process {
 	s.t.Helper()
 	p, err := start(s.t.TempDir(), s.env, collectorBinary, s.args...)
 	require.NoError(s.t, err)
@@ -113,6 +113,7 @@ func (s sandbox) run() {
 		}
 	})
 	s.probe()
+	return p
 }
 
 func (s sandbox) probe() {

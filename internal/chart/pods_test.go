@@ -88,8 +88,11 @@ func TestNamesReachTheReceiverAsTheyAreWritten(t *testing.T) {
 func TestSecretsLogInToKafkaAndToTheBackend(t *testing.T) {
 	t.Parallel()
 	// The collector reads a variable as YAML, and $$ in it as $.
-	for stored, password := range map[string]string{`p$a'ss": #x`: `p$a'ss": #x`, "0123": "0123", "#hash": "#hash", "a$$$$b": "a$$b"} {
-		t.Run(stored, func(t *testing.T) {
+	for name, secret := range map[string]struct{ stored, meant string }{
+		"punctuation": {`#p$a'ss": $$$$x`, `#p$a'ss": $$x`},
+		"number":      {"0123", "0123"},
+	} {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			type push struct {
 				token string
@@ -108,12 +111,12 @@ func TestSecretsLogInToKafkaAndToTheBackend(t *testing.T) {
 			}))
 			t.Cleanup(backend.Close)
 			kafka, err := kfake.NewCluster(kfake.TLS(&tls.Config{Certificates: backend.TLS.Certificates}),
-				kfake.EnableSASL(), kfake.Superuser("SCRAM-SHA-512", "lag", password))
+				kfake.EnableSASL(), kfake.Superuser("SCRAM-SHA-512", "lag", secret.meant))
 			require.NoError(t, err)
 			t.Cleanup(kafka.Close)
 
 			n := newNamespace(t, "restricted")
-			n.store("Secret", "login", map[string]string{"user": "lag", "password": stored})
+			n.store("Secret", "login", map[string]string{"user": "lag", "password": secret.stored})
 			n.store("Secret", "ca", map[string]string{"ca.crt": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: backend.Certificate().Raw}))})
 			s := n.sandbox(n.install(watching(kafka.ListenAddrs()), `
 receiver:
@@ -131,7 +134,7 @@ otlp:
 
 			select {
 			case p := <-pushes:
-				assert.Equal(t, password, p.token)
+				assert.Equal(t, secret.meant, p.token)
 				request := pmetricotlp.NewExportRequest()
 				require.NoError(t, request.UnmarshalProto(p.body))
 				assert.Equal(t, map[string]any{"service.namespace": n.name, "service.name": "kafka-lag", "service.instance.id": "kafka-lag-0"},

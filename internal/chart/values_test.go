@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
 )
 
 func TestTheDefaultImageIsTheDistributions(t *testing.T) {
@@ -81,6 +82,7 @@ func TestTheSchemaHasTheReceiversKeys(t *testing.T) {
 	auth, entry := receiver.Properties["auth"], receiver.Properties["groups"].Items
 	for config, s := range map[reflect.Type]*schema{
 		reflect.TypeFor[kafkalagreceiver.Config]():         receiver,
+		reflect.TypeFor[metadata.MetricsConfig]():          receiver.Properties["metrics"],
 		reflect.TypeFor[kafkalagreceiver.AuthConfig]():     auth,
 		reflect.TypeFor[kafkalagreceiver.SASLConfig]():     auth.Properties["sasl"],
 		reflect.TypeFor[kafkalagreceiver.AWSMSKConfig]():   auth.Properties["sasl"].Properties["aws_msk"],

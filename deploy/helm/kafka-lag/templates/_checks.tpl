@@ -66,25 +66,15 @@
 {{- end -}}
 
 {{- define "kafka-lag.checkReceiver" -}}
-  {{- if not .brokers -}}
-    {{- fail "receiver.brokers is empty: write at least one host:port" -}}
-  {{- else if contains "@" (toJson .brokers) -}}
-    {{- fail "receiver.brokers holds a login before an @: write only host:port, and put the login under receiver.auth" -}}
-  {{- else if hasKey . "shard" -}}
+  {{- if hasKey . "shard" -}}
     {{- fail "receiver.shard is the chart's to set, from each pod's ordinal: delete it, and set shards" -}}
   {{- else if hasKey (.http | default dict) "endpoint" -}}
     {{- fail "receiver.http.endpoint is the chart's to set, to match the Service: delete it, and see statusPage.expose" -}}
   {{- else if and (hasKey . "tls") (not (kindIs "map" .tls)) -}}
     {{- fail "receiver.tls is not a block: write tls: {} for TLS with the system's CAs, or delete it for plaintext" -}}
   {{- end -}}
-
   {{- if not (kindIs "map" .brokers) -}}
-    {{- range regexFindAll "[^,\\s]+" (join "," .brokers) -1 -}}
-      {{- $address := regexMatch "^(?i:(SASL_)?(PLAINTEXT|SSL)://)?(\\[.+\\]|[^][:/\"';]+)(:0*[1-9][0-9]{0,4})?/?$" . -}}
-      {{- if or (not $address) (regexMatch "^[0-9]+$" .) (gt (regexFind ":[0-9]+$" . | trimPrefix ":" | atoi) 65535) -}}
-        {{- fail (printf "receiver.brokers has %q, which is not an address: write host:port" .) -}}
-      {{- end -}}
-    {{- end -}}
+    {{- include "kafka-lag.checkBrokers" . -}}
   {{- end -}}
 
   {{- $interval := include "kafka-lag.milliseconds" (list "receiver.collection_interval" (dig "collection_interval" "15s" .)) | int -}}
@@ -122,6 +112,24 @@
         {{- fail (printf "%s.stall_after is %s: write at least twice collection_interval" $path $duration) -}}
       {{- end -}}
     {{- end -}}
+  {{- end -}}
+{{- end -}}
+
+{{- define "kafka-lag.checkBrokers" -}}
+  {{- $written := kindIs "slice" .brokers | ternary .brokers (list .brokers) | compact -}}
+  {{- range regexFindAll "[^,\\s]+" (join "," $written) -1 -}}
+    {{- $address := regexMatch "^(?i:(SASL_)?(PLAINTEXT|SSL)://)?(\\[.+\\]|[^][:/\"';]+)(:0*[1-9][0-9]{0,4})?/?$" . -}}
+    {{- if contains "@" (join "," $written) -}}
+      {{- fail "receiver.brokers holds a login before an @: write only host:port, and put the login under receiver.auth" -}}
+    {{- else if or (not $address) (regexMatch "^[0-9]+$" .) (gt (regexFind ":[0-9]+$" . | trimPrefix ":" | atoi) 65535) -}}
+      {{- fail (printf "receiver.brokers has %q, which is not an address: write host:port" .) -}}
+    {{- else if and (contains "SSL://" (upper .)) (not (hasKey $ "tls")) -}}
+      {{- fail (printf "receiver.brokers has %q, which is a TLS listener: add receiver.tls, which may be {}" .) -}}
+    {{- else if and (regexMatch "^(?i:SASL_).*://" .) (not $.auth) -}}
+      {{- fail (printf "receiver.brokers has %q, which is a SASL listener: add receiver.auth" .) -}}
+    {{- end -}}
+  {{- else -}}
+    {{- fail "receiver.brokers is empty: write at least one host:port" -}}
   {{- end -}}
 {{- end -}}
 

@@ -5,7 +5,7 @@
 
 {{/* The MiB that a shard needs with max_partitions commits: the rule of docs/performance.md, and what each exporter holds. */}}
 {{- define "kafka-lag.memoryNeeded" -}}
-  {{- $perThousand := add 5 (.Values.prometheus.enabled | ternary 15 0) (.Values.otlp.enabled | ternary 5 0) -}}
+  {{- $perThousand := add 5 (.Values.prometheus.enabled | ternary 25 0) (.Values.otlp.enabled | ternary 5 0) -}}
   {{- add 70 (div (mul $perThousand .Values.receiver.max_partitions) 1000) -}}
 {{- end -}}
 
@@ -15,7 +15,8 @@
   {{- $needed := include "kafka-lag.memoryNeeded" . | int -}}
   {{- $request := dig "requests" "memory" 0 $given -}}
   {{- $requested := include "kafka-lag.mebibytes" (list "requests" $request) | int -}}
-  {{- $limit := dig "limits" "memory" (printf "%dMi" (max (div (mul $needed 5) 4) (ternary (add1 $requested) 0 (gt $requested 0)))) $given -}}
+  {{- $roomy := div (mul $needed 5) 4 -}}
+  {{- $limit := dig "limits" "memory" (ge $requested $roomy | ternary $request (printf "%dMi" $roomy)) $given -}}
   {{- $allowed := include "kafka-lag.mebibytes" (list "limits" $limit) | int -}}
   {{- if lt $allowed $needed -}}
     {{- fail (printf "resources.limits.memory is %v, and %d commits need %dMi: raise it, or lower receiver.max_partitions" $limit (int .Values.receiver.max_partitions) $needed) -}}
@@ -24,7 +25,17 @@
   {{- end -}}
   {{- $millicores := max 50 (div (mul (.Values.prometheus.enabled | ternary 600 200) .Values.receiver.max_partitions) 100000) -}}
   {{- $sized := dict "requests" (dict "cpu" (printf "%dm" $millicores) "memory" $limit) "limits" (dict "memory" $limit) -}}
-  {{- mergeOverwrite $sized $given | toYaml -}}
+  {{- $resources := mergeOverwrite $sized $given -}}
+  {{- with $resources.limits.cpu -}}
+    {{- if lt (include "kafka-lag.millicores" . | int) (include "kafka-lag.millicores" $resources.requests.cpu | int) -}}
+      {{- fail (printf "resources.limits.cpu is %v, which is below the request of %v" . $resources.requests.cpu) -}}
+    {{- end -}}
+  {{- end -}}
+  {{- toYaml $resources -}}
+{{- end -}}
+
+{{- define "kafka-lag.millicores" -}}
+  {{- mulf (toString . | trimSuffix "m") (toString . | hasSuffix "m" | ternary 1 1000) | int -}}
 {{- end -}}
 
 {{/* Whole MiB, from (list "requests"|"limits" quantity). */}}
