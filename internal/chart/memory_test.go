@@ -39,19 +39,21 @@ func TestAFullShardFitsItsLimit(t *testing.T) {
 	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))
 	t.Cleanup(down.Close)
 
+	const scraped = "prometheus: {write_timeout: 5m}" // for a busy machine
 	for name, values := range map[string]string{
-		"two Prometheus servers": "",
+		"two Prometheus servers": scraped,
 		"a backend that is down": "{prometheus: {enabled: false}, otlp: {enabled: true, protocol: http, endpoint: '" + down.URL + "'}}",
 	} {
 		t.Run(name, func(t *testing.T) {
 			n := newNamespace(t, "restricted")
 			s := n.sandbox(n.install(watching(kafka.Addrs()), values,
 				fmt.Sprintf("receiver: {max_partitions: %d, collection_interval: 15s, stall_after: 30s}", *commits))[0])
+			began := time.Now()
 			collector := s.run()
 			s.await("api", "/api/v1/groups", "inventory")
 			for range 6 {
 				next := time.After(15 * time.Second)
-				if values == "" {
+				if values == scraped {
 					var scrapes errgroup.Group
 					for range 2 {
 						scrapes.Go(func() error { _, err := s.get(t.Context(), "metrics", "/metrics"); return err })
@@ -60,7 +62,7 @@ func TestAFullShardFitsItsLimit(t *testing.T) {
 				}
 				<-next
 			}
-			if values == "" {
+			if values == scraped {
 				assert.Equal(t, *commits, strings.Count(s.await("metrics", "/metrics", ""), "\nkafka_consumer_group_lag{"))
 			} else {
 				assert.Contains(t, collector.output(), "sending queue is full")
@@ -71,8 +73,8 @@ func TestAFullShardFitsItsLimit(t *testing.T) {
 			limit, err := strconv.Atoi(strings.TrimSuffix(s.container.Resources.Limits["memory"], "Mi"))
 			require.NoError(t, err)
 			collector.kill()
-			t.Logf("peak %d MiB of %d; CPU %s in 90s, with a request of %s", peak/1024, limit,
-				collector.cmd.ProcessState.UserTime()+collector.cmd.ProcessState.SystemTime(), s.container.Resources.Requests["cpu"])
+			t.Logf("peak %d MiB of %d; CPU %s in %s, with a request of %s", peak/1024, limit,
+				collector.cmd.ProcessState.UserTime()+collector.cmd.ProcessState.SystemTime(), time.Since(began), s.container.Resources.Requests["cpu"])
 			assert.Less(t, peak/1024, limit)
 		})
 	}

@@ -23,7 +23,7 @@
   {{- else if gt $requested $allowed -}}
     {{- fail (printf "resources.requests.memory is %v, which is above the limit of %v" $request $limit) -}}
   {{- end -}}
-  {{- $millicores := max 50 (div (mul (.Values.prometheus.enabled | ternary 600 200) .Values.receiver.max_partitions) 100000) -}}
+  {{- $millicores := max 50 (div (mul (.Values.prometheus.enabled | ternary 1200 200) .Values.receiver.max_partitions) 100000) -}}
   {{- $sized := dict "requests" (dict "cpu" (printf "%dm" $millicores) "memory" $limit) "limits" (dict "memory" $limit) -}}
   {{- $resources := mergeOverwrite $sized $given -}}
   {{- with $resources.limits.cpu -}}
