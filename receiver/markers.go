@@ -4,13 +4,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 // skipMarkers looks behind the commits whose lag may be only transaction markers and aborted records, and measures
 // from the first real record instead. It reports whether that moved any backlog's oldest record.
-func (s *Scraper) skipMarkers(ctx context.Context, session *kafka.Session, now time.Duration, report *lag.Report, topics map[string]lag.Topic) (moved bool) {
+func (r *Reporter) skipMarkers(ctx context.Context, session Session, now time.Duration, report *lag.Report, topics map[string]lag.Topic) (moved bool) {
 	var rows []lag.Row
 	logs := lag.Logs{}
 	for row := range report.Rows() {
@@ -18,8 +17,8 @@ func (s *Scraper) skipMarkers(ctx context.Context, session *kafka.Session, now t
 		if !known || backlog.Unread == 0 || row.Group.Protocol == lag.Share || !topics[row.Topic.Name].Readable {
 			continue
 		}
-		if p := row.Partition(); s.logs[p].Inspect(backlog.From, s.monitor.Suspect(now, row)) {
-			rows, logs[p] = append(rows, row), s.logs[p]
+		if p := row.Partition(); r.logs[p].Inspect(backlog.From, r.monitor.Suspect(now, row)) {
+			rows, logs[p] = append(rows, row), r.logs[p]
 		}
 	}
 	session.Inspect(ctx, logs)

@@ -1,5 +1,5 @@
-// Package receiver runs one scrape from top to bottom, and turns its report into OTLP points. It serves the factory
-// in the module's root, which is what a collector imports.
+// Package receiver runs one scrape, and turns its report into OTLP points. Start reading at [Reporter.Scrape].
+// It serves the factory in the module's root, which is what a collector imports.
 package receiver
 
 import (
@@ -12,11 +12,9 @@ import (
 	otelreceiver "go.opentelemetry.io/collector/receiver"
 	"go.opentelemetry.io/collector/scraper/scrapererror"
 
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/health"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/scale"
 )
 
 // Settings are a configuration that has been checked and has its defaults filled in.
@@ -32,18 +30,11 @@ type Settings struct {
 	Publish func(*lag.Report) // if set, is given each finished report, to keep and read from any goroutine
 }
 
-// A Scraper reads one cluster. Scrapes must not overlap.
+// A Scraper is what the Collector calls in each interval. Scrapes must not overlap.
 type Scraper struct {
-	settings Settings
-	needs    needs
-	client   *kafka.Client
-
-	roster  *lag.Roster
-	logs    lag.Logs
-	ages    ages
-	monitor *health.Monitor
-	advisor scale.Advisor
-
+	settings  Settings
+	client    *kafka.Client
+	reporter  *Reporter
 	emitter   *emitter
 	incidents incidents
 }
@@ -52,12 +43,8 @@ type Scraper struct {
 func NewScraper(set otelreceiver.Settings, s Settings) *Scraper {
 	return &Scraper{
 		settings:  s,
-		needs:     needsOf(s),
 		client:    kafka.NewClient(s.Kafka, s.Clock),
-		roster:    lag.NewRoster(s.Selection),
-		logs:      lag.Logs{},
-		ages:      ages{},
-		monitor:   health.NewMonitor(s.Interval, s.Selection.Default.StallAfter),
+		reporter:  NewReporter(s),
 		emitter:   newEmitter(set, s),
 		incidents: incidents{logger: set.Logger},
 	}
@@ -79,7 +66,7 @@ func (s *Scraper) Shutdown(context.Context) error {
 // Collector drop the points that say what is wrong. A scrape that is cancelled returns nothing and ends no series.
 func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 	began, session := time.Now(), s.client.Begin(s.settings.Timeout)
-	report := s.scrape(ctx, session)
+	report := s.reporter.Scrape(ctx, session)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return pmetric.NewMetrics(), ctx.Err()
 	}
@@ -98,48 +85,4 @@ func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 		}
 	}
 	return metrics, scrapererror.NewPartialScrapeError(summary(report.Faults), max(unknown, 1))
-}
-
-func (s *Scraper) scrape(ctx context.Context, session *kafka.Session) *lag.Report {
-	session.StartEarly(ctx, s.roster.Reported(), s.ages.early(s.settings.Clock().Wall))
-
-	var listing lag.Listing
-	layout := session.Topics(ctx, s.roster.ListedTopics())
-	topics, up := layout.Get()
-	if up {
-		listing = session.ListGroups(ctx)
-	}
-	report := s.roster.Update(layout, listing, func(groups []string) map[string]lag.Group {
-		if !up {
-			return nil
-		}
-		return session.Groups(ctx, groups)
-	})
-	now := s.settings.Clock().Steady // rates divide by the time between two readings of the commits
-
-	var retention func() map[string]time.Duration
-	if up {
-		if s.needs.retention {
-			retention = session.Retention(ctx, report.Topics)
-		}
-		session.Offsets(ctx, report.Topics)
-	}
-	s.logs.Update(report.Topics)
-	s.roster.Measure(report, s.logs)
-	s.ages.see(s.logs)
-
-	if up {
-		s.ages.learn(s.logs, session.EarlyHits())
-		s.measureTimes(ctx, session, report)
-		if s.settings.InspectRecords && s.skipMarkers(ctx, session, now, report, topics) {
-			s.measureTimes(ctx, session, report)
-		}
-	}
-	if retention != nil {
-		report.SetRetention(retention())
-	}
-	s.monitor.Judge(now, report)
-	s.advisor.Advise(now, report)
-	report.Faults = append(session.End(), report.Faults...)
-	return report
 }

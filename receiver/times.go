@@ -2,7 +2,6 @@ package receiver
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -11,38 +10,9 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// ages holds what is known of the records' times on each partition. All groups share it.
-type ages map[lag.Partition]*age.History
-
-// Up to this many partitions, a probe of each in every scrape is too little for the brokers to notice.
-const generousPartitions = 500
-
-func (a ages) see(logs lag.Logs) {
-	maps.DeleteFunc(a, func(p lag.Partition, _ *age.History) bool { return logs[p] == nil })
-	for p, log := range logs {
-		if log.Fresh {
-			if a[p] == nil {
-				a[p] = &age.History{}
-			}
-			a[p].Thrifty = len(logs) > generousPartitions
-			a[p].See(log)
-		}
-	}
-}
-
-func (a ages) early(now time.Time) map[lag.Partition]lag.Probe {
-	probes := map[lag.Partition]lag.Probe{}
-	for p, history := range a {
-		if probe, wanted := history.Early(now); wanted {
-			probes[p] = probe
-		}
-	}
-	return probes
-}
-
-func (a ages) learn(logs lag.Logs, hits []kafka.EarlyHit) {
+func (r *Reporter) learnEarly(hits []kafka.EarlyHit) {
 	for _, early := range hits {
-		if history := a[early.Partition]; history != nil && logs[early.Partition].Fresh {
+		if history := r.ages[early.Partition]; history != nil && r.logs[early.Partition].Fresh {
 			history.LearnEarly(early.Probe, early.Hit)
 		}
 	}
@@ -64,30 +34,30 @@ func (in interests) ask(p lag.Partition, q age.Question) {
 }
 
 // measureTimes probes for what is not yet known, and fills in the report's time lags, time spans and newest ages.
-func (s *Scraper) measureTimes(ctx context.Context, session *kafka.Session, report *lag.Report) {
-	wanted := s.interests(report)
+func (r *Reporter) measureTimes(ctx context.Context, session Session, report *lag.Report) {
+	wanted := r.interests(report)
 	searches := map[lag.Partition]*age.Search{}
 	for p, i := range wanted {
 		if len(i.questions) > 0 {
-			searches[p] = s.ages[p].Search(i.questions)
+			searches[p] = r.ages[p].Search(i.questions)
 		}
 	}
 	session.Probe(ctx, searches)
 
 	report.Unsettled = 0
 	for row := range report.Rows() {
-		if !s.timeRow(row) {
+		if !r.timeRow(row) {
 			report.Unsettled++
 		}
 	}
 	for i := range report.Topics {
-		if topic := &report.Topics[i]; s.needsNewest(topic) {
-			topic.NewestAge = s.newestAge(topic)
+		if topic := &report.Topics[i]; r.needsNewest(topic) {
+			topic.NewestAge = r.newestAge(topic)
 		}
 	}
 
-	for p, history := range s.ages {
-		if s.logs[p].Fresh {
+	for p, history := range r.ages {
+		if r.logs[p].Fresh {
 			var offsets []int64
 			for _, q := range wanted[p].questions {
 				offsets = append(offsets, q.Offset)
@@ -97,24 +67,24 @@ func (s *Scraper) measureTimes(ctx context.Context, session *kafka.Session, repo
 	}
 }
 
-func (s *Scraper) interests(report *lag.Report) interests {
-	wanted := make(interests, len(s.logs))
+func (r *Reporter) interests(report *lag.Report) interests {
+	wanted := make(interests, len(r.logs))
 	for row := range report.Rows() {
 		p, policy := row.Partition(), row.Group.Policy
 		switch backlog, known := row.Backlog.Get(); {
-		case row.Group.Protocol == lag.Share || !s.needs.timeLags:
+		case row.Group.Protocol == lag.Share || !r.needs.timeLags:
 		case !known:
 			wanted[p] = interest{wanted[p].questions, true}
 		case !policy.CaughtUp(backlog):
 			wanted.ask(p, age.Question{Offset: backlog.Oldest, DelayTarget: policy.DelayTarget})
-			if s.needs.timeSpans {
+			if r.needs.timeSpans {
 				wanted.ask(p, age.Question{Offset: backlog.End - 1, DelayTarget: policy.DelayTarget})
 			}
 		}
 	}
 	for i := range report.Topics {
-		if topic := &report.Topics[i]; s.needsNewest(topic) {
-			for p, question := range s.newestRecords(topic) {
+		if topic := &report.Topics[i]; r.needsNewest(topic) {
+			for p, question := range r.newestRecords(topic) {
 				wanted.ask(p, question)
 			}
 		}
@@ -123,7 +93,7 @@ func (s *Scraper) interests(report *lag.Report) interests {
 }
 
 // timeRow fills in a row's time lag and time span, and reports whether nothing is left to settle.
-func (s *Scraper) timeRow(row lag.Row) (settled bool) {
+func (r *Reporter) timeRow(row lag.Row) (settled bool) {
 	backlog, known := row.Backlog.Get()
 	policy := row.Group.Policy
 	switch {
@@ -133,13 +103,13 @@ func (s *Scraper) timeRow(row lag.Row) (settled bool) {
 		row.TimeLag, row.TimeSpan = lag.Known[time.Duration](0), lag.Known[time.Duration](0)
 		return true
 	}
-	history := s.ages[row.Partition()]
+	history := r.ages[row.Partition()]
 	row.TimeLag, settled = history.Wait(age.Question{Offset: backlog.Oldest, DelayTarget: policy.DelayTarget})
-	if !s.needs.timeLags { // what the sightings alone tell still spares healthy groups an inspection
+	if !r.needs.timeLags { // what the sightings alone tell still spares healthy groups an inspection
 		return true
 	}
 	row.TimeSpan = lag.Maybe[time.Duration]{}
-	if settled && s.needs.timeSpans {
+	if settled && r.needs.timeSpans {
 		if newest, settled := settledWait(history, age.Question{Offset: backlog.End - 1, DelayTarget: policy.DelayTarget}); settled {
 			oldest, _ := row.TimeLag.Get()
 			row.TimeSpan = lag.Known(max(oldest-newest, 0))
@@ -148,12 +118,12 @@ func (s *Scraper) timeRow(row lag.Row) (settled bool) {
 	return settled
 }
 
-func (s *Scraper) needsNewest(topic *lag.TopicReport) bool {
-	return s.needs.newestAges && !s.monitor.HasMoved(topic)
+func (r *Reporter) needsNewest(topic *lag.TopicReport) bool {
+	return r.needs.newestAges && !r.monitor.HasMoved(topic)
 }
 
 // newestRecords asks about the last record of each partition that has one.
-func (s *Scraper) newestRecords(topic *lag.TopicReport) map[lag.Partition]age.Question {
+func (r *Reporter) newestRecords(topic *lag.TopicReport) map[lag.Partition]age.Question {
 	questions := map[lag.Partition]age.Question{}
 	for i, partition := range topic.Partitions {
 		offsets, known := partition.Get()
@@ -162,16 +132,16 @@ func (s *Scraper) newestRecords(topic *lag.TopicReport) map[lag.Partition]age.Qu
 		}
 		if offsets.End > offsets.Start {
 			questions[lag.Partition{Topic: topic.Name, Index: int32(i)}] = age.Question{
-				Offset: offsets.End - 1, DelayTarget: s.settings.Selection.Default.DelayTarget,
+				Offset: offsets.End - 1, DelayTarget: r.settings.Selection.Default.DelayTarget,
 			}
 		}
 	}
 	return questions
 }
 
-func (s *Scraper) newestAge(topic *lag.TopicReport) (newest lag.Maybe[time.Duration]) {
-	for p, question := range s.newestRecords(topic) {
-		wait, settled := settledWait(s.ages[p], question)
+func (r *Reporter) newestAge(topic *lag.TopicReport) (newest lag.Maybe[time.Duration]) {
+	for p, question := range r.newestRecords(topic) {
+		wait, settled := settledWait(r.ages[p], question)
 		if !settled {
 			return lag.Maybe[time.Duration]{}
 		}

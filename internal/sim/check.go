@@ -38,7 +38,7 @@ func (s *stage) checkOne(row lag.Row, topic lag.TopicReport, c setting) error {
 	counts := map[string]lag.Maybe[int64]{
 		"lag": when(measured, backlog.Unread), "lost": when(backlog.Lost > 0, backlog.Lost),
 		"lag_sum": totals.LagSum, "lag_max": totals.LagMax,
-		"probes": lag.Known(int64(s.receiver.Probes)), "fetches": lag.Known(int64(s.receiver.Fetches)),
+		"probes": lag.Known(int64(s.receiver.last.probes)), "fetches": lag.Known(int64(s.receiver.last.fetches)),
 	}
 	rates := map[string]lag.Maybe[float64]{"consume_rate": row.Topic.ConsumeRate, "produce_rate": topic.ProduceRate}
 	times := map[string]lag.Maybe[time.Duration]{

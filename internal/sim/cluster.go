@@ -1,12 +1,10 @@
-// Package sim runs lag, age, health and scale together on a modelled cluster, for tests that span hours or years.
+// Package sim runs the receiver's scrape on a modelled cluster, for tests that span hours or years.
 // Nothing here does I/O or reads a clock.
 //
 // A [Receiver] scrapes a [Cluster]. A [Timeline] is a plain-text script that changes one and checks the other.
 package sim
 
 import (
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -79,24 +77,12 @@ func (g *Group) Commit(p lag.Partition, offset int64) {
 	g.Commits.Set(p.Topic, p.Index, lag.Commit{Offset: lag.Known(offset)})
 }
 
-func (c *Cluster) metadata() (lag.Maybe[map[string]lag.Topic], lag.Listing) {
-	if c.Down {
-		return lag.Maybe[map[string]lag.Topic]{}, lag.Listing{}
-	}
-	topics := map[string]lag.Topic{}
-	for name, t := range c.Topics {
-		topics[name] = lag.Topic{ID: t.ID, Partitions: len(t.Logs), Readable: !t.Unreadable}
-	}
-	return lag.Known(topics), lag.Listing{Groups: slices.Sorted(maps.Keys(c.Groups)), Answered: true, Complete: true}
-}
-
-func (c *Cluster) describe(name string) lag.Group {
-	g := c.Groups[name]
+func (g *Group) describe() lag.Group {
 	switch {
-	case c.Down || g != nil && g.Unreachable:
-		return lag.Group{}
 	case g == nil:
 		return lag.Group{Missing: true, Commits: lag.Known(lag.Commits{})}
+	case g.Unreachable:
+		return lag.Group{}
 	}
 	description := lag.Description{State: lag.Stable, Members: g.Members}
 	if len(g.Members) == 0 {

@@ -1,0 +1,114 @@
+package sim
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+const (
+	rounds     = 32 // of probes, and of fetches, that a partition may take in one scrape
+	probeLanes = 3
+)
+
+// A session answers one scrape's questions from a Cluster, and counts the costly ones.
+type session struct {
+	cluster         *Cluster
+	early           map[lag.Partition]lag.Probe
+	probes, fetches int
+}
+
+func (s *session) StartEarly(_ context.Context, _ []string, probes map[lag.Partition]lag.Probe) {
+	s.early = probes
+}
+
+func (s *session) Topics(context.Context, []string) lag.Maybe[map[string]lag.Topic] {
+	if s.cluster.Down {
+		return lag.Maybe[map[string]lag.Topic]{}
+	}
+	topics := map[string]lag.Topic{}
+	for name, t := range s.cluster.Topics {
+		topics[name] = lag.Topic{ID: t.ID, Partitions: len(t.Logs), Readable: !t.Unreadable}
+	}
+	return lag.Known(topics)
+}
+
+func (s *session) ListGroups(context.Context) lag.Listing {
+	return lag.Listing{Groups: slices.Sorted(maps.Keys(s.cluster.Groups)), Answered: true, Complete: true}
+}
+
+func (s *session) Groups(_ context.Context, names []string) map[string]lag.Group {
+	answers := map[string]lag.Group{}
+	for _, name := range names {
+		answers[name] = s.cluster.Groups[name].describe()
+	}
+	return answers
+}
+
+func (s *session) Retention(_ context.Context, topics []lag.TopicReport) func() map[string]time.Duration {
+	retention := map[string]time.Duration{}
+	for _, topic := range topics {
+		if keep, timed := s.cluster.Topics[topic.Name].Retention.Get(); timed {
+			retention[topic.Name] = keep
+		}
+	}
+	return func() map[string]time.Duration { return retention }
+}
+
+func (s *session) Offsets(_ context.Context, topics []lag.TopicReport) {
+	now := s.cluster.Now
+	for _, topic := range topics {
+		for i, log := range s.cluster.Topics[topic.Name].Logs {
+			if !log.Leaderless {
+				topic.Partitions[i] = lag.Known(lag.Offsets{Start: log.Start, End: log.End, Asked: now.Steady, Answered: now})
+			}
+		}
+	}
+}
+
+func (s *session) EarlyHits() (hits []kafka.EarlyHit) {
+	for p, probe := range s.early {
+		if topic := s.cluster.Topics[p.Topic]; topic != nil && !topic.Logs[p.Index].Leaderless {
+			s.probes++
+			if hit, found := topic.Logs[p.Index].probe(probe).Get(); found {
+				hits = append(hits, kafka.EarlyHit{Partition: p, Probe: probe, Hit: hit})
+			}
+		}
+	}
+	return hits
+}
+
+func (s *session) Probe(_ context.Context, searches map[lag.Partition]*age.Search) {
+	for p, search := range searches {
+		for range rounds {
+			probes := search.Next(probeLanes)
+			if len(probes) == 0 {
+				break
+			}
+			s.probes += len(probes)
+			for _, probe := range probes {
+				search.Learn(probe, s.cluster.Log(p).probe(probe))
+			}
+		}
+	}
+}
+
+func (s *session) Inspect(_ context.Context, logs lag.Logs) {
+	for p, log := range logs {
+		for range rounds {
+			from, wanted := log.NextFetch()
+			if !wanted {
+				break
+			}
+			s.fetches++
+			log.Learn(s.cluster.Log(p).fetch(from))
+		}
+	}
+}
+
+func (s *session) End() []lag.Fault { return nil }
