@@ -5,20 +5,42 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - misspell
     - nolintlint
     - unconvert
     - usestdlibvars
     - wastedassign
   settings:
+    depguard:
+      rules:
+        pure: # no I/O, sarama or pdata: answers are passed in
+          files: ["**/internal/{lag,age,health,scale,stall}/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            [cmp, crypto/sha256, errors, fmt, iter, maps, math, regexp, slices, sort, strings, time,
+             github.com/kafkalagreceiver/kafkalagreceiver/internal/lag]
+        kafka: # nothing else of the receiver knows which client it uses
+          files: ["!**/internal/kafka/*.go", "!**/probe/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/IBM/sarama, desc: internal/kafka hides it}
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - {pattern: '^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$', msg: a pure package is told the time}
     nolintlint:
       require-explanation: true
       require-specific: true
   exclusions:
     presets:
       - std-error-handling # Close, Flush and printing
+    rules:
+      - linters: [forbidigo]
+        path-except: internal/(lag|age|health|scale|stall)/
 
 formatters:
   enable:

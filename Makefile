@@ -45,6 +45,7 @@ $(ALL_PLATFORMS:%=archive/%): archive/%: $(TOOLS)/builder
 	rm -rf $(WORK)/_archive && mkdir -p $(WORK)/_archive/$(NAME) "$(DIST_DIR)"
 	cp -RL $(WORK)/otelcol-kafkalag LICENSE README.md documentation.md docs deploy $(WORK)/_archive/$(NAME)
 	tar -czf "$(DIST_DIR)/$(NAME).tar.gz" -C $(WORK)/_archive --exclude '*_test.yaml' $(NAME)
+	rm -r $(WORK)/_archive
 
 demo:
 	go build -o $(DEMO) ./internal/demo

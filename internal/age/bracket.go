@@ -64,7 +64,7 @@ func (h *History) bracket(q Question) bracket {
 	b.doubtful = contradicted && !narrow && b.stamps.hi < b.believable && !b.stamps.hitAbove && h.stamps.noneMayBeFalse()
 	// Losing its slack must not reopen the search for a record whose window has only become narrow with age.
 	aged := width > 2*lag.Tolerance(q.DelayTarget, 0).Milliseconds()
-	b.settled, b.closed = narrow, contradicted && !b.doubtful || narrow && (aged || h.Thrifty || width <= b.tolerance)
+	b.settled, b.closed = narrow, contradicted && !b.doubtful || narrow && (aged || width <= h.closedWidth(b.tolerance))
 	if contradicted {
 		return b
 	}
@@ -81,6 +81,14 @@ func (h *History) bracket(q Question) bracket {
 	}
 	b.settled, b.closed = b.settled || tight, b.closed || tight
 	return b
+}
+
+// closedWidth is the widest window that needs no probe.
+func (h *History) closedWidth(tolerance int64) int64 {
+	if h.Thrifty {
+		return 2 * tolerance
+	}
+	return tolerance
 }
 
 // between interpolates between the nearest points on either side, from whichever source they come.

@@ -22,13 +22,11 @@ func (h *History) noteHabit(questions []Question) {
 		return
 	}
 	previous := h.sightings[n-2]
-	doubt := h.now.Steady - previous.last
-	if h.Thrifty {
-		doubt /= 2
-	}
+	width := (h.now.Steady - previous.last).Milliseconds()
 	for _, q := range questions {
 		tolerance := lag.Tolerance(q.DelayTarget, 0)
-		if q.Offset >= previous.end && doubt > tolerance && (h.habit.scrapes < habitScrapes || tolerance < h.habit.tolerance) {
+		open := q.Offset >= previous.end && width > h.closedWidth(tolerance.Milliseconds())
+		if open && (h.habit.scrapes < habitScrapes || tolerance < h.habit.tolerance) {
 			h.habit = habit{tolerance, habitScrapes}
 		}
 	}

@@ -70,7 +70,7 @@ func (r *Roster) admit(g *enrolled, room int) bool {
 }
 
 func (g *enrolled) leaveOut() {
-	g.leftOut, g.latest, g.crew, g.topics = true, Group{}, crew{}, nil
+	g.leftOut, g.latest, g.ownership, g.topics = true, Group{}, ownership{}, nil
 }
 
 func (r *Roster) limitFault(left []*enrolled) Fault {

@@ -27,7 +27,7 @@ func (r *Roster) Measure(report *Report, logs Logs) {
 			topic := GroupTopic{
 				Name:       name,
 				ID:         r.topics[name].ID,
-				Abandoned:  g.crew.allSubscriptions && !g.crew.subscribed[name] && !g.topics[name].listed,
+				Abandoned:  g.ownership.allSubscriptions && !g.ownership.subscribed[name] && !g.topics[name].listed,
 				Partitions: make([]Standing, r.topics[name].Partitions),
 			}
 			for i := range topic.Partitions {
@@ -41,9 +41,9 @@ func (r *Roster) Measure(report *Report, logs Logs) {
 }
 
 func (g *enrolled) standing(p Partition, log *Log) Standing {
-	owner, owned := g.crew.owners[p]
+	owner, owned := g.ownership.owners[p]
 	commit, committed := g.latest.Commits.value[p.Topic][p.Index]
-	s := Standing{Commit: commit.Offset, Owner: Maybe[Owner]{owner, owned}, Unowned: g.crew.allOwners && !owned}
+	s := Standing{Commit: commit.Offset, Owner: Maybe[Owner]{owner, owned}, Unowned: g.ownership.allOwners && !owned}
 	switch {
 	case g.protocol == Share && committed: // the broker has no figure until a first record is acknowledged
 		s.Backlog = Maybe[Backlog]{Backlog{Unread: commit.ShareLag.value}, commit.ShareLag.known}

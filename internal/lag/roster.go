@@ -15,14 +15,14 @@ type Roster struct {
 }
 
 type enrolled struct {
-	name     string
-	entry    Entry
-	named    bool
-	expected bool
-	latest   Group
-	protocol Protocol
-	crew     crew
-	topics   map[string]*enrolledTopic
+	name      string
+	entry     Entry
+	named     bool
+	expected  bool
+	latest    Group
+	protocol  Protocol
+	ownership ownership
+	topics    map[string]*enrolledTopic
 
 	size    int // its partitions, when it was last asked about
 	leftOut bool
@@ -147,7 +147,7 @@ func (r *Roster) keepTopics(topics map[string]Topic) {
 }
 
 func (r *Roster) update(g *enrolled, answer Group) {
-	g.latest, g.crew = answer, g.crew.next(answer)
+	g.latest, g.ownership = answer, g.ownership.next(answer)
 	if answer.Missing {
 		g.protocol = UnknownProtocol
 	} else if answer.Protocol != "" && answer.Protocol != UnknownProtocol {
@@ -157,7 +157,7 @@ func (r *Roster) update(g *enrolled, answer Group) {
 	stable := answer.Description.value.State == Stable
 	for _, t := range g.topics {
 		t.committed = t.committed && !answer.Commits.known
-		t.assigned = t.assigned && !answer.Missing && (!stable || !g.crew.allOwners)
+		t.assigned = t.assigned && !answer.Missing && (!stable || !g.ownership.allOwners)
 	}
 	for name := range answer.Commits.value {
 		g.topic(name).committed = true

@@ -1,9 +1,6 @@
 package lag
 
-import (
-	"cmp"
-	"time"
-)
+import "time"
 
 // Totals sum up a group's partitions of one topic.
 type Totals struct {
@@ -21,29 +18,9 @@ func (t *GroupTopic) Totals() Totals {
 		p := &t.Partitions[i]
 		unread := Maybe[int64]{p.Backlog.value.Unread, p.Backlog.known}
 		totals.LagSum = Maybe[int64]{totals.LagSum.value + unread.value, totals.LagSum.known && unread.known}
-		totals.LagMax = larger(totals.LagMax, unread)
-		totals.TimeLagMax = larger(totals.TimeLagMax, p.TimeLag)
-		totals.DrainTimeMax = larger(totals.DrainTimeMax, p.DrainTime)
+		totals.LagMax = Larger(totals.LagMax, unread)
+		totals.TimeLagMax = Larger(totals.TimeLagMax, p.TimeLag)
+		totals.DrainTimeMax = Larger(totals.DrainTimeMax, p.DrainTime)
 	}
 	return totals
-}
-
-func larger[T cmp.Ordered](a, b Maybe[T]) Maybe[T] {
-	if b.known && (!a.known || b.value > a.value) {
-		return b
-	}
-	return a
-}
-
-// SetRetention works out each group's headroom on the topics that delete by time alone.
-func (r *Report) SetRetention(retention map[string]time.Duration) {
-	for _, group := range r.Groups {
-		for t := range group.Topics {
-			topic := &group.Topics[t]
-			keep, timed := retention[topic.Name]
-			if worst, ok := topic.Totals().TimeLagMax.Get(); ok && timed {
-				topic.RetentionHeadroom = Known(keep - worst)
-			}
-		}
-	}
 }

@@ -103,7 +103,7 @@ func TestLagThatNoReplicaCouldReadDoesNotCount(t *testing.T) {
 func TestWhatIsUnknownNeverScalesDown(t *testing.T) {
 	inBothModes(t, func(t *testing.T, scaling lag.Scaling) {
 		s := newStage(t, scaling, 8, 0)
-		s.crew(4, 100)
+		s.deal(4, 100)
 		s.produceEverywhere(1)
 		s.run(2 * time.Minute)
 		replicas, _ := s.advice.DesiredReplicas.Get()

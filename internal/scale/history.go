@@ -1,6 +1,7 @@
 package scale
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -8,9 +9,9 @@ import (
 
 // A history is what is remembered of a group that has no lag_per_replica.
 type history struct {
-	topics   map[string]*topic
-	crew     crew
-	capacity capacity
+	topics     map[string]*topic
+	assignment assignment
+	capacity   capacity
 }
 
 type topic struct {
@@ -58,16 +59,16 @@ func (h *history) observe(now time.Duration, group *lag.GroupReport) {
 		}
 		known := h.topics[report.Name]
 		if known == nil || report.ID.Replaces(known.id) || len(known.partitions) != len(report.Partitions) {
-			known = &topic{id: report.ID, partitions: make([]partition, len(report.Partitions))}
+			known = &topic{partitions: make([]partition, len(report.Partitions))}
 		}
-		topics[report.Name] = known
+		known.id, topics[report.Name] = cmp.Or(report.ID, known.id), known
 		for i := range report.Partitions {
 			known.partitions[i].observe(now, group.Policy, &report.Partitions[i])
 		}
 	}
 	h.topics = topics
-	h.crew = h.crew.next(now, window(group.Policy), group.StableMembers, topics)
-	h.capacity.learn(now, h.crew)
+	h.assignment = h.assignment.next(now, window(group.Policy), group.StableMembers, topics)
+	h.capacity.learn(now, h.assignment)
 }
 
 func (p *partition) observe(now time.Duration, policy lag.Policy, standing *lag.Standing) {

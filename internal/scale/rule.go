@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// comfortable is the part of its limit that a member is to use. The rest carries a burst until new replicas start.
+	// comfortable is the part of its capacity that a member is to use. The rest carries a burst until new replicas start.
 	comfortable = 0.7
 	// drainTargets is in how many delay targets a backlog is to be read. Replicas called for less are slow to leave.
 	drainTargets = 3
@@ -90,7 +90,7 @@ func (d decision) forTraffic() int64 {
 		if d.states[strained] > 0 && d.produced > 2*rate*float64(d.members) { // a burst: do not wait until it is late
 			return 2 * d.members
 		}
-		// The limit shows only in a member that is given too much, so ask for fewer until one is.
+		// The capacity shows only in a member that is given too much, so ask for fewer until one is.
 		return min(d.fit(averaged, 2*rate, d.widest), d.members)
 	}
 	// The last step, to one partition a member, doubles the group. That is too much to pay for comfort.
@@ -106,7 +106,7 @@ type plight struct {
 }
 
 func (d decision) plight() (all plight) {
-	for _, m := range d.crew {
+	for _, m := range d.assignment {
 		if !m.late() {
 			continue
 		}
@@ -132,9 +132,9 @@ func (d decision) forBacklog() (int64, lag.ScalingLimit) {
 		return d.members, lag.HotPartition
 	case full:
 		return d.members, unlimited
-	case d.capacity.limit == 0 && p.crowded:
+	case d.capacity.flatOut == 0 && p.crowded:
 		return 2 * d.members, unlimited
-	case d.capacity.limit == 0:
+	case d.capacity.flatOut == 0:
 		return d.members, unlimited
 	}
 	wanted := max(d.members, d.forTraffic(), d.fit(d.urgent, d.capacity.rate, d.widest))

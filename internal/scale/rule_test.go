@@ -12,15 +12,15 @@ import (
 func steady(t *testing.T, members int) *stage {
 	s := newStage(t, untuned, 12, 0)
 	s.produceEverywhere(20)
-	s.crew(members, 100)
+	s.deal(members, 100)
 	return s
 }
 
-// measured has shown the receiver a member's limit, and has caught up again with four members at 60% of it.
+// measured has shown the receiver a member's capacity, and has caught up again with four members at 60% of it.
 func measured(t *testing.T) *stage {
 	s := steady(t, 4).run(2 * time.Minute)
-	s.crew(2, 100)
-	s.run(4*time.Minute).crew(4, 100)
+	s.deal(2, 100)
+	s.run(4*time.Minute).deal(4, 100)
 	s.run(4*time.Minute).advises(4, unlimited)
 	return s
 }
@@ -31,7 +31,7 @@ func TestItHoldsUntilItHasRatesAndThenAsksForHalf(t *testing.T) {
 	s.keepsAdvising(10*time.Minute, 6)
 }
 
-func TestAMeasuredLimitSizesTheGroupByWholePartitions(t *testing.T) {
+func TestAMeasuredCapacitySizesTheGroupByWholePartitions(t *testing.T) {
 	s := measured(t)
 	for _, step := range []struct{ produced, replicas int64 }{
 		{5, 1},
@@ -40,7 +40,7 @@ func TestAMeasuredLimitSizesTheGroupByWholePartitions(t *testing.T) {
 		{42, 6},  // 84% is not worth doubling for
 		{47, 12}, // 94% is
 	} {
-		s.crew(12, 100)
+		s.deal(12, 100)
 		s.produceEverywhere(step.produced)
 		s.run(5*time.Minute).advises(step.replicas, unlimited)
 	}
@@ -52,7 +52,7 @@ func TestABurstIsAnsweredInTheFirstScrape(t *testing.T) {
 	s.run(sim.Interval).advises(12, unlimited)
 }
 
-func TestABurstDoublesAGroupWhoseLimitIsUnknown(t *testing.T) {
+func TestABurstDoublesAGroupWhoseCapacityIsUnknown(t *testing.T) {
 	s := steady(t, 4).run(2 * time.Minute)
 	s.produceEverywhere(150)
 	s.run(sim.Interval).advises(8, unlimited)
@@ -69,21 +69,21 @@ func TestReplicasWithSeveralMembers(t *testing.T) {
 
 func TestASlowDependencyGetsMoreReplicasUntilThePartitionsRunOut(t *testing.T) {
 	s := measured(t)
-	s.crew(4, 25)
+	s.deal(4, 25)
 	s.run(time.Minute).advises(12, unlimited)
-	s.crew(12, 10)
+	s.deal(12, 10)
 	s.run(time.Minute).advises(12, lag.PartitionCount)
 }
 
-func TestTheLimitOfASlowDependencyIsSoonDoubted(t *testing.T) {
+func TestTheCapacityOfASlowDependencyIsSoonDoubted(t *testing.T) {
 	s := measured(t)
-	s.crew(4, 25)
-	s.run(time.Minute).crew(12, 25)
+	s.deal(4, 25)
+	s.run(time.Minute).deal(12, 25)
 	s.run(10*time.Minute).advises(12, unlimited)
 	s.run(10*time.Minute).advises(6, unlimited)
 }
 
-func TestAnyLimitIsDoubtedInTheEnd(t *testing.T) {
+func TestAnyCapacityIsDoubtedInTheEnd(t *testing.T) {
 	s := measured(t)
 	s.keepsAdvising(5*time.Hour+50*time.Minute, 4)
 	s.run(10*time.Minute).advises(2, unlimited)
@@ -91,7 +91,7 @@ func TestAnyLimitIsDoubtedInTheEnd(t *testing.T) {
 
 func TestADeadDependencyGetsNoMoreReplicas(t *testing.T) {
 	s := measured(t)
-	s.crew(4, 0)
+	s.deal(4, 0)
 	s.keepsAdvising(20*time.Minute, 4)
 	s.advises(4, lag.NoProgress)
 }
@@ -100,7 +100,7 @@ func TestAHotPartitionGetsItsOwnerToItselfAndNoMore(t *testing.T) {
 	s := measured(t)
 	s.produced[0] = 150
 	s.run(2*time.Minute).advises(12, unlimited)
-	s.crew(12, 100)
+	s.deal(12, 100)
 	s.run(time.Minute).advises(12, lag.HotPartition)
 }
 
@@ -132,8 +132,8 @@ func TestPartitionsThatWaitTheirTurnAreNotMistakenForAHotOne(t *testing.T) {
 
 func TestABacklogThatShrinksFastEnoughHoldsTheCount(t *testing.T) {
 	s := measured(t)
-	s.crew(4, 0)
-	s.run(time.Minute).crew(4, 100)
+	s.deal(4, 0)
+	s.run(time.Minute).deal(4, 100)
 	s.keepsAdvising(5*time.Minute, 4)
 }
 
@@ -171,7 +171,7 @@ func TestAnIdleGroupNeedsNoReplicas(t *testing.T) {
 
 func TestAGroupThatLostItsMembersGetsWhatItsTrafficNeeds(t *testing.T) {
 	s := measured(t)
-	s.crew(0, 0)
+	s.deal(0, 0)
 	s.keepsAdvising(20*time.Minute, 4)
 }
 
@@ -186,4 +186,21 @@ func TestAfterARestartABacklogHoldsTheCountAndThenDoublesIt(t *testing.T) {
 	s.receiver = nil
 	s.run(sim.Interval).advises(2, unlimited)
 	s.run(sim.Interval).advises(4, unlimited)
+}
+
+// In a cluster of mixed versions, the first broker to be asked may not tell the topic's id.
+func TestARecreatedTopicsRecordsAreNoBurst(t *testing.T) {
+	s := steady(t, 4)
+	s.Topics["events"].ID = lag.TopicID{}
+	s.run(2*time.Minute).deal(2, 100)
+	s.Topics["events"].ID = lag.TopicID{1}
+	s.run(4*time.Minute).deal(4, 100)
+	s.run(4*time.Minute).advises(4, unlimited)
+
+	s.Topics["events"].ID = lag.TopicID{2}
+	for i := range s.positions {
+		s.Log(events(i)).Append(100_000, s.Now)
+		s.positions[i] = s.Log(events(i)).End
+	}
+	s.keepsAdvising(time.Minute, 4)
 }

@@ -35,14 +35,14 @@ func newStage(t *testing.T, scaling lag.Scaling, partitions, members int) *stage
 		s.Log(events(i))
 		s.group.Commit(events(i), 0)
 	}
-	s.crew(members, 0)
+	s.deal(members, 0)
 	return s
 }
 
 func events(i int) lag.Partition { return lag.Partition{Topic: "events", Index: int32(i)} }
 
-// crew deals the partitions out in turn. The members all have the same client id.
-func (s *stage) crew(members int, speed int64) {
+// deal hands the partitions out in turn. The members all have the same client id.
+func (s *stage) deal(members int, speed int64) {
 	s.group.Members, s.speeds = nil, nil
 	for m := range members {
 		var indexes []int32

@@ -42,7 +42,7 @@ func TestUntunedScalingHoldsTheTargetWhereKEDADoesWithFewerPods(t *testing.T) {
 }
 
 // This is the one published case in which KEDA holds the target and we do not. It must not get worse.
-func TestABurstBeforeTheLimitIsKnownMissesTheTargetByAQuarterAtMost(t *testing.T) {
+func TestABurstBeforeTheCapacityIsKnownMissesTheTargetByAQuarterAtMost(t *testing.T) {
 	assert.LessOrEqual(t, unprepared.play(untuned(), shippedHPA(t, "metrics-api.yaml"), 0).p99, DelayTarget*5/4)
 }
 

@@ -61,7 +61,7 @@ var (
 	dead       = trouble("dead dependency", slowTo(0, 0, 20*time.Minute))
 	tooMany    = scenario{name: "start from 24 pods", pods: 24, length: 2 * time.Hour, change: func(time.Duration, *conditions) {}}
 	restart    = trouble("receiver restart", during(-time.Minute, 0, func(c *conditions) { c.receiverDown = true }), burst(2))
-	unprepared = scenario{name: "burst, 3x, limit unknown", pods: 8, onset: 5 * time.Minute, length: 2 * time.Hour, change: burst(3)}
+	unprepared = scenario{name: "burst, 3x, capacity unknown", pods: 8, onset: 5 * time.Minute, length: 2 * time.Hour, change: burst(3)}
 
 	scenarios = []scenario{dailyCycle, doubling, tripling, backfill, slow, slower, hot, dead, tooMany, restart}
 )

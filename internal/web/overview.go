@@ -30,7 +30,7 @@ type choice struct {
 type groupRow struct {
 	summaryView
 	Name, Link string
-	Crew       string
+	Membership string
 	Skew       skew
 }
 
@@ -57,7 +57,7 @@ func newOverview(groups []rankedGroup, query url.Values) *overview {
 	}
 	o.Paging = pagingOf(len(passed), query)
 	for _, g := range passed[o.Paging.from:o.Paging.to] {
-		o.Rows = append(o.Rows, groupRow{g.view(g.Policy), g.Name, link(nil, "group", g.Name), crew(g.GroupReport), skewOf(g.Topics, 32)})
+		o.Rows = append(o.Rows, groupRow{g.view(g.Policy), g.Name, link(nil, "group", g.Name), membership(g.GroupReport), skewOf(g.Topics, 32)})
 	}
 	return o
 }
@@ -67,8 +67,8 @@ func mentions(g *lag.GroupReport, lowered string) bool {
 	return lowered == "" || has(g.Name) || slices.ContainsFunc(g.Topics, func(t lag.GroupTopic) bool { return has(t.Name) })
 }
 
-// crew says who works for a group, and on what.
-func crew(g *lag.GroupReport) string {
+// membership says who works for a group, and on what.
+func membership(g *lag.GroupReport) string {
 	members := "members unknown"
 	if n, known := g.Members.Get(); known {
 		members = plural(int(n), "member")

@@ -34,11 +34,11 @@ type page struct {
 type reportView struct {
 	Age       string
 	Stale, Up bool
-	Errors    []errorView
+	Faults    []faultView
 }
 
-// An errorView stands for all faults with one reason: a lost coordinator can cause a thousand.
-type errorView struct {
+// A faultView stands for all faults with one reason: a lost coordinator can cause a thousand.
+type faultView struct {
 	lag.Fault
 	More int
 }
@@ -48,7 +48,7 @@ func (s *Site) page(r *http.Request) answer {
 	p, code := page{Cluster: s.cluster, Shard: s.shard, Refresh: int(min(max(s.interval/3, time.Second), 5*time.Second).Seconds())}, http.StatusOK
 	if e := s.latest.Load(); e != nil {
 		age, stale := s.age(e)
-		p.Report = &reportView{Age: span(age.Truncate(time.Second)), Stale: stale, Up: e.Up, Errors: errorViews(e.Faults)}
+		p.Report = &reportView{Age: span(age.Truncate(time.Second)), Stale: stale, Up: e.Up, Faults: faultViews(e.Faults)}
 		if query := r.URL.Query(); !query.Has("group") {
 			p.Overview = newOverview(e.worstFirst(), query)
 		} else if group := e.byName()[query.Get("group")]; group != nil {
@@ -64,8 +64,8 @@ func (s *Site) page(r *http.Request) answer {
 	return answer{code, "text/html; charset=utf-8", html.Bytes()}
 }
 
-func errorViews(faults []lag.Fault) []errorView {
-	var views []errorView
+func faultViews(faults []lag.Fault) []faultView {
+	var views []faultView
 	places := map[lag.Reason]int{}
 	for _, fault := range faults {
 		if place, seen := places[fault.Reason]; seen {
@@ -73,7 +73,7 @@ func errorViews(faults []lag.Fault) []errorView {
 			continue
 		}
 		places[fault.Reason] = len(views)
-		views = append(views, errorView{Fault: fault})
+		views = append(views, faultView{Fault: fault})
 	}
 	return views
 }

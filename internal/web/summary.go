@@ -46,7 +46,7 @@ func summarize(topics []lag.GroupTopic, policy lag.Policy) summary {
 		sum, known := totals.LagSum.Get()
 		unread, counted = unread+sum, counted && known
 		s.partitions += len(topic.Partitions)
-		s.timeLag, s.catchUp = longer(s.timeLag, totals.TimeLagMax), longer(s.catchUp, topic.CatchUpTime)
+		s.timeLag, s.catchUp = lag.Larger(s.timeLag, totals.TimeLagMax), lag.Larger(s.catchUp, topic.CatchUpTime)
 	}
 	if counted {
 		s.lag = lag.Known(unread)
@@ -59,12 +59,4 @@ func summarize(topics []lag.GroupTopic, policy lag.Policy) summary {
 	}
 	s.severity = severityOf(s.status, s.timeLag, policy.DelayTarget)
 	return s
-}
-
-func longer(a, b lag.Maybe[time.Duration]) lag.Maybe[time.Duration] {
-	first, firstKnown := a.Get()
-	if second, known := b.Get(); known && (!firstKnown || second > first) {
-		return b
-	}
-	return a
 }

@@ -1,8 +1,8 @@
 package lag
 
-// A crew is who owns and subscribes to what, as of a group's last stable description: a rebalancing group shows
-// neither. The zero crew knows nothing.
-type crew struct {
+// An ownership is who owns and subscribes to what, as of a group's last stable description: a rebalancing group shows
+// neither. The zero ownership knows nothing.
+type ownership struct {
 	owners           map[Partition]Owner
 	subscribed       map[string]bool
 	allOwners        bool // a partition that is not in owners has no owner
@@ -10,41 +10,41 @@ type crew struct {
 	empty            bool
 }
 
-// next returns the crew after one more scrape.
-func (c crew) next(g Group) crew {
+// next returns the ownership after one more scrape.
+func (o ownership) next(g Group) ownership {
 	description, described := g.Description.Get()
 	switch {
 	case g.Missing || described && len(description.Members) == 0:
-		return crew{allOwners: true, empty: true}
+		return ownership{allOwners: true, empty: true}
 	case described && description.State == Stable:
-		return crewOf(description.Members)
-	case c.empty:
-		return crew{}
+		return ownershipOf(description.Members)
+	case o.empty:
+		return ownership{}
 	default:
-		return c
+		return o
 	}
 }
 
-func crewOf(members []Member) crew {
-	c := crew{owners: map[Partition]Owner{}, subscribed: map[string]bool{}, allOwners: true, allSubscriptions: true}
+func ownershipOf(members []Member) ownership {
+	o := ownership{owners: map[Partition]Owner{}, subscribed: map[string]bool{}, allOwners: true, allSubscriptions: true}
 	for _, m := range members {
-		c.allOwners = c.allOwners && m.Assigned.known
-		c.allSubscriptions = c.allSubscriptions && m.Subscribed.known
+		o.allOwners = o.allOwners && m.Assigned.known
+		o.allSubscriptions = o.allSubscriptions && m.Subscribed.known
 		for _, topic := range m.Subscribed.value {
-			c.subscribed[topic] = true
+			o.subscribed[topic] = true
 		}
 		for topic, indexes := range m.Assigned.value {
-			c.subscribed[topic] = true // a subscription by pattern shows only here
+			o.subscribed[topic] = true // a subscription by pattern shows only here
 			for _, index := range indexes {
 				// Members of a share group own partitions jointly. Naming the same one each time keeps the series steady.
 				p := Partition{topic, index}
-				if other, taken := c.owners[p]; !taken || m.before(other) {
-					c.owners[p] = m.Owner
+				if other, taken := o.owners[p]; !taken || m.before(other) {
+					o.owners[p] = m.Owner
 				}
 			}
 		}
 	}
-	return c
+	return o
 }
 
 func (o Owner) before(other Owner) bool {
