@@ -81,12 +81,14 @@ groups:
 
 func TestBrokersAsPeopleTypeThem(t *testing.T) {
 	t.Setenv("TWO", "a:9092, b:9093")
+	t.Setenv("FROM_WINDOWS", "a:9092,b:9093\r")
 	both := []string{"a:9092", "b:9093"}
 	for yaml, want := range map[string][]string{
 		`brokers: "a:9092, b:9093"`:                         both,
 		`brokers: a:9092,b:9093,`:                           both,
 		`brokers: "a:9092 b:9093"`:                          both,
 		`brokers: ${env:TWO}`:                               both,
+		`brokers: ${env:FROM_WINDOWS}`:                      both,
 		`brokers: ["${env:TWO}"]`:                           both,
 		`brokers: "PLAINTEXT://a:9092,plaintext://b:9093/"`: both,
 		`brokers: [a, "[::1]", "[::1]:19092", 10.0.0.1]`:    {"a:9092", "[::1]:9092", "[::1]:19092", "10.0.0.1:9092"},

@@ -282,6 +282,7 @@ metrics:
   kafka.lag.up:
     enabled: true
     description: 1 if a broker answered Metadata in this scrape, else 0.
+    extended_documentation: With `shard.count` above 1, this and every other metric that has no `group` also has the integer attribute `shard`.
     stability: alpha
     unit: ""
     gauge:

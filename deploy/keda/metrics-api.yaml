@@ -29,6 +29,7 @@ spec:
       metricType: AverageValue # with a target of 1, the value is the replica count
       metadata:
         # Percent-encode the group's name: a/b is a%2Fb.
-        url: http://kafka-lag.monitoring.svc:9099/api/v1/groups/notifications/scale
+        # With shards, name the pod whose ordinal is the group's shard. Any other answers 404, and says which that is.
+        url: http://kafka-lag-0.kafka-lag.monitoring.svc:9099/api/v1/groups/notifications/scale
         valueLocation: desired_replicas
         targetValue: "1"

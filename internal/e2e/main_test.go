@@ -16,7 +16,6 @@ const (
 	demoBinary       = root + "_build/demo"
 	builderBinary    = root + "_build/tools/builder"
 	prometheusBinary = root + "_build/tools/prometheus"
-	promtoolBinary   = root + "_build/tools/promtool"
 	deploy           = root + "deploy/"
 )
 

@@ -28,14 +28,18 @@ func startPrometheus(t *testing.T, target string, ruleFiles ...string) *promethe
 	for i, rules := range ruleFiles {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".rules")), []byte(rules), 0o600))
 	}
-	config := filepath.Join(dir, "prometheus.yml")
-	require.NoError(t, os.WriteFile(config, fmt.Appendf(nil, `
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "prometheus.yml"), fmt.Appendf(nil, `
 global: {scrape_interval: 500ms, query_log_file: %q}
 rule_files: ["*.rules"]
 scrape_configs: [{job_name: lag, static_configs: [{targets: [%q]}]}]`, p.queryLog, target), 0o600))
-	start(t, nil, prometheusBinary, "--config.file", config, "--storage.tsdb.path", filepath.Join(dir, "data"),
-		"--web.listen-address", p.addr, "--log.level", "warn")
+	p.start(t, dir)
 	return p
+}
+
+func (p *prometheus) start(t *testing.T, dir string) {
+	t.Helper()
+	start(t, nil, prometheusBinary, "--config.file", filepath.Join(dir, "prometheus.yml"), "--storage.tsdb.path", filepath.Join(dir, "data"),
+		"--web.listen-address", p.addr, "--log.level", "warn")
 }
 
 var duration = regexp.MustCompile(`\b(\d+)([smhd])\b`)

@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"encoding/binary"
 	"path/filepath"
+	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -29,6 +32,7 @@ func TestValidateSaysWhatIsWrong(t *testing.T) {
 		`collection_interval: 10s, timeout: 20s`: {"timeout", "20s", "collection_interval"},
 		`stall_after: 20s`:                       {"stall_after", "20s"},
 		`groups: [{name: a, match: b}]`:          {"groups", "name", "match"},
+		`shard: {index: 3, count: 3}`:            {"shard.index", "from 0 to 2"},
 		`scrapers: [consumers]`:                  {"scrapers"},
 	} {
 		t.Run(settings, func(t *testing.T) {
@@ -40,4 +44,42 @@ func TestValidateSaysWhatIsWrong(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAConfigSavedOnWindowsMeansTheSame(t *testing.T) {
+	t.Parallel()
+	clean := readFile(t, deploy+"collector/prometheus.yaml")
+	clean = strings.Replace(clean, "    brokers: ${env:KAFKA_BROKERS}\n", `    brokers: ${env:KAFKA_BROKERS}
+    shard:
+      index: ${env:SHARD_INDEX}
+      count: 3
+    group_match: ^заказы$
+    groups:
+      - name: persister
+        stall_after: 5m
+        scaling:
+`, 1)
+	meaning := func(text, lineEnd string) string {
+		user := shell{T: t, dir: t.TempDir()}
+		user.write("config.yaml", text)
+		// A variable that comes from such a file keeps its carriage return.
+		env := []string{"KAFKA_BROKERS=127.0.0.1:9092", "SHARD_INDEX=2" + lineEnd}
+		p := start(t, env, collectorBinary, "print-config", "--config", user.dir+"/config.yaml")
+		require.Zero(t, p.wait(), "exit code")
+		return p.output(t)
+	}
+	want := meaning(clean, "")
+	require.Contains(t, want, "заказы")
+
+	const mark = "\uFEFF"
+	windows := strings.ReplaceAll(clean, "\n", "\r\n")
+	wide, err := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune(mark+windows))) // what PowerShell's > writes
+	require.NoError(t, err)
+	_, uncommented, _ := strings.Cut(clean, "\nreceivers:")
+	for name, text := range map[string]string{
+		"CRLF": windows, "mark": mark + clean, "both": mark + windows, "mark before a key": mark + "receivers:" + uncommented, "UTF-16": string(wide),
+	} {
+		assert.Equal(t, want, meaning(text, ""), name)
+	}
+	assert.Equal(t, want, meaning(windows, "\r"))
 }
