@@ -66,30 +66,12 @@ func createDefaultConfig() component.Config {
 	}
 }
 
-// foreignKeys are keys of contrib's Kafka components, which arrive with a pasted config, and what to do about each.
-var foreignKeys = []struct{ key, advice string }{
-	{"scrapers", "delete it: this receiver reports only on consumer groups"},
-	{"metadata", "delete it: metadata is read in every scrape"},
-	{"refresh_frequency", "delete it: metadata is read in every scrape"},
-	{"rack_id", "delete it: only leaders are asked"},
-	{"use_leader_epoch", "delete it"},
-	{"conn_idle_timeout", "delete it: connections are kept, and opened again when a broker closes them"},
-	{"resolve_canonical_bootstrap_servers_only", "delete it"},
-	{"resource_attributes", "delete it: the cluster's alias is on every point"},
-	{"auth::tls", "move the block up, beside brokers"},
-	{"auth::plain_text", "write auth.sasl with mechanism: PLAIN"},
-	{"auth::sasl::version", "delete it"},
-}
-
 // Unmarshal reads a configuration as people type it.
 func (c *Config) Unmarshal(conf *confmap.Conf) error {
-	errs := checkHTTPShape(conf)
-	for _, foreign := range foreignKeys {
-		if conf.IsSet(foreign.key) {
-			key := strings.ReplaceAll(foreign.key, confmap.KeyDelimiter, ".")
-			errs = append(errs, fmt.Errorf("%s is not a key of kafka_lag: %s", key, foreign.advice))
-		}
+	if err := c.checkForeign(conf); err != nil {
+		return err
 	}
+	errs := checkHTTPShape(conf)
 	if err := checkShardShape(conf); err != nil {
 		errs = append(errs, err)
 	}
