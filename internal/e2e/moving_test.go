@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -49,7 +51,7 @@ func sameLines(want, have []string) error {
 }
 
 // awaitCopies waits until the copied counts are exactly the lines of want. Times vary, so they are left out.
-func awaitCopies(t *testing.T, c *collector, prefix, want string) {
+func awaitCopies(t *testing.T, c journal, prefix, want string) {
 	t.Helper()
 	wanted := slices.Sorted(slices.Values(strings.Split(strings.TrimSpace(want), "\n")))
 	c.metrics.await(t, func(s samples) error {
@@ -89,7 +91,7 @@ func shrinkShop(t *testing.T, prefix string) {
 func TestKafkaExportersSeriesAreServedAndEnd(t *testing.T) {
 	t.Parallel()
 	prefix := stageShop(t)
-	c := startCollector(t, "kafka-exporter.yaml", kafka.Addrs(), watching(prefix))
+	c := startJournal(t, "kafka-exporter.yaml", prefix)
 	const staying = `
 kafka_consumergroup_lag consumergroup=billing kafka_cluster_alias=kafka_lag partition=0 topic=orders 10
 kafka_consumergroup_lag consumergroup=billing kafka_cluster_alias=kafka_lag partition=1 topic=orders 30
@@ -121,12 +123,19 @@ kafka_consumergroup_members consumergroup=audit kafka_cluster_alias=kafka_lag 0`
 
 	shrinkShop(t, prefix)
 	awaitCopies(t, c, prefix, staying)
+
+	for _, scrape := range c.scrapes(t) {
+		assert.NoError(t, scrape.has("kafka_topic_partitions", labels{"topic": prefix + "orders"}, 2))
+		if scrape.whole() {
+			assertFolded(t, scrape, "kafka_consumergroup_current_offset_sum", "kafka.consumer_group.offset", "topic", add)
+		}
+	}
 }
 
 func TestKafkaLagExportersSeriesAreServedAndEnd(t *testing.T) {
 	t.Parallel()
 	prefix := stageShop(t)
-	c := startCollector(t, "kafka-lag-exporter.yaml", kafka.Addrs(), watching(prefix))
+	c := startJournal(t, "kafka-lag-exporter.yaml", prefix)
 	const staying = `
 kafka_consumergroup_group_lag cluster_name=kafka_lag group=billing partition=0 topic=orders 10
 kafka_consumergroup_group_lag cluster_name=kafka_lag group=billing partition=1 topic=orders 30
@@ -177,6 +186,14 @@ kafka_consumergroup_group_max_lag cluster_name=kafka_lag group=billing 30`)
 	c.metrics.await(t, func(s samples) error {
 		return errors.Join(s.lacks("", labels{"group": prefix + "audit"}), s.lacks("", labels{"topic": prefix + "refunds"}))
 	})
+
+	for _, scrape := range c.scrapes(t) {
+		assertFolded(t, scrape, "kafka_consumergroup_group_max_lag", "kafka.consumer_group.lag", "group", math.Max)
+		assertFolded(t, scrape, "kafka_consumergroup_group_max_lag_seconds", "kafka.consumer_group.time_lag", "group", math.Max)
+		if scrape.whole() {
+			assertFolded(t, scrape, "kafka_consumergroup_group_sum_lag", "kafka.consumer_group.lag", "group", add)
+		}
+	}
 }
 
 // lacks returns nil if no sample fits.
