@@ -80,7 +80,7 @@ test-alerts: $(TOOLS)/promtool
 
 # Needs helm, etcd, kube-apiserver and kube-controller-manager on PATH.
 test-chart: build
-	go test -count 1 ./internal/chart -chart
+	go test -count 1 -parallel 4 ./internal/chart -chart
 
 soak:
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/soak -run Soak -v -timeout 40m -soak=20m

@@ -23,7 +23,7 @@ processors: {batch: , filter/a: {metric_conditions: ['datapoint.attributes["grou
 serviceMonitor: {enabled: true, labels: {release: prometheus}, interval: 1m}
 prometheusRule: {enabled: true, labels: {release: prometheus}}
 networkPolicy: {enabled: true, from: [{podSelector: {}}]}
-resources: {limits: {cpu: 8}}
+resources: {limits: {cpu: 16}}
 serviceAccount: {name: lag, annotations: {example.com/role: "1"}}
 extraEnv: [{name: TZ, value: UTC}]
 podAnnotations: {example.com/note: "true"}
@@ -90,23 +90,19 @@ func TestEachPodHasAnAddressForKEDA(t *testing.T) {
 
 	address, err := url.Parse(regexp.MustCompile(`url: (\S+)`).FindStringSubmatch(readFile(t, root+"deploy/keda/metrics-api.yaml"))[1])
 	require.NoError(t, err)
-	assert.Contains(t, []string{pod.Spec.Hostname + "." + pod.Spec.Subdomain + ".monitoring.svc:9099", pod.Spec.Subdomain + ".monitoring.svc:9099"}, address.Host)
+	assert.Equal(t, pod.Spec.Hostname+"."+pod.Spec.Subdomain+".monitoring.svc:9099", address.Host)
 }
 
-func TestOnlyAnotherConfigurationReplacesThePods(t *testing.T) {
+func TestAnUpgradeAddsAShard(t *testing.T) {
 	t.Parallel()
 	n := newNamespace(t, "restricted")
-	n.install()
-	upgrade := func(values string) map[string]string {
-		_, err := helm(t, []string{"upgrade", "kafka-lag", chart, "--namespace", n.name}, least, values)
-		require.NoError(t, err)
-		return n.get("apps/v1", "StatefulSet", "kafka-lag").Spec.Template.Metadata.Annotations
-	}
-	first := n.get("apps/v1", "StatefulSet", "kafka-lag").Spec.Template.Metadata.Annotations
-	assert.Equal(t, first, upgrade("serviceMonitor: {enabled: true}"))
-	assert.NotEqual(t, first, upgrade("receiver: {delay_target: 5m}"))
-	assert.NotEqual(t, first, upgrade("shards: 2"))
-	n.sandbox(n.get("v1", "Pod", "kafka-lag-1")).validate()
+	before := n.install()[0]
+	_, err := helm(t, []string{"upgrade", "kafka-lag", chart, "--namespace", n.name}, least, "shards: 2")
+	require.NoError(t, err)
+	added := n.get("v1", "Pod", "kafka-lag-1")
+	n.sandbox(added).validate()
+	assert.NotEqual(t, before.Metadata.Labels["controller-revision-hash"], added.Metadata.Labels["controller-revision-hash"],
+		"the first pod would keep its count")
 }
 
 func TestARefusedInstallLeavesNothingBehind(t *testing.T) {

@@ -28,6 +28,13 @@ func collectorIn(objects map[string]object) container {
 	return objects["StatefulSet"].Spec.Template.Spec.Containers[0]
 }
 
+func TestOnlyAnotherConfigurationReplacesThePods(t *testing.T) {
+	t.Parallel()
+	pods := render(t)["StatefulSet"].text
+	assert.Equal(t, pods, render(t, "serviceMonitor: {enabled: true}")["StatefulSet"].text)
+	assert.NotEqual(t, pods, render(t, "receiver: {delay_target: 5m}")["StatefulSet"].text)
+}
+
 func TestValuesFromWindowsRenderTheSame(t *testing.T) {
 	t.Parallel()
 	clean := "receiver:\n  group_match: >-\n    ^a\n  tls:\n    ca_pem: |\n      one\n      two\n  groups:\n    - name: größe # a comment\nshards: 2\n"
