@@ -17,7 +17,7 @@ const everything = `
 shards: 2
 image: {tag: "1.0@sha256:0000000000000000000000000000000000000000000000000000000000000000", pullPolicy: Always}
 imagePullSecrets: [{name: registry}]
-receiver: {max_partitions: 1000000, tls: {}, protocol_version: "3.0", http: {read_timeout: 5s}, groups: [{match: ^a$, scaling: }]}
+receiver: {max_partitions: 1000000, timeout: 0s, tls: {}, protocol_version: "3.0", http: {read_timeout: 5s}, groups: [{match: ^a$, scaling: }]}
 otlp: {enabled: true, endpoint: "backend.example.com:4317", sending_queue: {num_consumers: 2}}
 processors: {batch: , filter/a: {metric_conditions: ['datapoint.attributes["group"] == "a"']}}
 serviceMonitor: {enabled: true, labels: {release: prometheus}, interval: 1m}

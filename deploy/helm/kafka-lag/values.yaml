@@ -15,7 +15,8 @@ shards: 1
 
 # The kafka_lag receiver: any key of docs/configuration.md but shard and http.endpoint.
 receiver:
-  brokers: []
+  # brokers: [kafka-1:9092]
+
   # For each shard. The pod's memory and CPU, and the OTLP queue, follow from it.
   max_partitions: 20000
 

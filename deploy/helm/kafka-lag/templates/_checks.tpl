@@ -82,7 +82,7 @@
   {{- if not (has (toString .initial_delay) (list "<nil>" "0" "0s")) -}}
     {{- $_ := include "kafka-lag.milliseconds" (list "receiver.initial_delay" .initial_delay) -}}
   {{- end -}}
-  {{- if and .timeout (gt (include "kafka-lag.milliseconds" (list "receiver.timeout" .timeout) | int) $interval) -}}
+  {{- if and .timeout (ne (toString .timeout) "0s") (gt (include "kafka-lag.milliseconds" (list "receiver.timeout" .timeout) | int) $interval) -}}
     {{- fail (printf "receiver.timeout is %s, which is above collection_interval: write at most that, or leave it out" .timeout) -}}
   {{- end -}}
 
