@@ -144,21 +144,3 @@ func (c *ScalingConfig) checked(prefix string, m *mistakes) lag.Scaling {
 	}
 	return scaling
 }
-
-var lookaround = regexp.MustCompile(`\(\?<?[=!]`)
-
-// pattern compiles a regexp. An empty one is nil, which a filter takes as no condition.
-func (m *mistakes) pattern(key, source string) *regexp.Regexp {
-	if source == "" {
-		return nil
-	}
-	compiled, err := regexp.Compile(source)
-	if err != nil {
-		advice := "Go's regexps have no lookahead or lookbehind: to leave names out, use group_exclude or topic_exclude"
-		if !lookaround.MatchString(source) {
-			advice = "write .* for any text, and a backslash before a special character; " + advice
-		}
-		m.add(key, fmt.Sprintf("%#q is not a regexp (%s): %s", source, strings.TrimPrefix(err.Error(), "error parsing regexp: "), advice))
-	}
-	return compiled
-}

@@ -121,6 +121,7 @@ func metricsOf(m pmetric.Metrics) pmetric.MetricSlice {
 }
 
 // addEnded flags the ended points, which the generated builder cannot do, and files them under the live metrics.
+// They must come last: the shipped transforms give an aggregate the flag of its first point.
 func addEnded(live, ended pmetric.Metrics) {
 	if ended.ResourceMetrics().Len() == 0 {
 		return

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -196,12 +197,34 @@ kafka_consumergroup_group_max_lag cluster_name=kafka_lag group=billing 30`)
 	}
 }
 
-// lacks returns nil if no sample fits.
-func (s samples) lacks(name string, with labels) error {
-	if found := s.of(name, with); len(found) > 0 {
-		return fmt.Errorf("want no %s%v, have %v", name, with, found)
+func TestAggregatesLeaveOutWhatHasJustEnded(t *testing.T) {
+	t.Parallel()
+	name := kafkatest.Prefix()
+	kafka.CreateTopic(t, name, 0, 0)
+	kafka.Commit(t, name, name, 5, 7)
+	var leaving []string // many, since the transform meets the groups in no fixed order
+	for i := range 20 {
+		leaving = append(leaving, fmt.Sprint(name, i))
+		kafka.Commit(t, leaving[i], name, 0, 0)
 	}
-	return nil
+	c := startJournal(t, "kafka-exporter.yaml", name)
+	c.metrics.awaitValue(t, "kafka_consumergroup_current_offset_sum", labels{"consumergroup": name}, 12)
+
+	client, err := kgo.NewClient(kafka.ClientOptions()...)
+	require.NoError(t, err)
+	t.Cleanup(client.Close)
+	_, err = kadm.NewClient(client).DeleteOffsets(t.Context(), name, kadm.TopicsSet{name: {1: {}}})
+	require.NoError(t, err)
+	_, err = kadm.NewClient(client).DeleteGroups(t.Context(), leaving...)
+	require.NoError(t, err)
+	c.metrics.awaitValue(t, "kafka_consumergroup_current_offset_sum", nil, 5)
+
+	for _, scrape := range c.scrapes(t) {
+		assert.NoError(t, scrape.has("kafka_topic_partitions", nil, 2))
+		if scrape.whole() {
+			assertFolded(t, scrape, "kafka_consumergroup_current_offset_sum", "kafka.consumer_group.offset", "topic", add)
+		}
+	}
 }
 
 // The shipped alerts and dashboard read our own series, so those must be as prometheus.yaml gives them.

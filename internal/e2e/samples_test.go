@@ -40,6 +40,14 @@ func (s samples) has(name string, with labels, value float64) error {
 	return nil
 }
 
+// lacks returns nil if no sample fits.
+func (s samples) lacks(name string, with labels) error {
+	if found := s.of(name, with); len(found) > 0 {
+		return fmt.Errorf("want no %s%v, have %v", name, with, found)
+	}
+	return nil
+}
+
 // A source reads a backend.
 type source func(context.Context) (samples, error)
 
