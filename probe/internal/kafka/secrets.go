@@ -7,10 +7,19 @@ import (
 	"github.com/IBM/sarama"
 )
 
+// loginRefusals come with words of the broker's own, which may quote what it was sent. sarama wraps them in a way that
+// errors.Is sees through and errors.As does not.
+var loginRefusals = []error{sarama.ErrSASLAuthenticationFailed, sarama.ErrIllegalSASLState, sarama.ErrUnsupportedSASLMechanism}
+
 // withoutSecrets makes an error fit for an HTTP response that needs no login.
 func (c *Client) withoutSecrets(err error) error {
-	if code, ok := errors.AsType[sarama.KError](err); ok { // drops the broker's own text, which may quote a login
-		return code
+	for _, refusal := range loginRefusals {
+		if errors.Is(err, refusal) {
+			return refusal
+		}
+	}
+	if c.config.Net.SASL.GSSAPI.KeyTabPath != "" && strings.ContainsRune(err.Error(), 0) { // gokrb5 quotes all of such a file, keys included
+		return errors.New("the keytab is damaged")
 	}
 	for _, password := range []string{c.config.Net.SASL.Password, c.config.Net.SASL.GSSAPI.Password} {
 		if password != "" && strings.Contains(err.Error(), password) {
