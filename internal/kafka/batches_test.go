@@ -2,7 +2,6 @@ package kafka
 
 import (
 	"bytes"
-	"encoding/binary"
 	"hash/crc32"
 	"io"
 	"runtime"
@@ -144,9 +143,4 @@ func TestAnAnswerThatBreaksOffTeachesNothing(t *testing.T) {
 		require.ErrorIs(t, err, io.EOF)
 		assert.Empty(t, answer.partitions)
 	}
-}
-
-func frameOf(correlationID int32, body []byte) []byte {
-	frame := binary.BigEndian.AppendUint32(nil, uint32(len(body)+4))
-	return append(binary.BigEndian.AppendUint32(frame, uint32(correlationID)), body...)
 }

@@ -19,12 +19,12 @@ type committed struct {
 	err     error
 }
 
-func (s *Session) readCommits(ctx context.Context, share float64, inquiries []*inquiry) {
-	sideBySide(inquiries, coordinatorOf, func(address string, inquiries []*inquiry) { s.readCommitsAt(ctx, share, address, inquiries) })
+func (s *Session) readCommits(ctx context.Context, fraction float64, inquiries []*inquiry) {
+	sideBySide(inquiries, coordinatorOf, func(address string, inquiries []*inquiry) { s.readCommitsAt(ctx, fraction, address, inquiries) })
 }
 
-func (s *Session) readCommitsAt(ctx context.Context, share float64, address string, inquiries []*inquiry) {
-	ctx, cancel := s.phase(ctx, share)
+func (s *Session) readCommitsAt(ctx context.Context, fraction float64, address string, inquiries []*inquiry) {
+	ctx, cancel := s.phase(ctx, fraction)
 	defer cancel()
 	asked := time.Now()
 	var wg sync.WaitGroup

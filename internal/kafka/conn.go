@@ -3,7 +3,6 @@ package kafka
 import (
 	"context"
 	"crypto/tls"
-	"fmt"
 	"net"
 	"sync/atomic"
 	"time"
@@ -100,14 +99,14 @@ func (c *Client) logIn(logins context.Context, cn *conn) error {
 	config.Net.Proxy.Enable, config.Net.Proxy.Dialer = true, dialed{cn.stream}
 	// The scrape's own deadline ends a wait. sarama insists on having one too.
 	config.Net.ReadTimeout, config.Net.WriteTimeout = 24*time.Hour, 24*time.Hour
-	secrets := c.settings.Login.configure(logins, config, cn.versions)
+	tokens := c.settings.Login.configure(logins, config, cn.versions)
 
 	err := cn.broker.Open(config)
 	if err == nil {
 		_, err = cn.broker.Connected()
 	}
 	if err != nil {
-		return c.settings.Login.fault(err, secrets)
+		return c.settings.Login.fault(err, tokens)
 	}
 	return nil
 }
@@ -118,37 +117,6 @@ func (c *conn) close() {
 	_ = c.socket.Close()
 	// Close waits for sarama's lock, which a login can hold for as long as a KDC or a token source takes.
 	go func() { _ = c.broker.Close() }()
-}
-
-// interruptibly runs a question until it returns or the context ends. After any error but errUnsupported the
-// connection is out of step and must be closed.
-func interruptibly[T any](ctx context.Context, c *conn, question func(*conn) (T, error)) (T, error) {
-	type result struct {
-		answer T
-		err    error
-	}
-	done := make(chan result)
-	go func() {
-		var r result
-		defer func() {
-			if p := recover(); p != nil { // a decoder, on bytes that no broker should send
-				r.err = fmt.Errorf("%w: %v", errMalformed, p)
-			}
-			select {
-			case done <- r:
-			case <-ctx.Done():
-				c.close() // again, since sarama may have been opened after the first time
-			}
-		}()
-		r.answer, r.err = question(c)
-	}()
-	select {
-	case r := <-done:
-		return r.answer, r.err
-	case <-ctx.Done():
-		var none T
-		return none, ctx.Err()
-	}
 }
 
 // dialed gives sarama a connection that is already open.

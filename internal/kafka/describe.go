@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -65,10 +66,8 @@ func (s *Session) describeAs(ctx context.Context, to route, protocol lag.Protoco
 	answers, err := ask(ctx, s, to, func(c *conn) (map[string]described, error) { return c.describe(protocol, names, l) })
 	for _, q := range inquiries {
 		answer, answered := answers[q.name]
-		if err != nil {
-			answer.err = err
-		} else if !answered {
-			answer.err = errOmitted
+		if !answered {
+			answer.err = cmp.Or(err, errOmitted)
 		}
 		switch {
 		case errors.Is(answer.err, errUnsupported), errors.Is(answer.err, sarama.ErrUnsupportedVersion),

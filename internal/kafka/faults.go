@@ -19,7 +19,7 @@ var errOmitted = errors.New("the broker left it out of its answer")
 func groupSubject(name string) string { return "group " + strconv.Quote(name) }
 func topicSubject(name string) string { return "topic " + strconv.Quote(name) }
 
-// faultOf explains an error about one subject. An error that is already a fault concerns the whole broker.
+// faultOf explains an error about one subject. An error that is already a fault keeps its own broker and subject.
 func faultOf(err error, broker, subject string) lag.Fault {
 	if fault, ok := errors.AsType[lag.Fault](err); ok {
 		fault.Cause = strings.Join(strings.Fields(fault.Cause), " ") // one line, whatever the other side said

@@ -83,6 +83,11 @@ func FuzzFetch(f *testing.F) {
 	}, fetchResponse(10, aborted, aborted), fetchResponse(10, aborted), fetchResponse(10, logOf(nil, batch(10, 1, 7, marker, 0))), fetchResponse(10, logOf(nil)))
 }
 
+func frameOf(correlationID int32, body []byte) []byte {
+	frame := binary.BigEndian.AppendUint32(nil, uint32(len(body)+4))
+	return append(binary.BigEndian.AppendUint32(frame, uint32(correlationID)), body...)
+}
+
 func FuzzFrame(f *testing.F) {
 	tasks := []kmsg.TaskOffset{{SubtopologyID: "0", Partition: 1, Offset: 5}}
 	responses := func() []kmsg.Response {

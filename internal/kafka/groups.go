@@ -45,7 +45,7 @@ func where(inquiries []*inquiry, keep func(*inquiry) bool) []*inquiry {
 
 // Groups asks the coordinators for the members and commits of the named groups. It follows ListGroups.
 func (s *Session) Groups(ctx context.Context, names []string) map[string]lag.Group {
-	early := s.early.earlyInquiries()
+	early := s.early.waitForInquiries()
 	inquiries := make([]*inquiry, len(names))
 	var unasked []*inquiry
 	for i, name := range names {

@@ -25,9 +25,9 @@ func (f failures) all(partitions []lag.Partition, err error) failures {
 type leaderWork func(ctx context.Context, address string, partitions []lag.Partition) failures
 
 // onLeaders does the work, and once more for partitions whose leader may have moved. What still fails is a fault.
-func (s *Session) onLeaders(ctx context.Context, share float64, partitions []lag.Partition, work leaderWork) {
+func (s *Session) onLeaders(ctx context.Context, fraction float64, partitions []lag.Partition, work leaderWork) {
 	before := s.layout()
-	failed := s.tryLeaders(ctx, share, partitions, work)
+	failed := s.tryLeaders(ctx, fraction, partitions, work)
 	moved := slices.DeleteFunc(slices.Collect(maps.Keys(failed)), func(p lag.Partition) bool { return !mayHaveMoved(failed[p]) })
 	if len(moved) > 0 && s.refreshLayout(ctx) {
 		var again []lag.Partition
@@ -40,7 +40,7 @@ func (s *Session) onLeaders(ctx context.Context, share float64, partitions []lag
 				again = append(again, p)
 			}
 		}
-		maps.Copy(failed, s.tryLeaders(ctx, share, again, work))
+		maps.Copy(failed, s.tryLeaders(ctx, fraction, again, work))
 	}
 	for p, err := range failed {
 		s.record(faultOf(err, s.leaderOf(p), topicSubject(p.Topic)))
@@ -53,8 +53,8 @@ func (s *Session) refreshLayout(ctx context.Context) bool {
 	return s.readLayout(ctx, 1.0/3) == nil
 }
 
-func (s *Session) tryLeaders(ctx context.Context, share float64, partitions []lag.Partition, work leaderWork) failures {
-	ctx, cancel := s.phase(ctx, share)
+func (s *Session) tryLeaders(ctx context.Context, fraction float64, partitions []lag.Partition, work leaderWork) failures {
+	ctx, cancel := s.phase(ctx, fraction)
 	defer cancel()
 	var mu sync.Mutex
 	failed := failures{}

@@ -42,17 +42,22 @@ func (s *Session) ListGroups(ctx context.Context) lag.Listing {
 		s.record(fault)
 	}
 
-	var mu sync.Mutex
-	sideBySide(s.layout().brokers, func(address string) string { return address }, func(address string, _ []string) {
-		wait, askedEarly := s.early.listings[address]
-		if !askedEarly {
-			wait = meanwhile(s, func() brokerListing { return s.listOn(ctx, address) })
-			s.openLanes(ctx, address, commitsLane, lane(lag.Classic))
+	brokers := s.layout().brokers
+	answers := make([]brokerListing, len(brokers))
+	var wg sync.WaitGroup
+	for i, address := range brokers {
+		if wait, askedEarly := s.early.listings[address]; askedEarly {
+			wg.Go(func() { answers[i] = wait() })
+		} else {
+			wg.Go(func() { answers[i] = s.listOn(ctx, address) })
+			wg.Go(func() { s.openLane(ctx, route{address, commitsLane}) })
+			wg.Go(func() { s.openLane(ctx, route{address, lane(lag.Classic)}) })
 		}
-		answer := wait()
-		response, err := answer.response, answer.err
-		mu.Lock()
-		defer mu.Unlock()
+	}
+	wg.Wait()
+
+	for i, address := range brokers {
+		response, err := answers[i].response, answers[i].err
 		if err == nil {
 			s.addListed(address, response) // a coordinator that is still loading lists what it has
 			err = errorOf(response.Err)
@@ -61,7 +66,7 @@ func (s *Session) ListGroups(ctx context.Context) lag.Listing {
 			s.record(faultOf(err, address, ""))
 		}
 		listing.Answered, listing.Complete = listing.Answered || err == nil, listing.Complete && err == nil
-	})
+	}
 	listing.Groups = slices.Sorted(maps.Keys(s.listed))
 	return listing
 }
@@ -82,6 +87,17 @@ func (s *Session) listOn(ctx context.Context, address string) brokerListing {
 		response, err = ask(ctx, s, route{address, listLane}, question)
 	}
 	return brokerListing{response, err}
+}
+
+// openLane connects ahead of need, so that a first scrape does not wait for one login after another.
+func (s *Session) openLane(ctx context.Context, to route) {
+	ctx, cancel := s.phase(ctx, 1.0/3)
+	defer cancel()
+	if n := s.client.node(to.address); !n.has(to.lane) {
+		if c, err := s.client.connect(ctx, to.address); err == nil { // ListGroups meets the same fault, and reports it
+			n.keep(to.lane, c)
+		}
+	}
 }
 
 func (s *Session) addListed(address string, response *sarama.ListGroupsResponse) {

@@ -45,10 +45,10 @@ type Kerberos struct {
 }
 
 // configure sets up sarama's login. It returns where the last token will be kept, for fault to look for.
-func (l Login) configure(ctx context.Context, config *sarama.Config, v versions) *tokens {
-	source := &tokens{ctx: ctx, next: l.Token}
+func (l Login) configure(ctx context.Context, config *sarama.Config, v versions) *tokenSource {
+	tokens := &tokenSource{ctx: ctx, next: l.Token}
 	if l.Mechanism == "" {
-		return source
+		return tokens
 	}
 	// sarama takes the version of SaslAuthenticate from Config.Version, which then limits its other requests too.
 	if highest := v[kmsg.SASLAuthenticate].highest; highest < 2 {
@@ -58,7 +58,7 @@ func (l Login) configure(ctx context.Context, config *sarama.Config, v versions)
 
 	sasl := &config.Net.SASL
 	sasl.Enable, sasl.Mechanism = true, sarama.SASLMechanism(l.Mechanism)
-	sasl.User, sasl.Password, sasl.TokenProvider = l.Username, string(l.Password), source
+	sasl.User, sasl.Password, sasl.TokenProvider = l.Username, string(l.Password), tokens
 	sasl.SCRAMClientGeneratorFunc = func() sarama.SCRAMClient {
 		if l.Mechanism == SCRAM256 {
 			return &scramClient{hash: scram.SHA256}
@@ -73,15 +73,15 @@ func (l Login) configure(ctx context.Context, config *sarama.Config, v versions)
 	if l.Kerberos.KeytabFile != "" {
 		sasl.GSSAPI.AuthType = sarama.KRB5_KEYTAB_AUTH
 	}
-	return source
+	return tokens
 }
 
-func (l Login) fault(err error, source *tokens) lag.Fault {
+func (l Login) fault(err error, tokens *tokenSource) lag.Fault {
 	fault := func(cause, remedy string) lag.Fault {
 		return lag.Fault{Reason: lag.Authentication, Cause: cause, Remedy: remedy}
 	}
 	detail := " (" + strings.TrimPrefix(err.Error(), "kafka server: ") + ")"
-	if l.Mechanism == Plain || repeats(detail, source.last) {
+	if l.Mechanism == Plain || repeats(detail, tokens.last) {
 		detail = "" // the broker was sent the secret, and may repeat it in any form
 	}
 	switch {
@@ -132,14 +132,14 @@ func (l Login) slowFault() lag.Fault {
 
 var errNoToken = errors.New("cannot get a token")
 
-// tokens adapts a token source to sarama, which passes no context and holds the connection's lock while it waits.
-type tokens struct {
+// A tokenSource adapts [Login.Token] to sarama, which passes no context and holds the connection's lock while it waits.
+type tokenSource struct {
 	ctx  context.Context // ends with the connection, which is closed when a scrape tires of waiting
 	next func(context.Context) (string, error)
 	last string
 }
 
-func (t *tokens) Token() (*sarama.AccessToken, error) {
+func (t *tokenSource) Token() (*sarama.AccessToken, error) {
 	token, err := t.next(t.ctx)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errNoToken, err)

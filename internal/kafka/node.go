@@ -22,14 +22,8 @@ const (
 	// Each group protocol has one more, under its own name, for descriptions.
 )
 
-// The other lanes are needed wherever some group, or the preferred broker, happens to be.
+// lastingLanes stay open while idle. The others are needed only where some group, or the preferred broker, happens to be.
 var lastingLanes = []lane{listLane, commitsLane, earlyLane, lane(lag.Classic)}
-
-// A route is where a question goes.
-type route struct {
-	address string
-	lane    lane
-}
 
 // A node is what is remembered of one broker address.
 type node struct {

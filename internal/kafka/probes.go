@@ -21,23 +21,10 @@ const (
 	firstProbeChunk    = 400
 	largestProbeChunk  = 2000
 	probeRequestTime   = 200 * time.Millisecond
-
-	maxRounds = 32
 )
 
 // A request may name a partition only once, so further probes of it need lanes that are idle by then.
 var probeLanes = []lane{commitsLane, listLane, lane(lag.Classic)}
-
-// A budget says when to stop starting probes or fetches. What is then still open goes on in the next scrape.
-type budget struct {
-	work time.Duration // of one broker, added up over its lanes
-	stop time.Time
-}
-
-func (s *Session) budget() budget {
-	work := s.timeout / 4
-	return budget{work, time.Now().Add(min(work, time.Until(s.deadline)/2))}
-}
 
 func (s *Session) mayProbe(address string, b budget) bool {
 	s.mu.Lock()

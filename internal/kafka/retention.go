@@ -14,11 +14,13 @@ import (
 )
 
 // Describing a topic's configs costs a broker far more than its ends do, and they seldom change. So each scrape reads
-// those of new topics, and a share of the others.
+// those of new topics, and some of the others.
 const (
 	retentionScrapes = 8
 	retentionTopics  = 10 // the least that are read again
 )
+
+const configsPerRequest = 5000
 
 // A retention is what was last read of a topic's configs.
 type retention struct {
@@ -73,7 +75,7 @@ func (s *Session) describeConfigs(ctx context.Context, topics []string) (all []*
 	}
 	ctx, cancel := s.phase(ctx, 1)
 	defer cancel()
-	for chunk := range slices.Chunk(resources, 5000) {
+	for chunk := range slices.Chunk(resources, configsPerRequest) {
 		described, faults := askAny(ctx, s, func(c *conn) ([]*sarama.ResourceResponse, error) {
 			version, unsupported := c.versions.pick(kmsg.DescribeConfigs, 0, 2)
 			if unsupported != nil {

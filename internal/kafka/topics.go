@@ -45,8 +45,8 @@ func (s *Session) Topics(ctx context.Context, listed []string) lag.Maybe[map[str
 	return lag.Known(topics)
 }
 
-func (s *Session) readLayout(ctx context.Context, share float64) []lag.Fault {
-	ctx, cancel := s.phase(ctx, share)
+func (s *Session) readLayout(ctx context.Context, fraction float64) []lag.Fault {
+	ctx, cancel := s.phase(ctx, fraction)
 	defer cancel()
 	l, faults := askAny(ctx, s, func(c *conn) (*layout, error) {
 		response, err := c.metadata(nil)

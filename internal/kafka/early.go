@@ -4,15 +4,14 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// A headStart is the questions that go out beside Metadata, to where the last scrape found their answers. Round trips
-// in a row are what a scrape's time is made of, and only the ends have to wait for anything. An early answer is used
-// if Metadata and ListGroups then confirm that it came from the right broker; otherwise the question is put again.
-type headStart struct {
+// earlyQuestions go out beside Metadata, to where the last scrape found their answers. Round trips in a row are what
+// a scrape's time is made of, and only the ends have to wait for anything. An early answer is used if Metadata and
+// ListGroups then confirm that it came from the right broker; otherwise the question is put again.
+type earlyQuestions struct {
 	stops     map[string]context.CancelFunc // by broker
 	listings  map[string]func() brokerListing
 	inquiries []func() []*inquiry
@@ -41,7 +40,7 @@ func (s *Session) StartEarly(ctx context.Context, groups []string, probes map[la
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.early = headStart{stops: map[string]context.CancelFunc{}, listings: map[string]func() brokerListing{}}
+	s.early = earlyQuestions{stops: map[string]context.CancelFunc{}, listings: map[string]func() brokerListing{}}
 	for _, address := range s.layout().brokers {
 		ctx, stop := context.WithCancel(ctx)
 		s.early.stops[address] = stop
@@ -54,26 +53,19 @@ func (s *Session) StartEarly(ctx context.Context, groups []string, probes map[la
 	}
 }
 
-// meanwhile starts the work, and returns a function that waits for its result.
-func meanwhile[T any](s *Session, work func() T) func() T {
-	wait := sync.OnceValue(work)
-	s.background.Go(func() { wait() })
-	return wait
-}
-
 // keepOnly stops waiting for the other brokers.
-func (h headStart) keepOnly(addresses []string) {
-	for address, stop := range h.stops {
+func (e earlyQuestions) keepOnly(addresses []string) {
+	for address, stop := range e.stops {
 		if !slices.Contains(addresses, address) {
 			stop()
 		}
 	}
 }
 
-// earlyInquiries waits for the groups that were asked about early.
-func (h headStart) earlyInquiries() map[string]*inquiry {
+// waitForInquiries waits for the groups that were asked about early.
+func (e earlyQuestions) waitForInquiries() map[string]*inquiry {
 	byName := map[string]*inquiry{}
-	for _, wait := range h.inquiries {
+	for _, wait := range e.inquiries {
 		for _, q := range wait() {
 			byName[q.name] = q
 		}
@@ -89,21 +81,4 @@ func (s *Session) EarlyHits() []EarlyHit {
 		hits = append(hits, wait()...)
 	}
 	return hits
-}
-
-// openLanes connects ahead of need, so that a first scrape does not wait for one login after another.
-func (s *Session) openLanes(ctx context.Context, address string, lanes ...lane) {
-	ctx, cancel := s.phase(ctx, 1.0/3)
-	defer cancel()
-	var wg sync.WaitGroup
-	for _, l := range lanes {
-		wg.Go(func() {
-			if n := s.client.node(address); !n.has(l) {
-				if c, err := s.client.connect(ctx, address); err == nil { // ListGroups meets the same fault, and reports it
-					n.keep(l, c)
-				}
-			}
-		})
-	}
-	wg.Wait()
 }
