@@ -85,11 +85,11 @@ func (p *Probe) look(ctx context.Context, leaders *sync.WaitGroup) {
 		}
 	}
 	for leader, partitions := range led {
-		if _, busy := p.reading.LoadOrStore(leader, true); busy {
+		if _, busy := p.awaited.LoadOrStore(leader, true); busy {
 			continue
 		}
 		leaders.Go(func() {
-			defer p.reading.Delete(leader)
+			defer p.awaited.Delete(leader)
 			for partition, log := range p.kafka.Logs(ctx, leader, partitions) {
 				record(partition, log)
 			}

@@ -35,7 +35,7 @@ type Probe struct {
 	calls            calls
 
 	assigned chan struct{} // asks for an early look
-	reading  sync.Map      // the addresses of the leaders that an earlier look is still waiting for
+	awaited  sync.Map      // the addresses of the leaders that an earlier look is still waiting for
 	running  sync.WaitGroup
 	closed   <-chan struct{}
 	close    func()

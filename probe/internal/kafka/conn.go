@@ -21,12 +21,12 @@ type conn struct {
 // connect leaves the node with a connection to hang up, even if it fails.
 func (c *Client) connect(ctx context.Context, n *node, address string) error {
 	config := c.config // sarama writes to the config of a broker that it opens
-	var route proxy.Dialer = &net.Dialer{Timeout: config.Net.DialTimeout, KeepAlive: config.Net.KeepAlive, LocalAddr: config.Net.LocalAddr}
+	var dialer proxy.Dialer = &net.Dialer{Timeout: config.Net.DialTimeout, KeepAlive: config.Net.KeepAlive, LocalAddr: config.Net.LocalAddr}
 	if config.Net.Proxy.Enable {
-		route = config.Net.Proxy.Dialer
+		dialer = config.Net.Proxy.Dialer
 	}
 	life, closeSocket := context.WithCancel(context.Background())
-	config.Net.Proxy.Enable, config.Net.Proxy.Dialer = true, boundDialer{life, route}
+	config.Net.Proxy.Enable, config.Net.Proxy.Dialer = true, boundDialer{life, dialer}
 
 	n.conn = &conn{sarama.NewBroker(address), closeSocket}
 	if err := n.conn.broker.Open(&config); err != nil {
@@ -70,15 +70,15 @@ func call[T any](ctx context.Context, c *Client, cn *conn, question func(*sarama
 
 // A boundDialer opens sockets that close when its context ends.
 type boundDialer struct {
-	life  context.Context
-	route proxy.Dialer
+	life   context.Context
+	dialer proxy.Dialer
 }
 
 func (d boundDialer) Dial(network, address string) (socket net.Conn, err error) {
-	if route, ok := d.route.(proxy.ContextDialer); ok {
-		socket, err = route.DialContext(d.life, network, address)
+	if dialer, ok := d.dialer.(proxy.ContextDialer); ok {
+		socket, err = dialer.DialContext(d.life, network, address)
 	} else {
-		socket, err = d.route.Dial(network, address)
+		socket, err = d.dialer.Dial(network, address)
 	}
 	if err == nil {
 		context.AfterFunc(d.life, func() { _ = socket.Close() })
