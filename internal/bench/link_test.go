@@ -2,7 +2,6 @@ package bench
 
 import (
 	"encoding/binary"
-	"io"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -11,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
 )
 
 // A link is a proxy before each broker. It counts requests, and delays each as distance would.
@@ -88,7 +89,7 @@ func (l *link) relay(client net.Conn, broker int, target string) {
 	travelling, unanswered := make(chan request, inFlight), make(chan request, inFlight)
 	go func() {
 		defer close(travelling)
-		for frame := readFrame(client); frame != nil; frame = readFrame(client) {
+		for frame, err := kafkatest.ReadFrame(client); err == nil; frame, err = kafkatest.ReadFrame(client) {
 			travelling <- request{frame, l.asked().Add(time.Duration(l.delay.Load()))}
 		}
 	}()
@@ -100,7 +101,7 @@ func (l *link) relay(client net.Conn, broker int, target string) {
 			_, _ = server.Write(r.frame)
 		}
 	}()
-	for frame := readFrame(server); frame != nil; frame = readFrame(server) {
+	for frame, err := kafkatest.ReadFrame(server); err == nil; frame, err = kafkatest.ReadFrame(server) {
 		l.answered(broker, <-unanswered)
 		_, _ = client.Write(frame)
 	}
@@ -124,17 +125,4 @@ func (l *link) answered(broker int, r request) {
 		l.tally.waited[broker] = map[kmsg.Key]time.Duration{}
 	}
 	l.tally.waited[broker][kmsg.Key(binary.BigEndian.Uint16(r.frame[4:]))] += time.Since(r.due)
-}
-
-// readFrame returns nil when the connection has ended.
-func readFrame(r io.Reader) []byte {
-	var size [4]byte
-	if _, err := io.ReadFull(r, size[:]); err != nil {
-		return nil
-	}
-	frame := make([]byte, len(size)+int(binary.BigEndian.Uint32(size[:])))
-	if _, err := io.ReadFull(r, frame[copy(frame, size[:]):]); err != nil {
-		return nil
-	}
-	return frame
 }

@@ -28,14 +28,14 @@ type tally struct {
 	counts map[string]map[kmsg.Key]int
 }
 
-func (t *tally) add(f frame) (count int) {
+func (t *tally) add(r kafkatest.Request) (count int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.counts[f.clientID] == nil {
-		t.counts[f.clientID] = map[kmsg.Key]int{}
+	if t.counts[r.ClientID] == nil {
+		t.counts[r.ClientID] = map[kmsg.Key]int{}
 	}
-	t.counts[f.clientID][kmsg.Key(f.request.Key())]++
-	return t.counts[f.clientID][kmsg.Key(f.request.Key())]
+	t.counts[r.ClientID][r.Key()]++
+	return t.counts[r.ClientID][r.Key()]
 }
 
 func (t *tally) of(clientID string) map[kmsg.Key]int {
@@ -108,10 +108,12 @@ func TestSessionsExpireUnnoticed(t *testing.T) {
 	topic, selection, wanted, rawKeys := stageRawFrames(t, s)
 	lagKey := "lag " + strings.Replace(topic, "marked", "reader", 1) + " " + topic + " 0"
 	requests := tally{counts: map[string]map[kmsg.Key]int{}}
-	relay(t, s.address(briefListener), s.bound(briefListener), func(f frame) {
-		if first := requests.add(f) == 1; first && f.clientID == "late" && slices.Contains(rawKeys, kmsg.Key(f.request.Key())) {
-			time.Sleep(sessionLifetime + 100*time.Millisecond) // the broker goes by its own clock
-		}
+	serve(t, s.address(briefListener), func(client net.Conn) {
+		kafkatest.Relay(client, s.bound(briefListener), func(r kafkatest.Request) {
+			if first := requests.add(r) == 1; first && r.ClientID == "late" && slices.Contains(rawKeys, r.Key()) {
+				time.Sleep(sessionLifetime + 100*time.Millisecond) // the broker goes by its own clock
+			}
+		})
 	})
 	address := brokers(s.address(briefListener))
 	t.Run("first logins, which a JVM is slow over", func(t *testing.T) {

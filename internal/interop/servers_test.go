@@ -2,10 +2,7 @@ package interop
 
 import (
 	"context"
-	"encoding/binary"
-	"io"
 	"net"
-	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -13,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
 )
 
 const anyPort = "127.0.0.1:0"
@@ -52,69 +51,18 @@ func closedAddress(t *testing.T) string {
 	return listener.Addr().String()
 }
 
-// A frame is one request, as it was sent and decoded.
-type frame struct {
-	bytes         []byte
-	correlationID int32
-	clientID      string
-	request       kmsg.Request
-}
-
-func readFrame(r io.Reader) (frame, error) {
-	size := make([]byte, 4)
-	if _, err := io.ReadFull(r, size); err != nil {
-		return frame{}, err
-	}
-	body := make([]byte, binary.BigEndian.Uint32(size))
-	if _, err := io.ReadFull(r, body); err != nil {
-		return frame{}, err
-	}
-	reader := kbin.Reader{Src: body}
-	f := frame{bytes: slices.Concat(size, body), request: kmsg.RequestForKey(reader.Int16())}
-	f.request.SetVersion(reader.Int16())
-	f.correlationID, f.clientID = reader.Int32(), reader.String()
-	if f.request.IsFlexible() {
-		kmsg.SkipTags(&reader)
-	}
-	return f, f.request.ReadFrom(reader.Src)
-}
-
-// relay passes on what comes to one address to another. It shows each request to a function first, which may hold it up.
-func relay(t *testing.T, from, to string, see func(frame)) {
-	t.Helper()
-	serve(t, from, func(client net.Conn) {
-		broker, err := net.Dial("tcp", to)
-		if err != nil {
-			return
-		}
-		defer broker.Close()
-		go func() {
-			_, _ = io.Copy(client, broker)
-			_ = client.Close()
-		}()
-		for {
-			f, err := readFrame(client)
-			if err != nil {
-				return
-			}
-			see(f)
-			_, _ = broker.Write(f.bytes) // a failure ends the copy too
-		}
-	})
-}
-
 // mockBroker is a cluster of one with no topics and no groups, which takes any login. The function may change each answer.
 func mockBroker(t *testing.T, bend func(kmsg.Request, kmsg.Response)) (address string) {
 	t.Helper()
 	return serve(t, anyPort, func(conn net.Conn) {
 		for {
-			f, err := readFrame(conn)
+			request, err := kafkatest.ReadRequest(conn)
 			if err != nil {
 				return
 			}
-			response := mockAnswer(f.request, conn.LocalAddr())
-			bend(f.request, response)
-			body := kbin.AppendInt32(nil, f.correlationID)
+			response := mockAnswer(request.Body, conn.LocalAddr())
+			bend(request.Body, response)
+			body := kbin.AppendInt32(nil, request.CorrelationID)
 			if response.IsFlexible() {
 				body = append(body, 0)
 			}

@@ -19,13 +19,7 @@ func TestShareConsumer(t *testing.T) {
 	busy, quiet := group+" "+topic+" 0", group+" "+topic+" 1"
 	s.CreateTopic(t, topic, 0, 0)
 	s.Produce(t, topic, 0, kafkatest.Records{Count: 100})
-	fromStart := kmsg.IncrementalAlterConfigsRequest{Resources: []kmsg.IncrementalAlterConfigsRequestResource{{
-		ResourceType: kmsg.ConfigResourceTypeGroupConfig, ResourceName: group,
-		Configs: []kmsg.IncrementalAlterConfigsRequestResourceConfig{{Name: "share.auto.offset.reset", Value: new("earliest")}},
-	}}}
-	altered, err := fromStart.RequestWith(t.Context(), s.client(t).SeedBrokers()[0])
-	require.NoError(t, err)
-	require.Zero(t, altered.Resources[0].ErrorCode)
+	s.ShareFromStart(t, group)
 
 	kafkatest.StartJava(t, "-cp", s.classPath, "Acceptor", s.Addrs()[0], group, "pod", topic, "30")
 	r := start(t, nil, s.as(describer), "group_match: ^"+p, every("1s"), "stall_after: 2s")

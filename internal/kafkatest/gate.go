@@ -2,14 +2,11 @@ package kafkatest
 
 import (
 	"encoding/binary"
-	"errors"
-	"io"
 	"net"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -162,44 +159,22 @@ func (c *gateConn) Close() error {
 
 func (c *gateConn) Read(p []byte) (int, error) {
 	for len(c.unread) == 0 {
-		frame, err := c.readRequest()
+		request, err := ReadRequest(c.Conn)
 		if err != nil {
 			return 0, err
 		}
+		if strings.HasPrefix(request.ClientID, stagingID) {
+			c.staging.Store(true)
+		} else {
+			c.requests.Store(request.CorrelationID, request.Body)
+		}
 		if c.gate.hold(c.staging.Load()) {
-			c.unread = frame
+			c.unread = request.Frame
 		}
 	}
 	n := copy(p, c.unread)
 	c.unread = c.unread[n:]
 	return n, nil
-}
-
-func (c *gateConn) readRequest() ([]byte, error) {
-	frame := make([]byte, 4)
-	if _, err := io.ReadFull(c.Conn, frame); err != nil {
-		return nil, err
-	}
-	frame = append(frame, make([]byte, binary.BigEndian.Uint32(frame))...)
-	if _, err := io.ReadFull(c.Conn, frame[4:]); err != nil {
-		return nil, err
-	}
-	r := kbin.Reader{Src: frame[4:]}
-	request, version, correlation, client := kmsg.RequestForKey(r.Int16()), r.Int16(), r.Int32(), r.NullableString()
-	if request == nil {
-		return nil, errors.New("not a Kafka request")
-	}
-	if client != nil && strings.HasPrefix(*client, stagingID) {
-		c.staging.Store(true)
-		return frame, nil
-	}
-	request.SetVersion(version)
-	if request.IsFlexible() {
-		kmsg.SkipTags(&r)
-	}
-	err := request.ReadFrom(r.Src)
-	c.requests.Store(correlation, request)
-	return frame, err
 }
 
 func (c *gateConn) Write(frame []byte) (int, error) {

@@ -52,7 +52,7 @@ func (c *Cluster) Join(t testing.TB, protocol Protocol, group string, topics ...
 		if !AtLeast(4, 2) {
 			t.Skip("share groups need Kafka 4.2")
 		}
-		c.shareFromStart(t, group)
+		c.ShareFromStart(t, group)
 		options = append(options, kgo.ShareGroup(group))
 	}
 	var err error
@@ -63,7 +63,8 @@ func (c *Cluster) Join(t testing.TB, protocol Protocol, group string, topics ...
 	return m
 }
 
-func (c *Cluster) shareFromStart(t testing.TB, group string) {
+// ShareFromStart makes a share group begin at the start of a log, not at its end.
+func (c *Cluster) ShareFromStart(t testing.TB, group string) {
 	t.Helper()
 	request := kmsg.IncrementalAlterConfigsRequest{Resources: []kmsg.IncrementalAlterConfigsRequestResource{{
 		ResourceType: kmsg.ConfigResourceTypeGroupConfig,

@@ -1,9 +1,8 @@
 package soak
 
 import (
-	"encoding/binary"
-	"io"
 	"net"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -51,30 +50,9 @@ func (p *tap) open(t *testing.T, id int32) {
 func (p *tap) refuse(t *testing.T, id int32) { require.NoError(t, p.listeners[id].Close()) }
 
 func (p *tap) relay(client net.Conn, id int32) {
-	defer client.Close()
-	broker, err := net.DialTCP("tcp", nil, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: client.LocalAddr().(*net.TCPAddr).Port})
-	if err != nil {
-		return
-	}
-	defer broker.Close()
-	go func() {
-		defer client.Close()
-		_, _ = io.Copy(client, broker)
-	}()
-	requests := io.TeeReader(client, broker)
-	for {
-		var header struct {
-			Size int32
-			Key  kmsg.Key
-		}
-		if binary.Read(requests, binary.BigEndian, &header) != nil {
-			return
-		}
-		if header.Key == kmsg.Metadata {
+	kafkatest.Relay(client, strings.Replace(p.addrs[id], tapped.Host, "127.0.0.1", 1), func(r kafkatest.Request) {
+		if r.Key() == kmsg.Metadata {
 			p.asked.Store(id)
 		}
-		if _, err := io.CopyN(io.Discard, requests, int64(header.Size)-2); err != nil {
-			return
-		}
-	}
+	})
 }
