@@ -20,7 +20,7 @@ type committed struct {
 }
 
 func (s *Session) readCommits(ctx context.Context, fraction float64, inquiries []*inquiry) {
-	sideBySide(inquiries, coordinatorOf, func(address string, inquiries []*inquiry) { s.readCommitsAt(ctx, fraction, address, inquiries) })
+	onCoordinators(inquiries, func(address string, inquiries []*inquiry) { s.readCommitsAt(ctx, fraction, address, inquiries) })
 }
 
 func (s *Session) readCommitsAt(ctx context.Context, fraction float64, address string, inquiries []*inquiry) {

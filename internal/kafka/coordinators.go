@@ -11,6 +11,11 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
+// onCoordinators works on all the coordinators at once. It leaves out the groups for which none was found.
+func onCoordinators(inquiries []*inquiry, work func(address string, inquiries []*inquiry)) {
+	sideBySide(where(inquiries, func(q *inquiry) bool { return q.coordinator != "" }), coordinatorOf, work)
+}
+
 // locate finds the coordinators of groups that no broker listed, or that two did.
 func (s *Session) locate(ctx context.Context, inquiries []*inquiry) {
 	ctx, cancel := s.phase(ctx, 1.0/3)

@@ -87,8 +87,7 @@ func (s *Session) Groups(ctx context.Context, names []string) map[string]lag.Gro
 
 func (s *Session) inquire(ctx context.Context, inquiries []*inquiry) {
 	s.locate(ctx, where(inquiries, func(q *inquiry) bool { return q.coordinator == "" }))
-	located := where(inquiries, func(q *inquiry) bool { return q.coordinator != "" })
-	sideBySide(located, coordinatorOf, func(address string, inquiries []*inquiry) { s.inquireAt(ctx, address, inquiries) })
+	onCoordinators(inquiries, func(address string, inquiries []*inquiry) { s.inquireAt(ctx, address, inquiries) })
 }
 
 // inquireAt asks one coordinator for members and commits at once. It reads the commits again if the description shows
