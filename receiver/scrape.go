@@ -6,12 +6,12 @@ import (
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/health"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/scale"
 )
 
-// A Session answers the questions of one scrape. [kafka.Session] documents them, and the simulations have a model.
+// A Session answers the questions of one scrape, which must come in this order: each builds on those before it.
+// internal/kafka has the real one, and documents them; the simulations have a model.
 type Session interface {
 	StartEarly(ctx context.Context, groups []string, probes map[lag.Partition]lag.Probe)
 	Topics(ctx context.Context, listed []string) lag.Maybe[map[string]lag.Topic]
@@ -19,7 +19,7 @@ type Session interface {
 	Groups(ctx context.Context, names []string) map[string]lag.Group
 	Retention(ctx context.Context, topics []lag.TopicReport) (wait func() map[string]time.Duration)
 	Offsets(ctx context.Context, topics []lag.TopicReport)
-	EarlyHits() []kafka.EarlyHit
+	EarlyHits() []lag.EarlyHit
 	Probe(ctx context.Context, searches map[lag.Partition]*age.Search)
 	Inspect(ctx context.Context, logs lag.Logs)
 	End() []lag.Fault
@@ -81,7 +81,7 @@ func (r *Reporter) Scrape(ctx context.Context, session Session) *lag.Report {
 
 	// 4. Time lag, which tells which commits to inspect; and once more for those that stood before markers.
 	if up {
-		r.learnEarly(session.EarlyHits())
+		r.ages.LearnEarly(r.logs, session.EarlyHits())
 		r.measureTimes(ctx, session, report)
 		if r.settings.InspectRecords && r.skipMarkers(ctx, session, now, report, topics) {
 			r.measureTimes(ctx, session, report)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -79,6 +80,19 @@ func TestListedTopicThatDoesNotExist(t *testing.T) {
 		r.has("kafka.lag.scrape.failures", values{"": float64(scrapes + 1)})
 	}
 	require.False(t, s.cluster.HasTopic(t, s.prefix+"typo"))
+}
+
+func TestListedTopicIsNotCalledNonexistentWithoutAnAnswer(t *testing.T) {
+	s := newFakeStage(t, "the answer is held back in the broker")
+	s.settings.Timeout = 4 * time.Second
+	s.expect("billing", "hidden")
+	s.fake.Intercept(func(x kafkatest.Exchange) {
+		if request, ok := x.Request.(*kmsg.MetadataRequest); ok && len(request.Topics) > 0 {
+			<-t.Context().Done()
+		}
+	})
+	s.attempt()
+	require.Equal(t, 1, s.logs.FilterMessageSnippet("it does not exist, or we may not describe it").Len())
 }
 
 func TestUncommittedFromLatest(t *testing.T) {

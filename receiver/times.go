@@ -6,17 +6,8 @@ import (
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
-
-func (r *Reporter) learnEarly(hits []kafka.EarlyHit) {
-	for _, early := range hits {
-		if history := r.ages[early.Partition]; history != nil && r.logs[early.Partition].Fresh {
-			history.LearnEarly(early.Probe, early.Hit)
-		}
-	}
-}
 
 // An interest is what the groups want to know of one partition.
 type interest struct {

@@ -37,3 +37,12 @@ func (all Histories) Early(now time.Time) map[lag.Partition]lag.Probe {
 	}
 	return probes
 }
+
+// LearnEarly takes in, after See, the records that early probes found.
+func (all Histories) LearnEarly(logs lag.Logs, hits []lag.EarlyHit) {
+	for _, early := range hits {
+		if history := all[early.Partition]; history != nil && logs[early.Partition].Fresh {
+			history.LearnEarly(early.Probe, early.Hit)
+		}
+	}
+}

@@ -30,7 +30,7 @@ type collector struct {
 	lastAt  time.Time
 }
 
-func (s *stage) startCollector() *collector {
+func (s *stage) startCollector(args ...string) *collector {
 	c := &collector{}
 	backend := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // a short one fails to decode
@@ -40,8 +40,8 @@ func (s *stage) startCollector() *collector {
 	}))
 	s.Cleanup(backend.Close)
 	s.link.take()
-	c.process = s.start([]string{"OTLP_EXPORTER=otlp_http", "OTLP_HTTP_ENDPOINT=" + backend.URL},
-		"../../_build/otelcol-kafkalag", "--config", "../../deploy/collector/otlp.yaml", "--set", "service.telemetry.metrics.level=none")
+	command := []string{"../../_build/otelcol-kafkalag", "--config", "../../deploy/collector/otlp.yaml", "--set", "service.telemetry.metrics.level=none"}
+	c.process = s.start([]string{"OTLP_EXPORTER=otlp_http", "OTLP_HTTP_ENDPOINT=" + backend.URL}, append(command, args...)...)
 	return c
 }
 
@@ -66,6 +66,8 @@ func (c *collector) take() (exports [][]byte) {
 	return exports
 }
 
+const lagMetric = "kafka.consumer_group.lag"
+
 // An output is the live points of one scrape: how many each metric has, and their sum.
 type output struct {
 	points map[string]int
@@ -80,7 +82,7 @@ func (o output) series() (series int) {
 }
 
 func (o output) requireWhole(t *testing.T, commits int) {
-	require.Equal(t, commits, o.points["kafka.consumer_group.lag"])
+	require.Equal(t, commits, o.points[lagMetric])
 	require.Zero(t, o.sums["kafka.lag.scrape.errors"])
 }
 

@@ -59,7 +59,7 @@ func (r *run) requireWarning(t *testing.T, reason, cause, detail string) {
 		require.NotEmpty(t, warning.ContextMap()["broker"])
 		require.NotEmpty(t, warning.ContextMap()["remedy"])
 	}
-	require.Regexp(t, fmt.Sprintf("(?m)^\\| `\\Q%s\\E[^|]*\\| `%s` \\|", cause, reason), manual(t), "the table of messages lacks it")
+	require.Regexp(t, fmt.Sprintf("(?m)^\\| `\\Q%s\\E[^|]*\\| `%s` \\|", cause, reason), manual(t, "troubleshooting.md"), "the table of messages lacks it")
 }
 
 func TestMistakesAgainstKafkaAreNamed(t *testing.T) {

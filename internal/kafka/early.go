@@ -15,14 +15,7 @@ type earlyQuestions struct {
 	stops     map[string]context.CancelFunc // by broker
 	listings  map[string]func() brokerListing
 	inquiries []func() []*inquiry
-	hits      []func() []EarlyHit
-}
-
-// An EarlyHit is the record that a probe found before the end of its partition was read.
-type EarlyHit struct {
-	Partition lag.Partition
-	Probe     lag.Probe
-	Hit       lag.Hit
+	hits      []func() []lag.EarlyHit
 }
 
 // StartEarly asks about the groups, and sends the probes, that this scrape will probably need. It does not wait.
@@ -49,7 +42,7 @@ func (s *Session) StartEarly(ctx context.Context, groups []string, probes map[la
 			return inquiries[address]
 		}))
 		s.early.listings[address] = meanwhile(s, func() brokerListing { return s.listOn(ctx, address) })
-		s.early.hits = append(s.early.hits, meanwhile(s, func() []EarlyHit { return s.probeEarly(ctx, address, partitions[address], probes) }))
+		s.early.hits = append(s.early.hits, meanwhile(s, func() []lag.EarlyHit { return s.probeEarly(ctx, address, partitions[address], probes) }))
 	}
 }
 
@@ -75,8 +68,8 @@ func (e earlyQuestions) waitForInquiries() map[string]*inquiry {
 
 // EarlyHits waits for the probes that StartEarly sent. It leaves out those that failed, which Probe will send again,
 // and those that found nothing: a record may have come between them and the reading of the end.
-func (s *Session) EarlyHits() []EarlyHit {
-	var hits []EarlyHit
+func (s *Session) EarlyHits() []lag.EarlyHit {
+	var hits []lag.EarlyHit
 	for _, wait := range s.early.hits {
 		hits = append(hits, wait()...)
 	}

@@ -85,7 +85,7 @@ func nextProbes(searches map[lag.Partition]*age.Search, open []lag.Partition, la
 }
 
 // probeEarly may take half of the budget, and leaves the rest to the groups that are behind.
-func (s *Session) probeEarly(ctx context.Context, address string, partitions []lag.Partition, wanted map[lag.Partition]lag.Probe) (hits []EarlyHit) {
+func (s *Session) probeEarly(ctx context.Context, address string, partitions []lag.Partition, wanted map[lag.Partition]lag.Probe) (hits []lag.EarlyHit) {
 	ctx, cancel := s.phase(ctx, 1.0/3)
 	defer cancel()
 	b := s.budget()
@@ -96,7 +96,7 @@ func (s *Session) probeEarly(ctx context.Context, address string, partitions []l
 		}
 		for i, answer := range s.probeOn(ctx, address, []lane{earlyLane}, []probeRequest{request})[0] {
 			if answer.err == nil && answer.Offset >= 0 {
-				hits = append(hits, EarlyHit{request.partitions[i], request.probes[i], answer.Hit})
+				hits = append(hits, lag.EarlyHit{Partition: request.partitions[i], Probe: request.probes[i], Hit: answer.Hit})
 			}
 		}
 		partitions = partitions[len(request.partitions):]

@@ -112,12 +112,14 @@ func (s *Session) explainAbsent(ctx context.Context, names []string) {
 	defer cancel()
 	response, faults := askAny(ctx, s, func(c *conn) (*sarama.MetadataResponse, error) { return c.metadata(names) })
 	for _, name := range names {
-		err := sarama.ErrUnknownTopicOrPartition
-		if faults == nil && slices.ContainsFunc(response.Topics, func(t *sarama.TopicMetadata) bool {
+		fault := faultOf(sarama.ErrUnknownTopicOrPartition, "", topicSubject(name))
+		if faults != nil {
+			fault.Cause += ", or we may not describe it: no broker said which"
+		} else if slices.ContainsFunc(response.Topics, func(t *sarama.TopicMetadata) bool {
 			return t.Name == name && t.Err == sarama.ErrTopicAuthorizationFailed
 		}) {
-			err = sarama.ErrTopicAuthorizationFailed
+			fault = faultOf(sarama.ErrTopicAuthorizationFailed, "", topicSubject(name))
 		}
-		s.record(faultOf(err, "", topicSubject(name)))
+		s.record(fault)
 	}
 }

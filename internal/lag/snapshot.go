@@ -109,3 +109,10 @@ type Hit struct {
 	Offset int64
 	At     int64 // Unix milliseconds
 }
+
+// An EarlyHit is the record that a probe found before the end of its partition was read.
+type EarlyHit struct {
+	Partition Partition
+	Probe     Probe
+	Hit       Hit
+}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -71,12 +70,12 @@ func (s *session) Offsets(_ context.Context, topics []lag.TopicReport) {
 	}
 }
 
-func (s *session) EarlyHits() (hits []kafka.EarlyHit) {
+func (s *session) EarlyHits() (hits []lag.EarlyHit) {
 	for p, probe := range s.early {
 		if topic := s.cluster.Topics[p.Topic]; topic != nil && !topic.Logs[p.Index].Leaderless {
 			s.probes++
 			if hit, found := topic.Logs[p.Index].probe(probe).Get(); found {
-				hits = append(hits, kafka.EarlyHit{Partition: p, Probe: probe, Hit: hit})
+				hits = append(hits, lag.EarlyHit{Partition: p, Probe: probe, Hit: hit})
 			}
 		}
 	}
