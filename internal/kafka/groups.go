@@ -45,7 +45,7 @@ func where(inquiries []*inquiry, keep func(*inquiry) bool) []*inquiry {
 
 // Groups asks the coordinators for the members and commits of the named groups. It follows ListGroups.
 func (s *Session) Groups(ctx context.Context, names []string) map[string]lag.Group {
-	early := s.early.earlyInquiries()
+	early := s.early.waitForInquiries()
 	inquiries := make([]*inquiry, len(names))
 	var unasked []*inquiry
 	for i, name := range names {
@@ -87,8 +87,7 @@ func (s *Session) Groups(ctx context.Context, names []string) map[string]lag.Gro
 
 func (s *Session) inquire(ctx context.Context, inquiries []*inquiry) {
 	s.locate(ctx, where(inquiries, func(q *inquiry) bool { return q.coordinator == "" }))
-	located := where(inquiries, func(q *inquiry) bool { return q.coordinator != "" })
-	sideBySide(located, coordinatorOf, func(address string, inquiries []*inquiry) { s.inquireAt(ctx, address, inquiries) })
+	onCoordinators(inquiries, func(address string, inquiries []*inquiry) { s.inquireAt(ctx, address, inquiries) })
 }
 
 // inquireAt asks one coordinator for members and commits at once. It reads the commits again if the description shows

@@ -21,23 +21,10 @@ const (
 	firstProbeChunk    = 400
 	largestProbeChunk  = 2000
 	probeRequestTime   = 200 * time.Millisecond
-
-	maxRounds = 32
 )
 
 // A request may name a partition only once, so further probes of it need lanes that are idle by then.
 var probeLanes = []lane{commitsLane, listLane, lane(lag.Classic)}
-
-// A budget says when to stop starting probes or fetches. What is then still open goes on in the next scrape.
-type budget struct {
-	work time.Duration // of one broker, added up over its lanes
-	stop time.Time
-}
-
-func (s *Session) budget() budget {
-	work := s.timeout / 4
-	return budget{work, time.Now().Add(min(work, time.Until(s.deadline)/2))}
-}
 
 func (s *Session) mayProbe(address string, b budget) bool {
 	s.mu.Lock()
@@ -98,7 +85,7 @@ func nextProbes(searches map[lag.Partition]*age.Search, open []lag.Partition, la
 }
 
 // probeEarly may take half of the budget, and leaves the rest to the groups that are behind.
-func (s *Session) probeEarly(ctx context.Context, address string, partitions []lag.Partition, wanted map[lag.Partition]lag.Probe) (hits []EarlyHit) {
+func (s *Session) probeEarly(ctx context.Context, address string, partitions []lag.Partition, wanted map[lag.Partition]lag.Probe) (hits []lag.EarlyHit) {
 	ctx, cancel := s.phase(ctx, 1.0/3)
 	defer cancel()
 	b := s.budget()
@@ -109,7 +96,7 @@ func (s *Session) probeEarly(ctx context.Context, address string, partitions []l
 		}
 		for i, answer := range s.probeOn(ctx, address, []lane{earlyLane}, []probeRequest{request})[0] {
 			if answer.err == nil && answer.Offset >= 0 {
-				hits = append(hits, EarlyHit{request.partitions[i], request.probes[i], answer.Hit})
+				hits = append(hits, lag.EarlyHit{Partition: request.partitions[i], Probe: request.probes[i], Hit: answer.Hit})
 			}
 		}
 		partitions = partitions[len(request.partitions):]
