@@ -112,7 +112,7 @@ func parseAll(t *testing.T, text string) map[string]object {
 	t.Helper()
 	objects := map[string]object{}
 	for document := range strings.SplitSeq(text, "\n---\n") {
-		o := parse(t, document)
+		o := parse(t, strings.TrimRight(document, "\n")+"\n")
 		require.NotContains(t, objects, o.Kind)
 		objects[o.Kind] = o
 	}
