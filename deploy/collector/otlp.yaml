@@ -13,8 +13,9 @@ exporters:
     tls:
       insecure: ${env:OTLP_GRPC_INSECURE:-false}
     sending_queue: &queue
-      # A scrape enters the queue whole or not at all. A partition is three points, and up to six in trouble, so this
-      # suits the default max_partitions. It also bounds memory while the backend is down: lower it for a small cluster.
+      # A scrape enters the queue whole or not at all, so this must exceed its series (docs/performance.md). That holds for
+      # 150,000 commits of any kind, and for 500,000 healthy ones on topics of 10 partitions. It also bounds memory
+      # while the backend is down: lower it for a small cluster.
       sizer: items
       queue_size: 3000000
       # A gRPC server drops a message above 4 MiB. 4096 points stay under that at up to 1 KiB each.

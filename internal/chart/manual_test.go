@@ -41,6 +41,16 @@ func TestTheManualsSamplesInstall(t *testing.T) {
 	}
 }
 
+func TestTheAutoscalingPagesFormulaFitsTheShippedObject(t *testing.T) {
+	t.Parallel()
+	sample := regexp.MustCompile("```yaml\n(scalingModifiers:.*)\n```").FindStringSubmatch(readFile(t, root+"docs/autoscaling.md"))
+	require.NotNil(t, sample)
+	shipped := readFile(t, root+"deploy/keda/metrics-api.yaml")
+	edited := strings.Replace(shipped, "  advanced:\n", "  advanced:\n    "+sample[1]+"\n", 1)
+	require.NotEqual(t, shipped, edited)
+	assert.NoError(t, newNamespace(t, "baseline").admit(parse(t, edited)))
+}
+
 func TestTheManualsSizesAreTheCharts(t *testing.T) {
 	t.Parallel()
 	rows := regexp.MustCompile(`(?m)^\| ([\d,]+)[^|]* \| (\d+Mi), (\d+m) \| (\d+Mi), (\d+m) \|$`).FindAllStringSubmatch(readFile(t, manual), -1)
