@@ -33,22 +33,7 @@ func (j journal) scrapes(t *testing.T) (all []samples) {
 	for line := range strings.Lines(readFile(t, j.path)) {
 		metrics, err := new(pmetric.JSONUnmarshaler).UnmarshalMetrics([]byte(line))
 		require.NoError(t, err)
-		var live samples
-		for _, metric := range metrics.ResourceMetrics().At(0).ScopeMetrics().At(0).Metrics().All() {
-			if metric.Type() != pmetric.MetricTypeGauge {
-				continue
-			}
-			for _, point := range metric.Gauge().DataPoints().All() {
-				s := sample{metric.Name(), labels{}, point.DoubleValue() + float64(point.IntValue())}
-				for key, value := range point.Attributes().All() {
-					s.labels[key] = value.AsString()
-				}
-				if !point.Flags().NoRecordedValue() {
-					live = append(live, s)
-				}
-			}
-		}
-		all = append(all, live)
+		all = append(all, liveGauges(metrics))
 	}
 	require.Greater(t, len(all), 1)
 	return all

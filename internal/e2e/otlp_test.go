@@ -120,29 +120,8 @@ func (b *backend) Export(_ context.Context, request pmetricotlp.ExportRequest) (
 	defer b.mu.Unlock()
 	b.batches = append(b.batches, request.Metrics().DataPointCount())
 	b.bytes += new(pmetric.ProtoMarshaler).MetricsSize(request.Metrics())
-	for _, resource := range request.Metrics().ResourceMetrics().All() {
-		for _, scope := range resource.ScopeMetrics().All() {
-			for _, metric := range scope.Metrics().All() {
-				if metric.Type() == pmetric.MetricTypeGauge {
-					b.keep(metric)
-				}
-			}
-		}
-	}
+	b.points = append(b.points, liveGauges(request.Metrics())...)
 	return pmetricotlp.NewExportResponse(), nil
-}
-
-func (b *backend) keep(gauge pmetric.Metric) {
-	for _, point := range gauge.Gauge().DataPoints().All() {
-		if point.Flags().NoRecordedValue() {
-			continue
-		}
-		s := sample{name: gauge.Name(), labels: labels{}, value: float64(point.IntValue()) + point.DoubleValue()}
-		for key, value := range point.Attributes().All() {
-			s.labels[key] = value.AsString()
-		}
-		b.points = append(b.points, s)
-	}
 }
 
 func (b *backend) awaitLags(t *testing.T, count int) (lags samples) {

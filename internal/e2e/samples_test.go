@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"go.opentelemetry.io/collector/pdata/pmetric"
+
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
 )
 
@@ -46,6 +48,27 @@ func (s samples) lacks(name string, with labels) error {
 		return fmt.Errorf("want no %s%v, have %v", name, with, found)
 	}
 	return nil
+}
+
+// liveGauges returns the points of gauges, without those that end a series.
+func liveGauges(metrics pmetric.Metrics) (live samples) {
+	for _, resource := range metrics.ResourceMetrics().All() {
+		for _, metric := range resource.ScopeMetrics().At(0).Metrics().All() {
+			if metric.Type() != pmetric.MetricTypeGauge {
+				continue
+			}
+			for _, point := range metric.Gauge().DataPoints().All() {
+				s := sample{metric.Name(), labels{}, point.DoubleValue() + float64(point.IntValue())}
+				for key, value := range point.Attributes().All() {
+					s.labels[key] = value.AsString()
+				}
+				if !point.Flags().NoRecordedValue() {
+					live = append(live, s)
+				}
+			}
+		}
+	}
+	return live
 }
 
 // A source reads a backend.
