@@ -39,10 +39,14 @@ type stage struct {
 	committers []*kadm.Client // several, since a connection carries one commit at a time
 }
 
-func newStage(t *testing.T) *stage {
+func skipUnlessMeasuring(t *testing.T) {
 	if !*measure {
 		t.Skip("run make bench")
 	}
+}
+
+func newStage(t *testing.T) *stage {
+	skipUnlessMeasuring(t)
 	s := &stage{T: t, link: newLink(t)}
 	s.cluster = kafkatest.NewReal(t, kafkatest.Config{
 		Brokers:    brokers,
