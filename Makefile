@@ -28,7 +28,7 @@ run: build demo
 	@exec $(DEMO) $(COLLECTOR) deploy/collector/prometheus.yaml
 
 build: $(TOOLS)/builder
-	@test -x $(COLLECTOR) || echo 'Downloading and compiling the OpenTelemetry Collector. This takes a few quiet minutes the first time, and seconds after that.'
+	@test -x $(COLLECTOR) || echo 'Downloading and compiling the OpenTelemetry Collector. This takes several quiet minutes the first time, and seconds after that.'
 	env dist.version=$(VERSION) $(TOOLS)/builder --config builder-config.yaml
 
 comma := ,

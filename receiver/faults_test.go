@@ -18,6 +18,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 // stageSpread gives a group of broker 0 the lags 10, 20 and 40 on brokers 0, 1 and 2, and returns the start of its keys.
@@ -185,6 +186,42 @@ func TestHungCoordinatorCostsOnlyItsOwnGroups(t *testing.T) {
 	r.hasTimeLag(lucky+"/orders/0", interval)
 	r.has("status", values{orphan + "/orders/0/unknown": 1})
 	require.InDelta(t, 1, r.value("members", lucky), 0)
+}
+
+func TestWaitingForASlowCoordinatorAddsNoLagToOtherGroups(t *testing.T) {
+	t.Parallel()
+	s := newFakeStage(t, "one coordinator has to answer after another")
+	s.topic("orders", 0)
+	s.fill("orders", 100)
+	prompt, slow := s.groupOn(1), s.groupOn(2)
+	s.commit(prompt, "orders", 100)
+	s.commit(slow, "orders", 10)
+
+	// Once both have been asked, the receiver next reads its clock when it has the prompt coordinator's answer.
+	var answering atomic.Bool
+	bothAsked, answered := make(chan struct{}), make(chan struct{})
+	noteAnswer := sync.OnceFunc(func() { close(answered) })
+	s.settings.Clock = func() lag.Moment {
+		if answering.Load() {
+			defer noteAnswer()
+		}
+		return s.clock.read()
+	}
+	s.fake.Intercept(func(x kafkatest.Exchange) {
+		switch {
+		case x.Request.Key() != kmsg.OffsetFetch.Int16():
+		case x.Broker == 1:
+			<-bothAsked
+			answering.Store(true)
+		default:
+			close(bothAsked)
+			<-answered
+			s.clock.pass(2 * time.Second)
+			s.fill("orders", 50)
+			s.commit(prompt, "orders", 150)
+		}
+	})
+	s.scrape().has("lag", values{prompt + "/orders/0": 0, slow + "/orders/0": 140})
 }
 
 func TestAllBrokersHang(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"time"
 
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -26,14 +25,14 @@ func (s *Session) readCommits(ctx context.Context, fraction float64, inquiries [
 func (s *Session) readCommitsAt(ctx context.Context, fraction float64, address string, inquiries []*inquiry) {
 	ctx, cancel := s.phase(ctx, fraction)
 	defer cancel()
-	asked := time.Now()
+	asked := s.client.clock().Steady
 	var wg sync.WaitGroup
 	wg.Go(func() {
 		s.readCommitsWith(ctx, route{address, sharesLane}, (*conn).shareCommits, where(inquiries, func(q *inquiry) bool { return q.asShare }))
 	})
 	s.readCommitsWith(ctx, route{address, commitsLane}, (*conn).commits, where(inquiries, func(q *inquiry) bool { return !q.asShare }))
 	wg.Wait()
-	answered := time.Now()
+	answered := s.client.clock().Steady
 	for _, q := range inquiries {
 		q.commitsAsked, q.commitsAnswered = asked, answered
 	}
