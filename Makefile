@@ -12,6 +12,7 @@ VERSION := $(RELEASE)$(if $(TAGGED),,$(COMMIT:%=-g%))
 COLLECTOR := _build/otelcol-kafkalag
 DEMO := _build/demo
 TOOLS := _build/tools
+GOLANGCI_LINT := $(TOOLS)/golangci-lint
 MODULES := . probe probe/integration
 
 # These mostly wait for rebalances, so more of them can run at once than there are cores.
@@ -90,8 +91,8 @@ bench: build
 	go test -run '^$$' -bench . -benchmem ./internal/lag ./internal/age ./internal/health ./internal/web ./receiver
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/bench -v -count 1 -timeout 60m -measure -peer "$$PEER" -peer-url "$$PEER_URL"
 
-lint: $(TOOLS)/golangci-lint
-	for module in $(MODULES); do (cd $$module && "$(CURDIR)/$(TOOLS)/golangci-lint" run ./...) || exit; done
+lint: $(GOLANGCI_LINT)
+	for module in $(MODULES); do (cd $$module && "$(abspath $(GOLANGCI_LINT))" run ./...) || exit; done
 
 vet:
 	for module in $(MODULES); do go vet -C $$module ./... || exit; done

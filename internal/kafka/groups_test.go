@@ -26,7 +26,7 @@ func TestAGroupBetweenCoordinatorsBlamesNoBroker(t *testing.T) {
 			response.Coordinators[0].ErrorCode = kerr.CoordinatorNotAvailable.Code
 		}
 	})
-	client := NewClient(Settings{Brokers: fake.Addrs(), ClientID: "test", DialTimeout: time.Minute}, nil)
+	client := NewClient(Settings{Brokers: fake.Addrs(), ClientID: "test", DialTimeout: time.Minute}, func() lag.Moment { return lag.Moment{} })
 	defer client.Close()
 
 	s := client.Begin(time.Minute)
