@@ -21,7 +21,7 @@ linters:
           files: ["**/internal/{lag,age,health,scale,stall}/*.go", "!$test"]
           list-mode: strict
           allow:
-            [cmp, crypto/sha256, errors, fmt, iter, maps, math, regexp, slices, sort, strings, time,
+            [cmp, crypto/sha256, errors, fmt, iter, maps, math, regexp, slices, sort, strconv, strings, sync, time,
              github.com/kafkalagreceiver/kafkalagreceiver/internal/lag]
         kafka: # nothing else of the receiver knows which client it uses
           files: ["!**/internal/kafka/*.go", "!**/probe/**", "!$test"]
