@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -138,25 +136,9 @@ func (s sandbox) await(port, path, words string) (page string) {
 func (s sandbox) get(ctx context.Context, port, path string) (string, error) {
 	for _, p := range s.container.Ports {
 		if p.Name == port {
-			return fetch(ctx, fmt.Sprintf("http://%s:%d%s", s.host, p.Number, path))
+			page, err := kafkatest.Get(ctx, fmt.Sprintf("http://%s:%d%s", s.host, p.Number, path))
+			return string(page), err
 		}
 	}
 	return "", fmt.Errorf("the container has no port %q", port)
-}
-
-func fetch(ctx context.Context, url string) (string, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return "", err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return "", err
-	}
-	defer response.Body.Close()
-	page, err := io.ReadAll(response.Body)
-	if err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("%s: %s", response.Status, page)
-	}
-	return string(page), err
 }

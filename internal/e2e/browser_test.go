@@ -32,7 +32,7 @@ func startBrowser(t *testing.T) *browser {
 	start(t, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home}, "chromedriver", "--port="+port)
 	b := &browser{t: t, url: "http://127.0.0.1:" + port}
 	kafkatest.Await(t, func(ctx context.Context) error {
-		_, err := get(ctx, b.url+"/status")
+		_, err := kafkatest.Get(ctx, b.url+"/status")
 		return err
 	})
 

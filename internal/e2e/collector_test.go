@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
 )
 
 // A collector is the built one, with a shipped configuration.
@@ -40,7 +42,7 @@ var (
 // exporter reads Prometheus's text format, for names that need no escapes.
 func exporter(addr string) source {
 	return func(ctx context.Context) (samples, error) {
-		page, err := get(ctx, "http://"+addr+"/metrics")
+		page, err := kafkatest.Get(ctx, "http://"+addr+"/metrics")
 		if err != nil {
 			return nil, err
 		}

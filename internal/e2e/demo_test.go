@@ -62,7 +62,7 @@ func TestDemoShowsItsStatusesAndStopsWhole(t *testing.T) {
 	assert.Contains(t, demo.output(t), "http://"+addr+"/metrics")
 	printed := regexp.MustCompile(`The status page is at (\S+)`).FindStringSubmatch(demo.output(t))
 	require.NotNil(t, printed)
-	page, err := get(t.Context(), printed[1]+"?group=indexer")
+	page, err := kafkatest.Get(t.Context(), printed[1]+"?group=indexer")
 	require.NoError(t, err)
 	assert.Contains(t, string(page), "1 stalled, 2 ok")
 	assert.Zero(t, demo.stop(), "exit code")

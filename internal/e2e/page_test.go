@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
 )
 
 const (
@@ -32,7 +34,7 @@ func TestThePageInChromium(t *testing.T) {
 		c := startCollector(t, "prometheus.yaml", fake.ListenAddrs(),
 			"receivers: {kafka_lag: {collection_interval: 1s, stall_after: 2s, initial_delay: "+delay+", http: {endpoint: '"+addr+"'}}}")
 		c.metrics.await(t, func(samples) error {
-			_, err := get(t.Context(), "http://"+addr)
+			_, err := kafkatest.Get(t.Context(), "http://"+addr)
 			return err
 		})
 		return c

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
 )
 
 // A prometheus is a real server that scrapes one collector.
@@ -59,7 +61,7 @@ func fastRules(t *testing.T) string {
 // ask returns the data of an answer from the HTTP API.
 func ask[Data any](ctx context.Context, p *prometheus, route string, params url.Values) (Data, error) {
 	var answer struct{ Data Data }
-	body, err := get(ctx, "http://"+p.addr+"/api/v1/"+route+"?"+params.Encode())
+	body, err := kafkatest.Get(ctx, "http://"+p.addr+"/api/v1/"+route+"?"+params.Encode())
 	if err == nil {
 		err = json.Unmarshal(body, &answer)
 	}

@@ -38,7 +38,7 @@ func askAsKEDA(t *testing.T, addr, group string) func(context.Context) (int, err
 	require.NoError(t, err)
 	route := "http://" + addr + strings.Replace(shipped.Path, "notifications", url.PathEscape(group), 1)
 	return func(ctx context.Context) (replicas int, err error) {
-		body, err := get(ctx, route)
+		body, err := kafkatest.Get(ctx, route)
 		if err != nil {
 			return 0, err
 		}

@@ -39,7 +39,7 @@ func TestEachGroupIsOnOneShardAndTheOthersSayWhich(t *testing.T) {
 		owner := slices.IndexFunc(reported, func(page samples) bool { return page.has(lagSeries, labels{"group": group}, float64(lag)) == nil })
 		require.NotEqual(t, -1, owner, "no shard has %s", group)
 		for index, site := range sites {
-			_, err := get(t.Context(), "http://"+site+"/api/v1/groups/"+group)
+			_, err := kafkatest.Get(t.Context(), "http://"+site+"/api/v1/groups/"+group)
 			if index == owner {
 				assert.NoError(t, err)
 				continue
