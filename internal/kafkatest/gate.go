@@ -37,7 +37,7 @@ func newGate(broker int32, intercept func(Exchange)) (*gate, error) {
 }
 
 func (g *gate) open() error {
-	listener, err := net.Listen("tcp", g.port.addr())
+	listener, err := g.port.listen()
 	if err != nil {
 		return err
 	}

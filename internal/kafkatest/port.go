@@ -1,9 +1,12 @@
 package kafkatest
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"syscall"
+	"time"
 )
 
 // A port is a loopback TCP port that stays ours while nothing listens on it, as when its broker is dead.
@@ -27,6 +30,16 @@ func claimPort() (port, error) {
 		p.release()
 	}
 	return port{}, fmt.Errorf("no free port: %w", err)
+}
+
+// listen waits out a socket that we have just closed: a child process holds a copy of it from its fork to its exec.
+func (p port) listen() (net.Listener, error) {
+	for deadline := time.Now().Add(5 * time.Second); ; time.Sleep(10 * time.Millisecond) {
+		listener, err := net.Listen("tcp", p.addr())
+		if !errors.Is(err, syscall.EADDRINUSE) || time.Now().After(deadline) {
+			return listener, err
+		}
+	}
 }
 
 func (p port) addr() string { return fmt.Sprintf("127.0.0.1:%d", p.number) }
