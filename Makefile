@@ -67,13 +67,13 @@ quietly-%:
 
 # One package at a time: each starts brokers of its own. Go's test cache does not see the programs that they run.
 test-cases:
-	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -p 1 -count 1 -timeout 20m ./receiver ./internal/interop
+	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -p 1 -count 1 -timeout 20m ./receiver ./internal/testing/interop
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -C probe/integration -count 1 $(PROBE_TESTS)
 
 programs: build demo $(TOOLS)/prometheus
 
 test-built: programs
-	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -count 1 -timeout 20m ./internal/e2e
+	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -count 1 -timeout 20m ./internal/testing/e2e
 
 test-alerts: $(TOOLS)/promtool
 	$(TOOLS)/promtool check rules --lint-fatal deploy/prometheus/alerts.yaml
@@ -81,15 +81,15 @@ test-alerts: $(TOOLS)/promtool
 
 # Needs helm, etcd, kube-apiserver and kube-controller-manager on PATH.
 test-chart: build
-	go test -count 1 -parallel 4 ./internal/chart -chart
+	go test -count 1 -parallel 4 ./internal/testing/chart -chart
 
 soak:
-	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/soak -run Soak -v -timeout 40m -soak=20m
+	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/testing/soak -run Soak -v -timeout 40m -soak=20m
 
 # PEER and PEER_URL, in the environment, add another monitor.
 bench: build
 	go test -run '^$$' -bench . -benchmem ./internal/lag ./internal/age ./internal/health ./internal/web ./receiver
-	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/bench -v -count 1 -timeout 60m -measure -peer "$$PEER" -peer-url "$$PEER_URL"
+	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/testing/bench -v -count 1 -timeout 60m -measure -peer "$$PEER" -peer-url "$$PEER_URL"
 
 lint: $(GOLANGCI_LINT)
 	for module in $(MODULES); do (cd $$module && "$(abspath $(GOLANGCI_LINT))" run ./...) || exit; done

@@ -21,7 +21,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
 
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
 )
 

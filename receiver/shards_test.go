@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 

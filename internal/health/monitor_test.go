@@ -10,7 +10,7 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// The rules themselves are tested by the timelines in testdata, which internal/sim runs.
+// The rules themselves are tested by the timelines in testdata, which internal/testing/sim runs.
 
 var policy = lag.Policy{DelayTarget: time.Minute, StallAfter: 3 * time.Minute}
 

@@ -9,7 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/scale"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/sim"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/sim"
 )
 
 var untuned = lag.Scaling{MembersPerReplica: 1}

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/sim"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/sim"
 )
 
 // steady is 12 partitions of 20 records a second, with members that can read 100.

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/sim"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/sim"
 )
 
 // A stage is the group "app" on the topic "events", with a receiver that scrapes it. Nothing acts on the advice.

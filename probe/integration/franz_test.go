@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 	"github.com/kafkalagreceiver/kafkalagreceiver/probe"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafkatest"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 )
 
 const password = "s3cret-word"

@@ -1,0 +1,62 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
+)
+
+func TestStoppedConsumerPagesUntilItDrains(t *testing.T) {
+	t.Parallel()
+	prefix := kafkatest.Prefix()
+	topic, indexer, bot, abandoned := prefix+"chat", prefix+"indexer", prefix+"bot", prefix+"abandoned"
+	consume := func() *kafkatest.Process {
+		return kafkatest.StartJava(t, kafkatest.ConsoleConsumerTool(),
+			"--bootstrap-server", kafka.Addrs()[0], "--topic", topic, "--group", indexer, "--from-beginning")
+	}
+	stageLag(t, abandoned, topic, 50)
+	keepsUp := kafka.Join(t, kafkatest.Classic, bot, topic)
+	keepsUp.Commit(t, topic, 100)
+	consumer := consume()
+	kafka.AwaitCommit(t, indexer, topic, 0, 100)
+	c := startCollector(t, "prometheus.yaml", kafka.Addrs(), watching(prefix))
+	p := startPrometheus(t, c.addr, fastRules(t))
+	// With no groups entry, it pages only because Prometheus has seen it alive.
+	p.query("kafka_consumer_group_members").awaitValue(t, "", labels{"group": indexer}, 1)
+	p.query(lagSeries).awaitValue(t, "", labels{"group": indexer}, 0)
+
+	require.NoError(t, consumer.Signal(syscall.SIGTERM))
+	kafka.AwaitMembers(t, indexer, 0)
+	kafka.Produce(t, topic, 0, kafkatest.Records{Count: 10})
+	keepsUp.Commit(t, topic, 110)
+
+	var page alert
+	kafkatest.Await(t, func(ctx context.Context) error {
+		alerts, err := p.alerts(ctx)
+		i := slices.IndexFunc(alerts, func(a alert) bool {
+			return a.State == "firing" && a.Labels["alertname"] == "KafkaConsumerStuck" && a.Annotations["partitions"] == topic+"/0 stopped"
+		})
+		if i < 0 {
+			return fmt.Errorf("no page names the partition: %v, %w", alerts, err)
+		}
+		page = alerts[i]
+		return nil
+	})
+	assert.Equal(t, labels{"alertname": "KafkaConsumerStuck", "severity": "critical", "kafka_cluster_alias": "kafka_lag", "group": indexer}, page.Labels)
+	p.query(lagSeries).awaitValue(t, "", labels{"group": indexer}, 10)
+
+	consume()
+	kafka.AwaitCommit(t, indexer, topic, 0, 110)
+
+	p.query(`count(ALERTS{severity="critical"}) or vector(0)`).awaitValue(t, "", nil, 0)
+	fired := p.query(`group by (alertname, group, severity) (present_over_time(ALERTS{alertstate="firing", group!=""}[1h]))`).
+		awaitValue(t, "", labels{"alertname": "KafkaConsumerGroupAbandoned", "group": abandoned, "severity": "warning"}, 1)
+	assert.Len(t, fired, 2, "one page and one warning")
+}
