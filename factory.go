@@ -70,7 +70,7 @@ func systemClock() lag.Clock {
 	origin := time.Now()
 	return func() lag.Moment {
 		now := time.Now()
-		return lag.Moment{Wall: now.Round(0), Steady: now.Sub(origin)}
+		return lag.Moment{Wall: now.Round(0), Monotonic: now.Sub(origin)}
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 
 // BenchmarkEmit turns a report of healthy groups, each with 5 topics of 10 partitions, into points.
 func BenchmarkEmit(b *testing.B) {
-	healthy := lag.Standing{
+	healthy := lag.PartitionLag{
 		Backlog: lag.Known(lag.Backlog{Unread: 5}), TimeLag: lag.Known(time.Second), DrainTime: lag.Known(time.Second), Status: lag.OK,
 	}
 	for _, commits := range []int{10_000, 100_000} {
@@ -23,7 +23,7 @@ func BenchmarkEmit(b *testing.B) {
 			for g := range commits / 50 {
 				group := lag.GroupReport{Name: fmt.Sprint("group-", g), State: lag.Stable, Protocol: lag.Classic}
 				for t := range 5 {
-					group.Topics = append(group.Topics, lag.GroupTopic{Name: fmt.Sprint("topic-", t), Partitions: slices.Repeat([]lag.Standing{healthy}, 10)})
+					group.Topics = append(group.Topics, lag.GroupTopic{Name: fmt.Sprint("topic-", t), Partitions: slices.Repeat([]lag.PartitionLag{healthy}, 10)})
 				}
 				report.Groups = append(report.Groups, group)
 			}

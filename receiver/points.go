@@ -68,7 +68,7 @@ func (p points) health(r *lag.Report, failures int64, took time.Duration) {
 		counts[fault.Reason]++
 	}
 	for _, reason := range lag.Reasons {
-		p.builder.RecordKafkaLagScrapeErrorsDataPoint(p.now, counts[reason], p.alias, string(reason))
+		p.builder.RecordKafkaLagScrapeErrorsDataPoint(p.now, counts[reason], p.alias, reason.String())
 	}
 	p.builder.RecordKafkaLagScrapeFailuresDataPoint(p.now, failures, p.alias)
 	p.builder.RecordKafkaLagScrapeDurationDataPoint(p.now, took.Seconds(), p.alias)
@@ -135,7 +135,7 @@ func (p points) groupTopic(s series, t *lag.GroupTopic) {
 	}
 }
 
-func (p points) partition(s series, standing *lag.Standing) {
+func (p points) partition(s series, partition *lag.PartitionLag) {
 	b := p.builder
 	count := func(metric string, value int64, known bool, record func(pcommon.Timestamp, int64, string, string, string, int64)) {
 		if known && p.wants(s.of(metric)) {
@@ -147,22 +147,22 @@ func (p points) partition(s series, standing *lag.Standing) {
 			record(p.now, v.Seconds(), p.alias, s.group, s.topic, s.partition)
 		}
 	}
-	backlog, known := standing.Backlog.Get()
-	commit, committed := standing.Commit.Get()
+	backlog, known := partition.Backlog.Get()
+	commit, committed := partition.Commit.Get()
 	count("lag", backlog.Unread, known, b.RecordKafkaConsumerGroupLagDataPoint)
 	count("lost", backlog.Lost, known && backlog.Lost > 0, b.RecordKafkaConsumerGroupLostDataPoint)
 	count("offset", commit, committed, b.RecordKafkaConsumerGroupOffsetDataPoint)
-	seconds("time_lag", standing.TimeLag, b.RecordKafkaConsumerGroupTimeLagDataPoint)
-	seconds("time_span", standing.TimeSpan, b.RecordKafkaConsumerGroupTimeSpanDataPoint)
-	seconds("drain_time", standing.DrainTime, b.RecordKafkaConsumerGroupDrainTimeDataPoint)
+	seconds("time_lag", partition.TimeLag, b.RecordKafkaConsumerGroupTimeLagDataPoint)
+	seconds("time_span", partition.TimeSpan, b.RecordKafkaConsumerGroupTimeSpanDataPoint)
+	seconds("drain_time", partition.DrainTime, b.RecordKafkaConsumerGroupDrainTimeDataPoint)
 
-	if standing.Status == lag.OK {
+	if partition.Status == lag.OK {
 		return
 	}
-	if status := string(standing.Status); p.wants(s.of("status", status)) {
+	if status := string(partition.Status); p.wants(s.of("status", status)) {
 		b.RecordKafkaConsumerGroupStatusDataPoint(p.now, p.claim(1), p.alias, s.group, s.topic, s.partition, status)
 	}
-	if owner, owned := standing.Owner.Get(); owned {
+	if owner, owned := partition.Owner.Get(); owned {
 		if id, host := text(owner.ClientID), text(owner.ClientHost); p.wants(s.of("owner", id, host)) {
 			b.RecordKafkaConsumerGroupOwnerDataPoint(p.now, p.claim(1), p.alias, s.group, s.topic, s.partition, id, host)
 		}

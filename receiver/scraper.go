@@ -1,4 +1,4 @@
-// Package receiver runs one scrape, and turns its report into OTLP points. Start reading at [Reporter.Scrape].
+// Package receiver is the Collector's side of the engine: it turns each report into OTLP points.
 // It serves the factory in the module's root, which is what a collector imports.
 package receiver
 
@@ -12,6 +12,7 @@ import (
 	otelreceiver "go.opentelemetry.io/collector/receiver"
 	"go.opentelemetry.io/collector/scraper/scrapererror"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
@@ -32,27 +33,29 @@ type Settings struct {
 
 // A Scraper is what the Collector calls in each interval. Scrapes must not overlap.
 type Scraper struct {
-	settings  Settings
-	client    *kafka.Client
-	reporter  *Reporter
-	emitter   *emitter
-	incidents incidents
+	settings Settings
+	client   *kafka.Client
+	engine   *engine.Engine
+	emitter  *emitter
+	faultLog faultLog
 }
 
 // NewScraper returns a scraper that connects in its first scrape, so that Kafka being down is never a failed start.
 func NewScraper(set otelreceiver.Settings, s Settings) *Scraper {
 	return &Scraper{
-		settings:  s,
-		client:    kafka.NewClient(s.Kafka, s.Clock),
-		reporter:  NewReporter(s),
-		emitter:   newEmitter(set, s),
-		incidents: incidents{logger: set.Logger},
+		settings: s,
+		client:   kafka.NewClient(s.Kafka, s.Clock),
+		engine: engine.New(engine.Settings{
+			Interval: s.Interval, Selection: s.Selection, InspectRecords: s.InspectRecords, Needs: needsOf(s), Clock: s.Clock,
+		}),
+		emitter:  newEmitter(set, s),
+		faultLog: faultLog{logger: set.Logger},
 	}
 }
 
 // Start keeps the host, to report the component's status to.
 func (s *Scraper) Start(_ context.Context, host component.Host) error {
-	s.incidents.host = host
+	s.faultLog.host = host
 	return nil
 }
 
@@ -66,14 +69,14 @@ func (s *Scraper) Shutdown(context.Context) error {
 // Collector drop the points that say what is wrong. A scrape that is cancelled returns nothing and ends no series.
 func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 	began, session := time.Now(), s.client.Begin(s.settings.Timeout)
-	report := s.reporter.Scrape(ctx, session)
+	report := s.engine.Scrape(ctx, session)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return pmetric.NewMetrics(), ctx.Err()
 	}
 	if s.settings.Publish != nil {
 		s.settings.Publish(report)
 	}
-	s.incidents.update(report.Faults, session.Heard)
+	s.faultLog.update(report.Faults, session.Heard)
 	metrics := s.emitter.emit(report, s.settings.Clock().Wall, time.Since(began))
 	if len(report.Faults) == 0 {
 		return metrics, nil

@@ -15,9 +15,9 @@ import (
 	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 	"github.com/kafkalagreceiver/kafkalagreceiver/receiver"
 )
 
@@ -168,7 +168,7 @@ func (s *stage) everyInterval(span time.Duration, step func()) {
 
 func (s *stage) now() time.Time                { return s.clock.read().Wall }
 func (s *stage) ago(d time.Duration) time.Time { return s.now().Add(-d) }
-func (s *stage) elapsed() time.Duration        { return s.clock.read().Steady }
+func (s *stage) elapsed() time.Duration        { return s.clock.read().Monotonic }
 func (s *stage) seconds() int64                { return int64(s.elapsed() / time.Second) }
 
 func (s *stage) pattern(rest string) *regexp.Regexp { return regexp.MustCompile("^" + s.prefix + rest) }

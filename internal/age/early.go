@@ -18,11 +18,11 @@ const habitScrapes = 2
 // noteHabit looks for questions about records that arrived since the last scrape, which sightings alone cannot close.
 func (h *History) noteHabit(questions []Question) {
 	n := len(h.sightings)
-	if n < 2 || h.sightings[n-1].first != h.now.Steady {
+	if n < 2 || h.sightings[n-1].first != h.now.Monotonic {
 		return
 	}
 	previous := h.sightings[n-2]
-	width := (h.now.Steady - previous.last).Milliseconds()
+	width := (h.now.Monotonic - previous.last).Milliseconds()
 	for _, q := range questions {
 		tolerance := lag.Tolerance(q.DelayTarget, 0)
 		open := q.Offset >= previous.end && width > h.closedWidth(tolerance.Milliseconds())
@@ -34,15 +34,15 @@ func (h *History) noteHabit(questions []Question) {
 
 // Early returns the probe that will probably answer all healthy groups in the scrape that starts now. It can go out
 // before the commits and the end are read, so it aims a little inside the tolerance.
-func (h *History) Early(now time.Time) (lag.Probe, bool) {
+func (h *History) Early(now time.Time) (lag.Lookup, bool) {
 	if h.habit.scrapes == 0 {
-		return lag.Probe{}, false
+		return lag.Lookup{}, false
 	}
-	return lag.Probe{At: now.Add(-h.habit.tolerance * 9 / 10).UnixMilli()}, true
+	return lag.Lookup{At: now.Add(-h.habit.tolerance * 9 / 10).UnixMilli()}, true
 }
 
 // LearnEarly takes in, after See, the record that an early probe found.
-func (h *History) LearnEarly(probe lag.Probe, hit lag.Hit) {
+func (h *History) LearnEarly(probe lag.Lookup, hit lag.Hit) {
 	// With one sighting the history has just started again, and the hit may be from the log's former life.
 	if len(h.sightings) > 1 && hit.Offset >= h.stamps.start && hit.Offset < h.stamps.end {
 		h.stamps.learn(probe, lag.Known(hit))

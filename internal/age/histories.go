@@ -28,8 +28,8 @@ func (all Histories) See(logs lag.Logs) {
 }
 
 // Early returns the probes that the scrape that starts now will probably need.
-func (all Histories) Early(now time.Time) map[lag.Partition]lag.Probe {
-	probes := map[lag.Partition]lag.Probe{}
+func (all Histories) Early(now time.Time) map[lag.Partition]lag.Lookup {
+	probes := map[lag.Partition]lag.Lookup{}
 	for p, history := range all {
 		if probe, wanted := history.Early(now); wanted {
 			probes[p] = probe
@@ -42,7 +42,7 @@ func (all Histories) Early(now time.Time) map[lag.Partition]lag.Probe {
 func (all Histories) LearnEarly(logs lag.Logs, hits []lag.EarlyHit) {
 	for _, early := range hits {
 		if history := all[early.Partition]; history != nil && logs[early.Partition].Fresh {
-			history.LearnEarly(early.Probe, early.Hit)
+			history.LearnEarly(early.Lookup, early.Hit)
 		}
 	}
 }

@@ -29,12 +29,12 @@ type History struct {
 
 // See takes in the partition as one scrape read it.
 func (h *History) See(log *lag.Log) {
-	if log.Life != h.life {
-		*h = History{Thrifty: h.Thrifty, life: log.Life}
+	if log.Generation != h.life {
+		*h = History{Thrifty: h.Thrifty, life: log.Generation}
 	}
 	h.now, h.habit.scrapes = log.Answered, max(h.habit.scrapes-1, 0)
 	h.sightings = h.sightings.add(log.Offsets)
-	h.stamps.see(log.Start, log.End, log.Answered.Steady)
+	h.stamps.see(log.Start, log.End, log.Answered.Monotonic)
 }
 
 // Tidy bounds the history's size. It keeps at full precision what concerns the given offsets, which are where the
@@ -46,7 +46,7 @@ func (h *History) Tidy(offsets []int64, all bool) {
 		offsets = slices.Concat(offsets, h.pinned)
 	}
 	slices.Sort(offsets)
-	h.sightings = h.sightings.thin(h.now.Steady, offsets)
+	h.sightings = h.sightings.thin(h.now.Monotonic, offsets)
 	h.stamps.thin(offsets)
 }
 

@@ -59,7 +59,7 @@ func (b *broker) restamp(stamp func(arrived int64) int64) {
 	}
 }
 
-func (b *broker) answer(probe lag.Probe, now int64) (answer lag.Maybe[lag.Hit]) {
+func (b *broker) answer(probe lag.Lookup, now int64) (answer lag.Maybe[lag.Hit]) {
 	if probe.Newest && b.withoutMax || !probe.Newest && probe.At <= b.unswept {
 		return answer
 	}
@@ -148,8 +148,8 @@ func watch(b *broker) *watcher { return &watcher{broker: b, logs: lag.Logs{}, to
 
 func (w *watcher) see(now int64) {
 	w.at = now
-	moment := lag.Moment{Wall: time.UnixMilli(now + w.step), Steady: milliseconds(now - today + 30*day)}
-	offsets := lag.Offsets{Start: w.start, End: w.end(now), Asked: moment.Steady, Answered: moment}
+	moment := lag.Moment{Wall: time.UnixMilli(now + w.step), Monotonic: milliseconds(now - today + 30*day)}
+	offsets := lag.Offsets{Start: w.start, End: w.end(now), Asked: moment.Monotonic, Answered: moment}
 	w.logs.Update([]lag.TopicReport{{Name: "t", ID: w.topic, Partitions: []lag.Maybe[lag.Offsets]{lag.Known(offsets)}}})
 	w.See(w.logs[lag.Partition{Topic: "t"}])
 }

@@ -48,13 +48,13 @@ const (
 // A proposal is the probe that one question would like next.
 type proposal struct {
 	inquiry *inquiry
-	probe   lag.Probe
+	probe   lag.Lookup
 	stage   stage
 	width   float64 // of its bracket, in tolerances
 }
 
 // Next returns the most useful probes that can go out together, up to a limit. It returns none when none would help.
-func (s *Search) Next(limit int) (probes []lag.Probe) {
+func (s *Search) Next(limit int) (probes []lag.Lookup) {
 	var proposals []proposal
 	open := s.open[:0]
 	for _, q := range s.open {
@@ -85,41 +85,41 @@ func (s *Search) Next(limit int) (probes []lag.Probe) {
 }
 
 // Learn takes in the answer to a probe. An unknown answer is the broker's "none".
-func (s *Search) Learn(probe lag.Probe, answer lag.Maybe[lag.Hit]) {
+func (s *Search) Learn(probe lag.Lookup, answer lag.Maybe[lag.Hit]) {
 	s.history.stamps.learn(probe, answer)
 }
 
 // Interpolation closes in on steady traffic in two probes, but can crawl through bursts, so bisection takes over.
 const interpolations = 3
 
-func (s *Search) propose(q inquiry, b bracket) (lag.Probe, stage) {
+func (s *Search) propose(q inquiry, b bracket) (lag.Lookup, stage) {
 	if b.doubtful {
-		return lag.Probe{Newest: true}, newest
+		return lag.Lookup{Newest: true}, newest
 	}
 	inside := func(at int64) bool { return b.earliest < at && at <= b.latest }
 	scale := scaleOf(q.Question, b)
 	if at := b.now - int64(scale.unit); inside(at) {
-		return lag.Probe{At: at}, tail
+		return lag.Lookup{At: at}, tail
 	}
 	askNewest := !b.watched && !b.stamps.hitAbove && !s.history.stamps.askedNewest
 	if askNewest && q.Offset == s.history.stamps.end-1 {
-		return lag.Probe{Newest: true}, newest
+		return lag.Lookup{Newest: true}, newest
 	}
 	if at := b.now - q.DelayTarget.Milliseconds() + 1; inside(at) {
-		return lag.Probe{At: at}, verdict
+		return lag.Lookup{At: at}, verdict
 	}
 	switch {
 	case askNewest:
-		return lag.Probe{Newest: true}, newest
+		return lag.Lookup{Newest: true}, newest
 	case !b.grounded:
-		return lag.Probe{At: b.believable}, oldest
+		return lag.Lookup{At: b.believable}, oldest
 	case q.tries >= interpolations || !b.watched && !b.stamps.below.IsKnown():
 		middle := scale.time((scale.steps(b.earliest) + scale.steps(b.latest)) / 2)
-		return lag.Probe{At: clamp(middle, b.earliest+1, b.latest)}, narrow
+		return lag.Lookup{At: clamp(middle, b.earliest+1, b.latest)}, narrow
 	default:
 		// Aim a little early, but at least a tolerance from either end, so that a good guess closes the bracket.
 		at := min(max(b.between(q.Offset)-b.tolerance/2, b.earliest+b.tolerance), b.latest-b.tolerance)
-		return lag.Probe{At: clamp(at, b.earliest+1, b.latest)}, narrow
+		return lag.Lookup{At: clamp(at, b.earliest+1, b.latest)}, narrow
 	}
 }
 

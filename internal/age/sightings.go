@@ -11,7 +11,7 @@ import (
 // A sighting is one value of a partition's end offset.
 type sighting struct {
 	end         int64
-	first, last time.Duration // on the steady clock: the end was here by first, and still here at last
+	first, last time.Duration // on the monotonic clock: the end was here by first, and still here at last
 	wall        int64         // the wall clock at first, in Unix milliseconds
 }
 
@@ -22,7 +22,7 @@ func (s sightings) add(o lag.Offsets) sightings {
 	if n := len(s); n > 0 && s[n-1].end == o.End {
 		s[n-1].last = o.Asked
 	} else {
-		s = append(s, sighting{end: o.End, first: o.Answered.Steady, last: o.Asked, wall: o.Answered.Wall.UnixMilli()})
+		s = append(s, sighting{end: o.End, first: o.Answered.Monotonic, last: o.Asked, wall: o.Answered.Wall.UnixMilli()})
 	}
 	return slices.Delete(s, 0, max(s.after(o.Start)-1, 0))
 }

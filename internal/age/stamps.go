@@ -53,7 +53,7 @@ func (s *stamps) see(start, end int64, now time.Duration) {
 // noneMayBeFalse reports whether records were deleted, and the newest timestamp has not been asked for since.
 func (s *stamps) noneMayBeFalse() bool { return s.start > 0 && !s.askedNewest }
 
-func (s *stamps) learn(probe lag.Probe, answer lag.Maybe[lag.Hit]) {
+func (s *stamps) learn(probe lag.Lookup, answer lag.Maybe[lag.Hit]) {
 	hit, found := answer.Get()
 	newest, anyStamped := s.newest.Get()
 	switch {
@@ -64,7 +64,7 @@ func (s *stamps) learn(probe lag.Probe, answer lag.Maybe[lag.Hit]) {
 		}
 	case found && hit.At < probe.At: // a broker that does not search by time
 		*s = stamps{start: s.start, end: s.end, now: s.now, askedNewest: true}
-		s.learn(lag.Probe{}, lag.Maybe[lag.Hit]{})
+		s.learn(lag.Lookup{}, lag.Maybe[lag.Hit]{})
 	case found:
 		s.newest = lag.Known(max(newest, hit.At))
 		s.insert(mark{offset: hit.Offset, at: hit.At, hit: true, before: probe.At - 1})

@@ -16,7 +16,7 @@ func BenchmarkJudge(b *testing.B) {
 			report := &lag.Report{}
 			for g := range commits / 50 {
 				report.Groups = append(report.Groups, lag.GroupReport{
-					Name: fmt.Sprint("group-", g), Policy: policy, Topics: []lag.GroupTopic{{Name: "topic", Partitions: make([]lag.Standing, 50)}},
+					Name: fmt.Sprint("group-", g), Policy: policy, Topics: []lag.GroupTopic{{Name: "topic", Partitions: make([]lag.PartitionLag, 50)}},
 				})
 			}
 			monitor := NewMonitor(15*time.Second, policy.StallAfter)

@@ -1,5 +1,5 @@
 // Package health owns the history of groups and topics, and turns it into rates, times and a status for every
-// partition. It does no I/O and reads no clock: all times are readings of the steady clock, passed in.
+// partition. It does no I/O and reads no clock: all times are readings of the monotonic clock, passed in.
 package health
 
 import (
@@ -60,7 +60,7 @@ func (m *Monitor) historyOf(group *lag.GroupReport, topic *lag.GroupTopic) *hist
 func (m *Monitor) judgeTopic(now time.Duration, group *lag.GroupReport, topic *lag.GroupTopic, h *history) {
 	sum := newPaceSum()
 	for i := range topic.Partitions {
-		row := lag.Row{Standing: &topic.Partitions[i], Group: group, Topic: topic, Index: int32(i)}
+		row := lag.Row{PartitionLag: &topic.Partitions[i], Group: group, Topic: topic, Index: int32(i)}
 		backlog, known := row.Backlog.Get()
 		if !known {
 			row.Status = lag.Unknown

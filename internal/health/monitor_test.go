@@ -18,7 +18,7 @@ func reportOf(id lag.TopicID, commit, end int64, partitions int) *lag.Report {
 	group, topic := lag.GroupTopic{Name: "t", ID: id}, lag.TopicReport{Name: "t", ID: id}
 	for range partitions {
 		backlog := lag.Backlog{Unread: end - commit, From: commit, Oldest: commit, End: end}
-		group.Partitions = append(group.Partitions, lag.Standing{Commit: lag.Known(commit), Backlog: lag.Known(backlog)})
+		group.Partitions = append(group.Partitions, lag.PartitionLag{Commit: lag.Known(commit), Backlog: lag.Known(backlog)})
 		topic.Partitions = append(topic.Partitions, lag.Known(lag.Offsets{End: end}))
 	}
 	return &lag.Report{Groups: []lag.GroupReport{{Name: "g", Policy: policy, Topics: []lag.GroupTopic{group}}}, Topics: []lag.TopicReport{topic}}

@@ -87,7 +87,7 @@ func TestFetchFindsTheFirstRecordThatAConsumerIsGiven(t *testing.T) {
 		for _, version := range []int16{4, 5, 7, 10} {
 			answer, err := readFetch(bytes.NewReader(fetchResponse(version, c.log, c.log)), version, bothFrom(10))
 			require.NoError(t, err, name)
-			want := fetched{Stretch: lag.Stretch{From: 10, Batches: c.want, Stable: 100, End: 100}}
+			want := fetched{FetchedBatches: lag.FetchedBatches{From: 10, Batches: c.want, Stable: 100, End: 100}}
 			assert.Equal(t, map[lag.Partition]fetched{first: want, second: want}, answer.partitions, name)
 		}
 	}

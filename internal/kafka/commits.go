@@ -25,14 +25,14 @@ func (s *Session) readCommits(ctx context.Context, fraction float64, inquiries [
 func (s *Session) readCommitsAt(ctx context.Context, fraction float64, address string, inquiries []*inquiry) {
 	ctx, cancel := s.phase(ctx, fraction)
 	defer cancel()
-	asked := s.client.clock().Steady
+	asked := s.client.clock().Monotonic
 	var wg sync.WaitGroup
 	wg.Go(func() {
 		s.readCommitsWith(ctx, route{address, sharesLane}, (*conn).shareCommits, where(inquiries, func(q *inquiry) bool { return q.asShare }))
 	})
 	s.readCommitsWith(ctx, route{address, commitsLane}, (*conn).commits, where(inquiries, func(q *inquiry) bool { return !q.asShare }))
 	wg.Wait()
-	answered := s.client.clock().Steady
+	answered := s.client.clock().Monotonic
 	for _, q := range inquiries {
 		q.commitsAsked, q.commitsAnswered = asked, answered
 	}

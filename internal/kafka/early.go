@@ -20,7 +20,7 @@ type earlyQuestions struct {
 
 // StartEarly asks about the groups, and sends the probes, that this scrape will probably need. It does not wait.
 // It must come first, and does nothing unless the last scrape reached the cluster.
-func (s *Session) StartEarly(ctx context.Context, groups []string, probes map[lag.Partition]lag.Probe) {
+func (s *Session) StartEarly(ctx context.Context, groups []string, probes map[lag.Partition]lag.Lookup) {
 	if s.client.listed == nil {
 		return
 	}

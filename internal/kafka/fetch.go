@@ -30,7 +30,7 @@ type fetchAnswer struct {
 }
 
 type fetched struct {
-	lag.Stretch
+	lag.FetchedBatches
 	err error
 }
 

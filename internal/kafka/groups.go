@@ -26,7 +26,7 @@ type inquiry struct {
 	retried     bool
 
 	locateErr, describeErr, commitsErr error
-	commitsAsked, commitsAnswered      time.Duration // on the steady clock
+	commitsAsked, commitsAnswered      time.Duration // on the monotonic clock
 }
 
 func coordinatorOf(q *inquiry) string { return q.coordinator }
@@ -70,7 +70,7 @@ func (s *Session) Groups(ctx context.Context, names []string) map[string]lag.Gro
 	s.confirmTakeovers(ctx, inquiries)
 	// While we waited for a slow coordinator the others' commits aged, and all that was produced meanwhile would count as lag.
 	const aged = 500 * time.Millisecond
-	now := s.client.clock().Steady
+	now := s.client.clock().Monotonic
 	s.readCommits(ctx, 0.25, where(inquiries, func(q *inquiry) bool {
 		return q.Commits.IsKnown() && now-q.commitsAnswered > aged && q.commitsAnswered-q.commitsAsked < aged/2
 	}))

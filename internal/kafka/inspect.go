@@ -67,7 +67,7 @@ func (s *Session) inspectChunk(ctx context.Context, address string, fetches []fe
 			failed[f.Partition] = cmp.Or(err, got.err)
 			continue
 		case answered:
-			logs[f.Partition].Learn(got.Stretch)
+			logs[f.Partition].Learn(got.FetchedBatches)
 		}
 		// If even the first partition gets nothing, a larger limit will not help.
 		if from, wanted := logs[f.Partition].NextFetch(); wanted && (from != f.from || i > 0) {

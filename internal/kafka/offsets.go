@@ -14,15 +14,15 @@ import (
 
 const offsetsPerRequest = 50_000
 
-// Offsets fills in the start and end of the topics' partitions. Call it after Groups: read the other way round, a fast
+// Offsets reads the start and end of the topics' partitions. Call it after Groups: read the other way round, a fast
 // consumer passes the end.
-func (s *Session) Offsets(ctx context.Context, topics []lag.TopicReport) {
+func (s *Session) Offsets(ctx context.Context, topics map[string]lag.Topic) map[string][]lag.Maybe[lag.Offsets] {
 	var partitions []lag.Partition
 	results := make(map[string][]lag.Maybe[lag.Offsets], len(topics))
-	for _, topic := range topics {
-		results[topic.Name] = topic.Partitions
+	for name, topic := range topics {
+		results[name] = make([]lag.Maybe[lag.Offsets], topic.Partitions)
 		for i := range topic.Partitions {
-			partitions = append(partitions, lag.Partition{Topic: topic.Name, Index: int32(i)})
+			partitions = append(partitions, lag.Partition{Topic: name, Index: int32(i)})
 		}
 	}
 	s.onLeaders(ctx, 2.0/3, partitions, func(ctx context.Context, address string, partitions []lag.Partition) failures {
@@ -43,13 +43,14 @@ func (s *Session) Offsets(ctx context.Context, topics []lag.TopicReport) {
 				default:
 					// If the start was read later, retention may have passed the end that we hold.
 					results[p.Topic][p.Index] = lag.Known(lag.Offsets{
-						Start: min(start.Offset, end.Offset), End: end.Offset, Asked: asked.Steady, Answered: answered,
+						Start: min(start.Offset, end.Offset), End: end.Offset, Asked: asked.Monotonic, Answered: answered,
 					})
 				}
 			}
 		}
 		return failed
 	})
+	return results
 }
 
 func (s *Session) starts(ctx context.Context, address string, partitions []lag.Partition) []offset {

@@ -35,10 +35,10 @@ func (s *Session) mayProbe(address string, b budget) bool {
 // A probeRequest has one probe for each of its partitions.
 type probeRequest struct {
 	partitions []lag.Partition
-	probes     []lag.Probe
+	probes     []lag.Lookup
 }
 
-func (r *probeRequest) add(p lag.Partition, probe lag.Probe) {
+func (r *probeRequest) add(p lag.Partition, probe lag.Lookup) {
 	r.partitions, r.probes = append(r.partitions, p), append(r.probes, probe)
 }
 
@@ -85,7 +85,7 @@ func nextProbes(searches map[lag.Partition]*age.Search, open []lag.Partition, la
 }
 
 // probeEarly may take half of the budget, and leaves the rest to the groups that are behind.
-func (s *Session) probeEarly(ctx context.Context, address string, partitions []lag.Partition, wanted map[lag.Partition]lag.Probe) (hits []lag.EarlyHit) {
+func (s *Session) probeEarly(ctx context.Context, address string, partitions []lag.Partition, wanted map[lag.Partition]lag.Lookup) (hits []lag.EarlyHit) {
 	ctx, cancel := s.phase(ctx, 1.0/3)
 	defer cancel()
 	b := s.budget()
@@ -96,7 +96,7 @@ func (s *Session) probeEarly(ctx context.Context, address string, partitions []l
 		}
 		for i, answer := range s.probeOn(ctx, address, []lane{earlyLane}, []probeRequest{request})[0] {
 			if answer.err == nil && answer.Offset >= 0 {
-				hits = append(hits, lag.EarlyHit{Partition: request.partitions[i], Probe: request.probes[i], Hit: answer.Hit})
+				hits = append(hits, lag.EarlyHit{Partition: request.partitions[i], Lookup: request.probes[i], Hit: answer.Hit})
 			}
 		}
 		partitions = partitions[len(request.partitions):]
@@ -140,7 +140,7 @@ func (s *Session) sendProbes(ctx context.Context, to route, request probeRequest
 }
 
 // learn passes an answer on, and reports whether it was one.
-func learn(search *age.Search, probe lag.Probe, answer offset) bool {
+func learn(search *age.Search, probe lag.Lookup, answer offset) bool {
 	cannotSearch := errors.Is(answer.err, sarama.ErrUnsupportedForMessageFormat) || errors.Is(answer.err, sarama.ErrUnsupportedVersion)
 	switch {
 	case answer.err == nil && answer.Offset >= 0:

@@ -31,16 +31,16 @@ type retention struct {
 
 // Retention starts to read retention.ms of the topics that delete by time alone, and returns a function that waits for
 // it. It asks only where Metadata says that we hold the DescribeConfigs right, and lacking that right is no fault.
-func (s *Session) Retention(ctx context.Context, topics []lag.TopicReport) func() map[string]time.Duration {
+func (s *Session) Retention(ctx context.Context, topics map[string]lag.Topic) func() map[string]time.Duration {
 	known, l := map[string]retention{}, s.layout()
 	var unread, read []string
-	for _, topic := range topics {
-		switch r, wasRead := s.client.retentions[topic.Name]; {
-		case !l.topics[topic.Name].configurable:
+	for name, topic := range topics {
+		switch r, wasRead := s.client.retentions[name]; {
+		case !l.topics[name].configurable:
 		case wasRead && !topic.ID.Replaces(r.topic):
-			known[topic.Name], read = r, append(read, topic.Name)
+			known[name], read = r, append(read, name)
 		default:
-			unread = append(unread, topic.Name)
+			unread = append(unread, name)
 		}
 	}
 	slices.SortStableFunc(read, func(a, b string) int { return known[a].readAt.Compare(known[b].readAt) })

@@ -42,7 +42,7 @@ func (c *cluster) scrape() *Report {
 		names := slices.DeleteFunc(slices.Sorted(maps.Keys(c.groups)), func(name string) bool { return c.unlisted[name] })
 		listing = Listing{Groups: names, Answered: true, Complete: !c.partial}
 	}
-	report := c.roster.Update(Maybe[map[string]Topic]{topics, !c.down}, listing, c.answer)
+	report := c.roster.Update(KnownIf(topics, !c.down), listing, c.answer)
 	for _, topic := range report.Topics {
 		if !c.down {
 			copy(topic.Partitions, c.topics[topic.Name])

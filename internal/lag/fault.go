@@ -2,23 +2,29 @@ package lag
 
 import "strings"
 
-// A Reason sorts faults for the errors metric.
-type Reason string
+// A Reason says why a value is unknown, and sorts faults for the errors metric.
+type Reason uint8
 
-// The reasons, as the reason attribute spells them.
+// The reasons. NoFault is for a value that does not apply, or that takes more scrapes to tell.
 const (
-	Unreachable    Reason = "unreachable"
-	Timeout        Reason = "timeout"
-	Authentication Reason = "authentication"
-	Authorization  Reason = "authorization"
-	NoLeader       Reason = "no_leader"
-	NoCoordinator  Reason = "no_coordinator"
-	UnknownTopic   Reason = "unknown_topic"
-	Limit          Reason = "limit"
-	Other          Reason = "other"
+	NoFault Reason = iota
+	Unreachable
+	Timeout
+	Authentication
+	Authorization
+	NoLeader
+	NoCoordinator
+	UnknownTopic
+	Limit
+	Other
 )
 
-// Reasons lists every reason.
+// String spells the reason as the reason attribute does.
+func (r Reason) String() string {
+	return [...]string{"", "unreachable", "timeout", "authentication", "authorization", "no_leader", "no_coordinator", "unknown_topic", "limit", "other"}[r]
+}
+
+// Reasons lists every reason that a fault can have.
 var Reasons = []Reason{Unreachable, Timeout, Authentication, Authorization, NoLeader, NoCoordinator, UnknownTopic, Limit, Other}
 
 // A Fault says why something is missing from a report.

@@ -11,12 +11,12 @@ type Logs map[Partition]*Log
 // A Log is one partition, as it was last read.
 type Log struct {
 	Offsets
-	Fresh bool // read in this scrape
-	Life  int  // changes when the topic is recreated or its end goes back: offsets then name other records
+	Fresh      bool // read in this scrape
+	Generation int  // changes when the topic is recreated or its end goes back: offsets then name other records
 
 	topic         TopicID
 	previousStart int64
-	findings      map[int64]*finding
+	scans         map[int64]*markerScan
 }
 
 // Update takes in the offsets of one scrape, and forgets the partitions that are no longer among the topics.
@@ -40,10 +40,10 @@ func (l *Log) update(topic TopicID, offsets Maybe[Offsets]) {
 		return
 	}
 	if topic.Replaces(l.topic) || offsets.value.End < l.End {
-		*l = Log{Fresh: true, Life: l.Life + 1}
+		*l = Log{Fresh: true, Generation: l.Generation + 1}
 	}
 	l.topic, l.previousStart, l.Offsets = cmp.Or(topic, l.topic), l.Start, offsets.value
-	l.dropUnusedFindings()
+	l.dropUnusedScans()
 }
 
 // Replaces reports whether the topic was recreated. In a cluster of mixed versions only some brokers tell the id.

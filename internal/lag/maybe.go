@@ -2,14 +2,29 @@ package lag
 
 import "cmp"
 
-// Maybe is a value that may be unknown. The zero Maybe is unknown, so nothing is reported by accident.
+// Maybe is a value, or the reason why it is unknown. The zero Maybe is unknown, so nothing is reported by accident.
 type Maybe[T any] struct {
-	value T
-	known bool
+	value  T
+	known  bool
+	reason Reason
 }
 
 // Known wraps a value that was really read or computed.
-func Known[T any](value T) Maybe[T] { return Maybe[T]{value, true} }
+func Known[T any](value T) Maybe[T] { return Maybe[T]{value: value, known: true} }
+
+// KnownIf returns the value if there is one, and else one that is unknown through no fault.
+func KnownIf[T any](value T, known bool) Maybe[T] {
+	if !known {
+		return Maybe[T]{}
+	}
+	return Known(value)
+}
+
+// UnknownFor returns a value that a fault kept from being read.
+func UnknownFor[T any](reason Reason) Maybe[T] { return Maybe[T]{reason: reason} }
+
+// Reason says why there is no value.
+func (m Maybe[T]) Reason() Reason { return m.reason }
 
 // Get returns the value, which means nothing unless the second result is true.
 func (m Maybe[T]) Get() (T, bool) { return m.value, m.known }

@@ -28,7 +28,7 @@ func (r *Roster) Measure(report *Report, logs Logs) {
 				Name:       name,
 				ID:         r.topics[name].ID,
 				Abandoned:  g.ownership.allSubscriptions && !g.ownership.subscribed[name] && !g.topics[name].listed,
-				Partitions: make([]Standing, r.topics[name].Partitions),
+				Partitions: make([]PartitionLag, r.topics[name].Partitions),
 			}
 			for i := range topic.Partitions {
 				p := Partition{name, int32(i)}
@@ -40,13 +40,13 @@ func (r *Roster) Measure(report *Report, logs Logs) {
 	}
 }
 
-func (g *enrolled) standing(p Partition, log *Log) Standing {
+func (g *enrolled) standing(p Partition, log *Log) PartitionLag {
 	owner, owned := g.ownership.owners[p]
 	commit, committed := g.latest.Commits.value[p.Topic][p.Index]
-	s := Standing{Commit: commit.Offset, Owner: Maybe[Owner]{owner, owned}, Unowned: g.ownership.allOwners && !owned}
+	s := PartitionLag{Commit: commit.Offset, Owner: KnownIf(owner, owned), Unowned: g.ownership.allOwners && !owned}
 	switch {
 	case g.protocol == Share && committed: // the broker has no figure until a first record is acknowledged
-		s.Backlog = Maybe[Backlog]{Backlog{Unread: commit.ShareLag.value}, commit.ShareLag.known}
+		s.Backlog = KnownIf(Backlog{Unread: commit.ShareLag.value}, commit.ShareLag.known)
 	case !g.latest.Commits.known || committed && !commit.Offset.known || !log.Fresh:
 	case committed:
 		delete(g.topics[p.Topic].firstEnds, p.Index)
@@ -61,11 +61,11 @@ func (g *enrolled) standing(p Partition, log *Log) Standing {
 
 func (t *enrolledTopic) firstEnd(index int32, log *Log) int64 {
 	first, ok := t.firstEnds[index]
-	if !ok || first.life != log.Life {
+	if !ok || first.life != log.Generation {
 		if t.firstEnds == nil {
 			t.firstEnds = map[int32]firstEnd{}
 		}
-		first = firstEnd{log.End, log.Life}
+		first = firstEnd{log.End, log.Generation}
 		t.firstEnds[index] = first
 	}
 	return first.offset

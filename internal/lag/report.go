@@ -45,16 +45,16 @@ const (
 type GroupTopic struct {
 	Name       string
 	ID         TopicID
-	Abandoned  bool       // the group has members, none subscribes to the topic, and its entry does not list it
-	Partitions []Standing // by partition index
+	Abandoned  bool           // the group has members, none subscribes to the topic, and its entry does not list it
+	Partitions []PartitionLag // by partition index
 
 	ConsumeRate       Maybe[float64] // records a second
 	CatchUpTime       Maybe[time.Duration]
 	RetentionHeadroom Maybe[time.Duration]
 }
 
-// A Standing is one group's progress on one partition.
-type Standing struct {
+// A PartitionLag is one group's progress on one partition.
+type PartitionLag struct {
 	Commit  Maybe[int64]
 	Backlog Maybe[Backlog]
 	Owner   Maybe[Owner]
@@ -89,7 +89,7 @@ type TopicReport struct {
 	IdleTime    Maybe[time.Duration]
 }
 
-// A Status is the verdict on a Standing.
+// A Status is the verdict on a PartitionLag.
 type Status string
 
 // The statuses, as the status attribute spells them.
@@ -114,9 +114,9 @@ var Statuses = []Status{
 	Unknown, Ahead, DataLost, OK, Unsubscribed, Uncommitted, Stopped, Blocked, Stalled, FallingBehind, CatchingUp, Behind, Rewound,
 }
 
-// A Row is a Standing with its place in a report.
+// A Row is a PartitionLag with its place in a report.
 type Row struct {
-	*Standing
+	*PartitionLag
 	Group *GroupReport
 	Topic *GroupTopic
 	Index int32

@@ -129,7 +129,7 @@ func (r *Roster) Update(topics Maybe[map[string]Topic], listing Listing, ask fun
 		}
 	}
 
-	report := &Report{Up: topics.known, GroupsSeen: Maybe[int64]{seen, listing.Answered}, Topics: r.reportedTopics()}
+	report := &Report{Up: topics.known, GroupsSeen: KnownIf(seen, listing.Answered), Topics: r.reportedTopics()}
 	if len(left) > 0 {
 		report.Faults = append(report.Faults, r.limitFault(left))
 	}

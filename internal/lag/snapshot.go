@@ -94,12 +94,12 @@ type Commit struct {
 // Offsets are the two ends of a partition's log. The leader read End at some time between Asked and Answered.
 type Offsets struct {
 	Start, End int64
-	Asked      time.Duration // on the steady clock
+	Asked      time.Duration // on the monotonic clock
 	Answered   Moment
 }
 
-// A Probe asks a leader for the first record stamped at or after a time, or for the newest timestamp.
-type Probe struct {
+// A Lookup asks a leader for the first record stamped at or after a time, or for the newest timestamp.
+type Lookup struct {
 	At     int64 // Unix milliseconds
 	Newest bool
 }
@@ -113,6 +113,6 @@ type Hit struct {
 // An EarlyHit is the record that a probe found before the end of its partition was read.
 type EarlyHit struct {
 	Partition Partition
-	Probe     Probe
+	Lookup    Lookup
 	Hit       Hit
 }

@@ -16,8 +16,8 @@ func (t *GroupTopic) Totals() Totals {
 	totals := Totals{LagSum: Known[int64](0)}
 	for i := range t.Partitions {
 		p := &t.Partitions[i]
-		unread := Maybe[int64]{p.Backlog.value.Unread, p.Backlog.known}
-		totals.LagSum = Maybe[int64]{totals.LagSum.value + unread.value, totals.LagSum.known && unread.known}
+		unread := KnownIf(p.Backlog.value.Unread, p.Backlog.known)
+		totals.LagSum = KnownIf(totals.LagSum.value+unread.value, totals.LagSum.known && unread.known)
 		totals.LagMax = Larger(totals.LagMax, unread)
 		totals.TimeLagMax = Larger(totals.TimeLagMax, p.TimeLag)
 		totals.DrainTimeMax = Larger(totals.DrainTimeMax, p.DrainTime)

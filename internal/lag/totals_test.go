@@ -7,16 +7,16 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func behind(unread int64, timeLag, drainTime time.Duration) Standing {
-	return Standing{Backlog: Known(Backlog{Unread: unread}), TimeLag: Known(timeLag), DrainTime: Known(drainTime)}
+func behind(unread int64, timeLag, drainTime time.Duration) PartitionLag {
+	return PartitionLag{Backlog: Known(Backlog{Unread: unread}), TimeLag: Known(timeLag), DrainTime: Known(drainTime)}
 }
 
 func TestSumNeedsEveryPartitionAndMaximaDoNot(t *testing.T) {
-	topic := GroupTopic{Partitions: []Standing{behind(15, time.Hour, time.Second), behind(25, time.Second, time.Minute)}}
+	topic := GroupTopic{Partitions: []PartitionLag{behind(15, time.Hour, time.Second), behind(25, time.Second, time.Minute)}}
 	want := Totals{Known[int64](40), Known[int64](25), Known(time.Hour), Known(time.Minute)}
 	assert.Equal(t, want, topic.Totals())
 
-	topic.Partitions = append([]Standing{{}}, topic.Partitions...)
+	topic.Partitions = append([]PartitionLag{{}}, topic.Partitions...)
 	got := topic.Totals()
 	assert.False(t, got.LagSum.IsKnown())
 	got.LagSum = want.LagSum
@@ -24,12 +24,12 @@ func TestSumNeedsEveryPartitionAndMaximaDoNot(t *testing.T) {
 }
 
 func TestTotalsOfUnknownPartitionsAreUnknown(t *testing.T) {
-	got := (&GroupTopic{Partitions: make([]Standing, 2)}).Totals()
+	got := (&GroupTopic{Partitions: make([]PartitionLag, 2)}).Totals()
 	assert.False(t, got.LagSum.IsKnown() || got.LagMax.IsKnown() || got.TimeLagMax.IsKnown() || got.DrainTimeMax.IsKnown())
 }
 
 func TestHeadroomNeedsBothRetentionAndATimeLag(t *testing.T) {
-	partitions := []Standing{behind(1, time.Minute, 0), behind(1, 20*time.Minute, 0), {}}
+	partitions := []PartitionLag{behind(1, time.Minute, 0), behind(1, 20*time.Minute, 0), {}}
 	report := Report{Groups: []GroupReport{{Topics: []GroupTopic{
 		{Name: "timed", Partitions: partitions}, {Name: "compacted", Partitions: partitions}, {Name: "timed", Partitions: partitions[2:]},
 	}}}}

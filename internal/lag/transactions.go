@@ -2,8 +2,8 @@ package lag
 
 import "maps"
 
-// A Stretch is the batch headers that one read_committed Fetch returned for a partition.
-type Stretch struct {
+// A FetchedBatches is the batch headers that one read_committed Fetch returned for a partition.
+type FetchedBatches struct {
 	From    int64 // the offset that was asked for
 	Batches []Batch
 	Stable  int64 // the last stable offset
@@ -16,8 +16,8 @@ type Batch struct {
 	Deliverable bool // it holds records, and is neither a transaction marker nor aborted
 }
 
-// A finding is how far the search for the first deliverable record after one commit has come.
-type finding struct {
+// A markerScan is how far the search for the first deliverable record after one commit has come.
+type markerScan struct {
 	next    int64 // nothing from the commit up to here is deliverable
 	found   bool  // and this record is
 	stuckAt int64 // the end of the log when the search last ran into the last stable offset
@@ -26,21 +26,21 @@ type finding struct {
 	idle    int  // scrapes since a group was last at this commit
 }
 
-// A finding outlasts a few scrapes in which its group could not be read.
-const findingScrapes = 4
+// A markerScan outlasts a few scrapes in which its group could not be read.
+const scanScrapes = 4
 
-func (l *Log) dropUnusedFindings() {
-	maps.DeleteFunc(l.findings, func(_ int64, f *finding) bool {
+func (l *Log) dropUnusedScans() {
+	maps.DeleteFunc(l.scans, func(_ int64, f *markerScan) bool {
 		f.idle++
 		f.pending = false
-		return f.idle > findingScrapes
+		return f.idle > scanScrapes
 	})
 }
 
 // Refine measures a backlog from the first record after From that a consumer could be given, as far as that is known.
 func (l *Log) Refine(b Backlog) Backlog {
 	b.Oldest, b.Blocked = b.From, false
-	if f := l.findings[b.From]; f != nil {
+	if f := l.scans[b.From]; f != nil {
 		f.idle = 0
 		b.Oldest, b.Blocked = f.next, f.blocked
 	}
@@ -51,16 +51,16 @@ func (l *Log) Refine(b Backlog) Backlog {
 // Inspect asks for the records after a commit to be looked at, and reports whether that takes a Fetch. A search starts
 // only for a suspect commit. Once started, it goes on whenever the log has grown, until it finds a record.
 func (l *Log) Inspect(from int64, suspect bool) bool {
-	f := l.findings[from]
+	f := l.scans[from]
 	if f == nil {
 		if !suspect {
 			return false
 		}
-		if l.findings == nil {
-			l.findings = map[int64]*finding{}
+		if l.scans == nil {
+			l.scans = map[int64]*markerScan{}
 		}
-		f = &finding{next: from}
-		l.findings[from] = f
+		f = &markerScan{next: from}
+		l.scans[from] = f
 	}
 	f.pending = !f.found && f.next < l.End && f.stuckAt < l.End
 	return f.pending
@@ -68,7 +68,7 @@ func (l *Log) Inspect(from int64, suspect bool) bool {
 
 // NextFetch returns the offset to fetch from: that of the smallest lag, which is the likeliest to be only a marker.
 func (l *Log) NextFetch() (offset int64, ok bool) {
-	for _, f := range l.findings {
+	for _, f := range l.scans {
 		if f.pending && f.next >= offset {
 			offset, ok = f.next, true
 		}
@@ -77,12 +77,12 @@ func (l *Log) NextFetch() (offset int64, ok bool) {
 }
 
 // Learn moves on every search that the stretch covers. Its first batch comes whole, also what lies before From.
-func (l *Log) Learn(s Stretch) {
+func (l *Log) Learn(s FetchedBatches) {
 	from := s.From
 	if len(s.Batches) > 0 {
 		from = min(from, s.Batches[0].First)
 	}
-	for _, f := range l.findings {
+	for _, f := range l.scans {
 		if f.pending && f.next >= from {
 			f.learn(s)
 			f.pending = !f.found && f.next < l.End && f.next < s.Stable
@@ -90,7 +90,7 @@ func (l *Log) Learn(s Stretch) {
 	}
 }
 
-func (f *finding) learn(s Stretch) {
+func (f *markerScan) learn(s FetchedBatches) {
 	for _, b := range s.Batches {
 		switch {
 		case b.Last < f.next || b.First >= s.Stable:

@@ -47,7 +47,7 @@ func TestLagIsMeasuredFromTheFirstDeliverableRecord(t *testing.T) {
 			l := scraped(&Log{}, tc.end)
 			require.True(t, l.Inspect(commit, true))
 			requireFetch(t, l, commit)
-			l.Learn(Stretch{From: commit, Batches: tc.batches, Stable: tc.stable, End: tc.end})
+			l.Learn(FetchedBatches{From: commit, Batches: tc.batches, Stable: tc.stable, End: tc.end})
 			assert.Equal(t, Backlog{Unread: tc.unread, Blocked: tc.blocked, From: commit, Oldest: tc.end - tc.unread, End: tc.end}, l.backlogAt(commit))
 			_, again := l.NextFetch()
 			assert.False(t, again || scraped(l, tc.end).Inspect(commit, true), "nothing has changed, so nothing is fetched")
@@ -60,7 +60,7 @@ func TestOneFetchServesAllCommitsInItsFirstBatch(t *testing.T) {
 	for _, commit := range []int64{5, 12, 17} {
 		l.Inspect(commit, true)
 	}
-	l.Learn(Stretch{From: 17, Batches: []Batch{aborted(10, 19), marker(20)}, Stable: 21, End: 21})
+	l.Learn(FetchedBatches{From: 17, Batches: []Batch{aborted(10, 19), marker(20)}, Stable: 21, End: 21})
 	assert.Zero(t, l.backlogAt(12).Unread)
 	assert.Equal(t, int64(16), l.backlogAt(5).Unread)
 	requireFetch(t, l, 5)
@@ -75,7 +75,7 @@ func TestOnlyASuspectCommitIsInspected(t *testing.T) {
 func TestTruncatedFetchProvesNothingAboutTheRest(t *testing.T) {
 	l := scraped(&Log{}, 100)
 	l.Inspect(3, true)
-	l.Learn(Stretch{From: 3, Batches: []Batch{aborted(3, 49)}, Stable: 100, End: 100})
+	l.Learn(FetchedBatches{From: 3, Batches: []Batch{aborted(3, 49)}, Stable: 100, End: 100})
 	assert.Equal(t, int64(50), l.backlogAt(3).Unread)
 	requireFetch(t, l, 50)
 
@@ -86,15 +86,15 @@ func TestTruncatedFetchProvesNothingAboutTheRest(t *testing.T) {
 func TestSearchGoesOnAsTheLogGrowsUntilItFindsARecord(t *testing.T) {
 	l := scraped(&Log{}, 4)
 	l.Inspect(3, true)
-	l.Learn(Stretch{From: 3, Batches: []Batch{marker(3)}, Stable: 4, End: 4})
+	l.Learn(FetchedBatches{From: 3, Batches: []Batch{marker(3)}, Stable: 4, End: 4})
 
 	require.True(t, scraped(l, 6).Inspect(3, false))
 	requireFetch(t, l, 4)
-	l.Learn(Stretch{From: 4, Stable: 4, End: 6})
+	l.Learn(FetchedBatches{From: 4, Stable: 4, End: 6})
 	assert.True(t, l.backlogAt(3).Blocked)
 
 	require.True(t, scraped(l, 7).Inspect(3, false))
-	l.Learn(Stretch{From: 4, Batches: []Batch{records(4, 5), marker(6)}, Stable: 7, End: 7})
+	l.Learn(FetchedBatches{From: 4, Batches: []Batch{records(4, 5), marker(6)}, Stable: 7, End: 7})
 	assert.Equal(t, Backlog{Unread: 3, From: 3, Oldest: 4, End: 7}, l.backlogAt(3))
 
 	assert.False(t, scraped(l, 99).Inspect(3, true))
@@ -107,7 +107,7 @@ func TestSmallestLagIsFetchedFirst(t *testing.T) {
 	}
 	for _, commit := range []int64{99, 40, 0} {
 		requireFetch(t, l, commit)
-		l.Learn(Stretch{From: commit, Batches: []Batch{records(commit, commit)}, Stable: 100, End: 100})
+		l.Learn(FetchedBatches{From: commit, Batches: []Batch{records(commit, commit)}, Stable: 100, End: 100})
 	}
 }
 
@@ -115,10 +115,10 @@ func TestFindingsGoWhenNoGroupIsThereOrTheLogIsReplaced(t *testing.T) {
 	l := scraped(&Log{}, 10)
 	l.Inspect(3, true)
 	l.Inspect(5, true)
-	for range 2 * findingScrapes {
+	for range 2 * scanScrapes {
 		scraped(l, 10).backlogAt(5)
 	}
-	assert.Len(t, l.findings, 1)
-	assert.Contains(t, l.findings, int64(5))
-	assert.Empty(t, scraped(l, 9).findings)
+	assert.Len(t, l.scans, 1)
+	assert.Contains(t, l.scans, int64(5))
+	assert.Empty(t, scraped(l, 9).scans)
 }

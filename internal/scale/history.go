@@ -71,7 +71,7 @@ func (h *history) observe(now time.Duration, group *lag.GroupReport) {
 	h.capacity.learn(now, h.assignment)
 }
 
-func (p *partition) observe(now time.Duration, policy lag.Policy, standing *lag.Standing) {
+func (p *partition) observe(now time.Duration, policy lag.Policy, standing *lag.PartitionLag) {
 	backlog, known := standing.Backlog.Get()
 	if !known {
 		p.state, p.unread, p.queued, p.jumped = unclear, 0, false, true
@@ -97,7 +97,7 @@ func (p *partition) observe(now time.Duration, policy lag.Policy, standing *lag.
 	p.queued = p.state == late
 }
 
-func (p *partition) judge(now time.Duration, policy lag.Policy, standing *lag.Standing, moved bool) state {
+func (p *partition) judge(now time.Duration, policy lag.Policy, standing *lag.PartitionLag, moved bool) state {
 	timeLag, timed := standing.TimeLag.Get()
 	p.overdue = timed && timeLag > policy.DelayTarget
 	switch {

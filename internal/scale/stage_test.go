@@ -83,12 +83,12 @@ func (s *stage) run(span time.Duration) *stage {
 		for m := range s.speeds {
 			s.read(m)
 		}
-		if s.Now.Steady%s.commitPeriod == 0 {
+		if s.Now.Monotonic%s.commitPeriod == 0 {
 			for i, position := range s.positions {
 				s.group.Commit(events(i), position)
 			}
 		}
-		if s.Now.Steady%sim.Interval == 0 {
+		if s.Now.Monotonic%sim.Interval == 0 {
 			s.scrape()
 		}
 	}
@@ -112,9 +112,9 @@ const unlimited lag.ScalingLimit = ""
 
 func (s *stage) advises(replicas int64, limit lag.ScalingLimit) {
 	s.Helper()
-	assert.Equal(s, lag.Known(replicas), s.advice.DesiredReplicas, "at %s", s.Now.Steady)
+	assert.Equal(s, lag.Known(replicas), s.advice.DesiredReplicas, "at %s", s.Now.Monotonic)
 	got, _ := s.advice.ScalingLimit.Get()
-	assert.Equal(s, limit, got, "at %s", s.Now.Steady)
+	assert.Equal(s, limit, got, "at %s", s.Now.Monotonic)
 }
 
 // keepsAdvising checks every scrape of the span.
@@ -122,12 +122,12 @@ func (s *stage) keepsAdvising(span time.Duration, replicas int64) {
 	s.Helper()
 	for range span / sim.Interval {
 		if s.run(sim.Interval); s.advice.DesiredReplicas != lag.Known(replicas) {
-			s.Fatalf("at %s: want %d replicas, have %v", s.Now.Steady, replicas, s.advice.DesiredReplicas)
+			s.Fatalf("at %s: want %d replicas, have %v", s.Now.Monotonic, replicas, s.advice.DesiredReplicas)
 		}
 	}
 }
 
 func (s *stage) isSilent() {
 	s.Helper()
-	assert.False(s, s.advice.DesiredReplicas.IsKnown() || s.advice.ScalingLimit.IsKnown(), "at %s: %+v", s.Now.Steady, s.advice)
+	assert.False(s, s.advice.DesiredReplicas.IsKnown() || s.advice.ScalingLimit.IsKnown(), "at %s: %+v", s.Now.Monotonic, s.advice)
 }

@@ -14,7 +14,7 @@ import (
 func BenchmarkAnswers(b *testing.B) {
 	report := &lag.Report{Up: true}
 	for g := range 5000 {
-		partitions := make([]lag.Standing, 100)
+		partitions := make([]lag.PartitionLag, 100)
 		for p := range partitions {
 			partitions[p] = standing(lag.OK, int64(g*p%997), time.Second)
 		}

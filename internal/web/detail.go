@@ -98,11 +98,13 @@ func topicFacts(t *lag.GroupTopic, sum summaryView) []fact {
 	return facts
 }
 
-func partitionRows(standings []lag.Standing, policy lag.Policy, from, to int) []partitionRow {
-	order := inOrder(len(standings), func(p int) severity { return severityOf(standings[p].Status, standings[p].TimeLag, policy.DelayTarget) })
+func partitionRows(partitions []lag.PartitionLag, policy lag.Policy, from, to int) []partitionRow {
+	order := inOrder(len(partitions), func(p int) severity {
+		return severityOf(partitions[p].Status, partitions[p].TimeLag, policy.DelayTarget)
+	})
 	rows := make([]partitionRow, 0, to-from)
 	for _, p := range order[from:to] {
-		s := &standings[p]
+		s := &partitions[p]
 		row := partitionRow{
 			verdict: verdicts[s.Status], Index: p, Lag: unknown, Owner: unknown,
 			TimeLag: viewTimeLag(s.TimeLag, policy.DelayTarget), DrainTime: orUnknown(s.DrainTime, drainSpan),

@@ -51,15 +51,15 @@ func (s *Site) reportFields(e *edition) reportFields {
 }
 
 type faultFields struct {
-	Reason  lag.Reason `json:"reason"`
-	Message string     `json:"message"`
-	Remedy  string     `json:"remedy"`
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
+	Remedy  string `json:"remedy"`
 }
 
 func faultsFields(faults []lag.Fault) []faultFields {
 	fields := make([]faultFields, len(faults))
 	for i, f := range faults {
-		fields[i] = faultFields{f.Reason, f.Error(), f.Remedy}
+		fields[i] = faultFields{f.Reason.String(), f.Error(), f.Remedy}
 	}
 	return fields
 }
@@ -148,10 +148,10 @@ type ownerFields struct {
 	ClientHost string `json:"client_host"`
 }
 
-func partitionsFields(standings []lag.Standing) []partitionFields {
-	fields := make([]partitionFields, len(standings))
-	for i := range standings {
-		s := &standings[i]
+func partitionsFields(partitions []lag.PartitionLag) []partitionFields {
+	fields := make([]partitionFields, len(partitions))
+	for i := range partitions {
+		s := &partitions[i]
 		fields[i] = partitionFields{
 			Partition: i, Status: s.Status, Offset: orNull(s.Commit), TimeLag: seconds(s.TimeLag), DrainTime: seconds(s.DrainTime), Unowned: s.Unowned,
 		}

@@ -42,7 +42,7 @@ func TestAGroupShowsItsWorstPartitionFirst(t *testing.T) {
 	late.Owner, late.DrainTime = lag.Known(lag.Owner{ClientID: "reader-1", ClientHost: "/10.0.0.7"}), lag.Known(30*time.Second)
 	g := group("g", late)
 	g.Topics[0].CatchUpTime, g.Topics[0].ConsumeRate = lag.Known(61*time.Second), lag.Known(30.0)
-	g.Topics = append(g.Topics, lag.GroupTopic{Name: "sensors", Partitions: []lag.Standing{caughtUp, lost}})
+	g.Topics = append(g.Topics, lag.GroupTopic{Name: "sensors", Partitions: []lag.PartitionLag{caughtUp, lost}})
 	g.Policy.Scaling, g.DesiredReplicas, g.ScalingLimit = lag.Known(lag.Scaling{}), lag.Known[int64](2), lag.Known(lag.NoProgress)
 
 	assert.Regexp(t, strings.Join([]string{
@@ -100,7 +100,7 @@ func TestPagesHoldEachRowOnce(t *testing.T) {
 	)
 	for i := range 250 {
 		names = append(names, fmt.Sprintf("g%03d", i))
-		groups = append(groups, group(names[i], slices.Repeat([]lag.Standing{caughtUp}, 70)...))
+		groups = append(groups, group(names[i], slices.Repeat([]lag.PartitionLag{caughtUp}, 70)...))
 	}
 	groups[0].Topics = slices.Repeat(groups[0].Topics, 3)
 	s := stageOf(append(groups, group("other", caughtUp))...)
@@ -147,7 +147,7 @@ func TestThePictureShowsSkewAndWhatIsUnknown(t *testing.T) {
 	assert.Equal(t, "M11 40v-40h8v40z", three.Troubled)
 	assert.Equal(t, "M21 40v-40h8v40z", three.Unknown)
 
-	many := slices.Repeat([]lag.Standing{standing(lag.OK, 1, 0)}, 1000)
+	many := slices.Repeat([]lag.PartitionLag{standing(lag.OK, 1, 0)}, 1000)
 	many[999] = standing(lag.Stalled, 5000, time.Hour)
 	hot := skewOf(group("g", many...).Topics, 32)
 	assert.Equal(t, "M311 40v-40h8v40z", hot.Troubled, "one hot partition is not averaged away")

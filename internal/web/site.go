@@ -50,6 +50,6 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Site) age(e *edition) (age time.Duration, stale bool) {
-	age = s.clock().Steady - e.at.Steady
+	age = s.clock().Monotonic - e.at.Monotonic
 	return age, age > staleAfter*s.interval
 }

@@ -45,15 +45,15 @@ func skewOf(topics []lag.GroupTopic, mostBars int) skew {
 	)
 	for t := range topics {
 		for p := range topics[t].Partitions {
-			standing, b := &topics[t].Partitions[p], &bars[place/perBar]
+			partition, b := &topics[t].Partitions[p], &bars[place/perBar]
 			place++
-			backlog, known := standing.Backlog.Get()
+			backlog, known := partition.Backlog.Get()
 			if !known {
 				b.unknown = true
 				unknowns++
 				continue
 			}
-			b.lag, b.troubled = max(b.lag, backlog.Unread), b.troubled || standing.Status != lag.OK
+			b.lag, b.troubled = max(b.lag, backlog.Unread), b.troubled || partition.Status != lag.OK
 			if backlog.Unread > highest {
 				highest, peak = backlog.Unread, lag.Row{Topic: &topics[t], Index: int32(p)}
 			}

@@ -59,7 +59,7 @@ func (s *stage) listed(target string) []string {
 	return s.find(target, `<th scope="row"><a href="[^"]*">([^<]*)</a>`)
 }
 
-func group(name string, partitions ...lag.Standing) lag.GroupReport {
+func group(name string, partitions ...lag.PartitionLag) lag.GroupReport {
 	g := lag.GroupReport{Name: name, Policy: lag.Policy{DelayTarget: time.Minute}, State: lag.Stable, Protocol: lag.Classic, Members: lag.Known[int64](1)}
 	if len(partitions) > 0 {
 		g.Topics = []lag.GroupTopic{{Name: "orders", Partitions: partitions}}
@@ -67,13 +67,13 @@ func group(name string, partitions ...lag.Standing) lag.GroupReport {
 	return g
 }
 
-func standing(status lag.Status, unread int64, timeLag time.Duration) lag.Standing {
-	return lag.Standing{Status: status, Backlog: lag.Known(lag.Backlog{Unread: unread}), TimeLag: lag.Known(timeLag)}
+func standing(status lag.Status, unread int64, timeLag time.Duration) lag.PartitionLag {
+	return lag.PartitionLag{Status: status, Backlog: lag.Known(lag.Backlog{Unread: unread}), TimeLag: lag.Known(timeLag)}
 }
 
 var (
 	caughtUp   = standing(lag.OK, 0, 0)
-	unreadable = lag.Standing{Status: lag.Unknown}
+	unreadable = lag.PartitionLag{Status: lag.Unknown}
 )
 
 // awkwardNames maps a group's name to how the page shows it.

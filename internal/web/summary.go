@@ -37,10 +37,10 @@ func summarize(topics []lag.GroupTopic, policy lag.Policy) summary {
 	for t := range topics {
 		topic := &topics[t]
 		for p := range topic.Partitions {
-			standing := &topic.Partitions[p]
-			s.statuses[standing.Status]++
-			s.untimed = s.untimed || !standing.TimeLag.IsKnown()
-			onItsWay = onItsWay && (standing.Status == lag.OK || topic.CatchUpTime.IsKnown())
+			partition := &topic.Partitions[p]
+			s.statuses[partition.Status]++
+			s.untimed = s.untimed || !partition.TimeLag.IsKnown()
+			onItsWay = onItsWay && (partition.Status == lag.OK || topic.CatchUpTime.IsKnown())
 		}
 		totals := topic.Totals()
 		sum, known := totals.LagSum.Get()

@@ -90,7 +90,7 @@ func TestAccuracy(t *testing.T) {
 	s.createTopics(1, topics...)
 
 	origin, now := time.Now().Truncate(time.Second), time.Duration(0)
-	clock := func() lag.Moment { return lag.Moment{Wall: origin.Add(now), Steady: now} }
+	clock := func() lag.Moment { return lag.Moment{Wall: origin.Add(now), Monotonic: now} }
 	scores := map[[2]string]*score{}
 	grade := func(method string, valueOf func(topic string, group, commit int) (time.Duration, bool)) {
 		for topic, log := range logs {

@@ -69,7 +69,7 @@ func (d *deployment) seconds(lo, hi int) time.Duration {
 // resize starts pods, or stops the youngest.
 func (d *deployment) resize(replicas int) {
 	for len(d.pods) < replicas {
-		d.pods = append(d.pods, &pod{readyAt: d.Now.Steady + d.seconds(30, 40), phase: d.seconds(0, 4)})
+		d.pods = append(d.pods, &pod{readyAt: d.Now.Monotonic + d.seconds(30, 40), phase: d.seconds(0, 4)})
 	}
 	left := slices.ContainsFunc(d.pods[replicas:], func(p *pod) bool { return p.joined })
 	if d.pods = d.pods[:replicas]; left {
@@ -83,7 +83,7 @@ func (d *deployment) rebalance() {
 		d.rebalances++
 	}
 	if d.group.Rebalancing = true; !*cooperative {
-		d.pausedUntil = max(d.pausedUntil, d.Now.Steady+d.seconds(3, 8))
+		d.pausedUntil = max(d.pausedUntil, d.Now.Monotonic+d.seconds(3, 8))
 	}
 	d.commit(d.lanes)
 	d.assign()
@@ -122,7 +122,7 @@ func (d *deployment) publish() {
 
 // tick lets each pod read up to that many records.
 func (d *deployment) tick(speed int64) {
-	now := d.Now.Steady
+	now := d.Now.Monotonic
 	d.podSeconds += len(d.pods)
 	if now%(10*time.Minute) == 0 {
 		d.purge()
@@ -169,7 +169,7 @@ func (d *deployment) read(l *lane, most int64) int64 {
 	for l.position < to {
 		b := &l.log.batches[l.batch]
 		count := min(b.Last+1, to) - l.position
-		waited := int((d.Now.Steady - b.arrived) / time.Second)
+		waited := int((d.Now.Monotonic - b.arrived) / time.Second)
 		if missing := waited + 1 - len(d.delays); missing > 0 {
 			d.delays = append(d.delays, make([]int64, missing)...)
 		}
@@ -184,7 +184,7 @@ func (d *deployment) read(l *lane, most int64) int64 {
 // purge deletes what is committed and over ten minutes old, to keep a day's run small.
 func (d *deployment) purge() {
 	for _, l := range d.lanes {
-		l.log.DeleteBefore(min(l.log.EndAt(d.Now.Steady-10*time.Minute), l.commit))
+		l.log.DeleteBefore(min(l.log.EndAt(d.Now.Monotonic-10*time.Minute), l.commit))
 		l.batch = l.log.index(l.position)
 	}
 }

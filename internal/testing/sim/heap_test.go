@@ -28,9 +28,9 @@ func TestHeapIsFlatOverAWeekOfGroupsThatComeAndGo(t *testing.T) {
 	name := func(n int) string { return fmt.Sprint("job-", n) }
 
 	var heaps []int64
-	for ; c.Now.Steady <= 7*day; c.Now = c.Now.Add(interval) {
+	for ; c.Now.Monotonic <= 7*day; c.Now = c.Now.Add(interval) {
 		c.Log(shared).Append(1+r.Int64N(1000), c.Now)
-		newest := int(c.Now.Steady / turn)
+		newest := int(c.Now.Monotonic / turn)
 		delete(c.Groups, name(newest-groups))
 		delete(c.Topics, name(newest-groups))
 		for n := max(newest-groups+1, 0); n <= newest; n++ {
@@ -42,11 +42,11 @@ func TestHeapIsFlatOverAWeekOfGroupsThatComeAndGo(t *testing.T) {
 				log.Finish(true, c.Now)
 			}
 			group.Commit(own, max(log.End-1, 0))
-			group.Commit(shared, c.Log(shared).EndAt(c.Now.Steady-time.Duration(n%groups)*time.Hour))
+			group.Commit(shared, c.Log(shared).EndAt(c.Now.Monotonic-time.Duration(n%groups)*time.Hour))
 			group.Members = []lag.Member{c.Member(name(n), own.Topic, shared.Topic)}
 		}
 		report := receiver.Scrape(c)
-		if c.Now.Steady%day == 0 && c.Now.Steady > 0 {
+		if c.Now.Monotonic%day == 0 && c.Now.Monotonic > 0 {
 			require.Len(t, report.Groups, groups+1)
 			heaps = append(heaps, liveHeap())
 		}

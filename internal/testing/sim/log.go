@@ -30,7 +30,7 @@ func (l *Log) append(n int64, now lag.Moment, deliverable bool) {
 	if n == 0 {
 		return
 	}
-	b := batch{lag.Batch{First: l.End, Last: l.End + n - 1, Deliverable: deliverable}, now.Steady, now.Wall.UnixMilli()}
+	b := batch{lag.Batch{First: l.End, Last: l.End + n - 1, Deliverable: deliverable}, now.Monotonic, now.Wall.UnixMilli()}
 	if len(l.batches) > 0 {
 		b.newest = max(b.newest, l.batches[len(l.batches)-1].newest)
 	}
@@ -84,7 +84,7 @@ func (l *Log) index(offset int64) int {
 	return sort.Search(len(l.batches), func(i int) bool { return l.batches[i].Last >= offset })
 }
 
-func (l *Log) probe(p lag.Probe) lag.Maybe[lag.Hit] {
+func (l *Log) probe(p lag.Lookup) lag.Maybe[lag.Hit] {
 	if p.Newest && len(l.batches) > 0 {
 		p.At = l.batches[len(l.batches)-1].newest
 	}
@@ -98,8 +98,8 @@ func (l *Log) probe(p lag.Probe) lag.Maybe[lag.Hit] {
 // batchesPerFetch is small so that a long aborted transaction takes several.
 const batchesPerFetch = 4
 
-func (l *Log) fetch(from int64) lag.Stretch {
-	s := lag.Stretch{From: from, Stable: l.Stable(), End: l.End}
+func (l *Log) fetch(from int64) lag.FetchedBatches {
+	s := lag.FetchedBatches{From: from, Stable: l.Stable(), End: l.End}
 	for _, b := range l.batches[l.index(from):] {
 		if b.First >= s.Stable || len(s.Batches) == batchesPerFetch {
 			break

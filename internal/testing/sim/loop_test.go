@@ -32,8 +32,8 @@ func (s scenario) play(by scaler, autoscaler hpa, seed int) outcome {
 	)
 	selection := Defaults()
 	selection.Default.Scaling = by.scaling
-	for ; d.Now.Steady < s.length; d.Now = d.Now.Add(time.Second) {
-		now, c := d.Now.Steady, conditions{rate: *baseRate, speed: podRate}
+	for ; d.Now.Monotonic < s.length; d.Now = d.Now.Add(time.Second) {
+		now, c := d.Now.Monotonic, conditions{rate: *baseRate, speed: podRate}
 		s.change(now-onset, &c)
 		traffic.produce(d, c)
 		d.tick(c.speed)

@@ -4,9 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
-	"github.com/kafkalagreceiver/kafkalagreceiver/receiver"
 )
 
 // The receiver's default settings.
@@ -23,18 +22,18 @@ func Defaults() lag.Selection {
 
 // A Receiver is the real one's scrape, with a Cluster in the place of Kafka.
 type Receiver struct {
-	reporter *receiver.Reporter
-	last     session
+	engine *engine.Engine
+	last   session
 }
 
 // NewReceiver returns a receiver that has just started.
 func NewReceiver(selection lag.Selection, interval time.Duration) *Receiver {
 	r := &Receiver{}
-	r.reporter = receiver.NewReporter(receiver.Settings{
+	r.engine = engine.New(engine.Settings{
 		Interval:       interval,
 		Selection:      selection,
 		InspectRecords: true,
-		Metrics:        metadata.NewDefaultMetricsBuilderConfig(),
+		Needs:          engine.Needs{TimeLags: true, NewestAges: true, Retention: true},
 		Clock:          func() lag.Moment { return r.last.cluster.Now },
 	})
 	return r
@@ -43,5 +42,5 @@ func NewReceiver(selection lag.Selection, interval time.Duration) *Receiver {
 // Scrape reads the cluster in an instant.
 func (r *Receiver) Scrape(c *Cluster) *lag.Report {
 	r.last = session{cluster: c}
-	return r.reporter.Scrape(context.Background(), &r.last)
+	return r.engine.Scrape(context.Background(), &r.last)
 }

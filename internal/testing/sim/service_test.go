@@ -65,7 +65,7 @@ func (s *service) onceIn(d time.Duration) bool { return s.r.Int64N(int64(d/time.
 
 // tick plays the second that ends now.
 func (s *service) tick() {
-	now := s.Now.Steady
+	now := s.Now.Monotonic
 	if now >= s.pausedUntil && s.onceIn(2*time.Hour) {
 		s.pausedUntil = now + s.between(2*time.Second, 45*time.Second)
 		if s.r.IntN(2) == 0 { // a crash: what was not committed is read again
@@ -95,7 +95,7 @@ func (s *service) tick() {
 
 func (s *service) produce(p *share) {
 	mean := s.rate
-	if at := s.Now.Steady % day; s.dusk <= at && at < s.dawn {
+	if at := s.Now.Monotonic % day; s.dusk <= at && at < s.dawn {
 		mean = s.nightRate
 	}
 	n := int64(mean*(0.5+s.r.Float64()) + s.r.Float64())
@@ -123,7 +123,7 @@ func (s *service) commit(p *share) {
 			continue
 		}
 		if offset := min(b.Last+1, p.position); offset != p.commit {
-			p.commit, p.committedAt = offset, s.Now.Steady
+			p.commit, p.committedAt = offset, s.Now.Monotonic
 			s.group.Commit(p.Partition, offset)
 		}
 		return

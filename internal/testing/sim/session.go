@@ -18,11 +18,11 @@ const (
 // A session answers one scrape's questions from a Cluster, and counts the costly ones.
 type session struct {
 	cluster         *Cluster
-	early           map[lag.Partition]lag.Probe
+	early           map[lag.Partition]lag.Lookup
 	probes, fetches int
 }
 
-func (s *session) StartEarly(_ context.Context, _ []string, probes map[lag.Partition]lag.Probe) {
+func (s *session) StartEarly(_ context.Context, _ []string, probes map[lag.Partition]lag.Lookup) {
 	s.early = probes
 }
 
@@ -49,25 +49,28 @@ func (s *session) Groups(_ context.Context, names []string) map[string]lag.Group
 	return answers
 }
 
-func (s *session) Retention(_ context.Context, topics []lag.TopicReport) func() map[string]time.Duration {
+func (s *session) Retention(_ context.Context, topics map[string]lag.Topic) func() map[string]time.Duration {
 	retention := map[string]time.Duration{}
-	for _, topic := range topics {
-		if keep, timed := s.cluster.Topics[topic.Name].Retention.Get(); timed {
-			retention[topic.Name] = keep
+	for name := range topics {
+		if keep, timed := s.cluster.Topics[name].Retention.Get(); timed {
+			retention[name] = keep
 		}
 	}
 	return func() map[string]time.Duration { return retention }
 }
 
-func (s *session) Offsets(_ context.Context, topics []lag.TopicReport) {
-	now := s.cluster.Now
-	for _, topic := range topics {
-		for i, log := range s.cluster.Topics[topic.Name].Logs {
-			if !log.Leaderless {
-				topic.Partitions[i] = lag.Known(lag.Offsets{Start: log.Start, End: log.End, Asked: now.Steady, Answered: now})
+func (s *session) Offsets(_ context.Context, topics map[string]lag.Topic) map[string][]lag.Maybe[lag.Offsets] {
+	now, all := s.cluster.Now, map[string][]lag.Maybe[lag.Offsets]{}
+	for name := range topics {
+		for _, log := range s.cluster.Topics[name].Logs {
+			offsets := lag.Known(lag.Offsets{Start: log.Start, End: log.End, Asked: now.Monotonic, Answered: now})
+			if log.Leaderless {
+				offsets = lag.UnknownFor[lag.Offsets](lag.NoLeader)
 			}
+			all[name] = append(all[name], offsets)
 		}
 	}
+	return all
 }
 
 func (s *session) EarlyHits() (hits []lag.EarlyHit) {
@@ -75,7 +78,7 @@ func (s *session) EarlyHits() (hits []lag.EarlyHit) {
 		if topic := s.cluster.Topics[p.Topic]; topic != nil && !topic.Logs[p.Index].Leaderless {
 			s.probes++
 			if hit, found := topic.Logs[p.Index].probe(probe).Get(); found {
-				hits = append(hits, lag.EarlyHit{Partition: p, Probe: probe, Hit: hit})
+				hits = append(hits, lag.EarlyHit{Partition: p, Lookup: probe, Hit: hit})
 			}
 		}
 	}

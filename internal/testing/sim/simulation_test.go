@@ -24,19 +24,19 @@ func stuck(status lag.Status) bool {
 
 // play runs a service for a day, and calls back after each scrape with the time at which that was due.
 // Scrapes read Kafka up to a second late. One in a hundred begins a failure, a tenth of which last up to five minutes.
-func (s *service) play(scraped func(due time.Duration, partitions []lag.Standing)) {
+func (s *service) play(scraped func(due time.Duration, partitions []lag.PartitionLag)) {
 	receiver := NewReceiver(Defaults(), Interval)
 	var (
 		fault   *bool
 		failing int
 	)
-	for ; s.Now.Steady < day; s.Now = s.Now.Add(time.Second) {
+	for ; s.Now.Monotonic < day; s.Now = s.Now.Add(time.Second) {
 		s.tick()
 		due := s.Now
-		if due.Steady%Interval != 0 {
+		if due.Monotonic%Interval != 0 {
 			continue
 		}
-		if failing == 0 && due.Steady > 0 && s.r.IntN(100) == 0 {
+		if failing == 0 && due.Monotonic > 0 && s.r.IntN(100) == 0 {
 			fault, failing = []*bool{&s.Down, &s.group.Unreachable, &s.shares[0].log.Leaderless}[s.r.IntN(3)], 1
 			if s.r.IntN(10) == 0 {
 				failing += s.r.IntN(20)
@@ -50,7 +50,7 @@ func (s *service) play(scraped func(due time.Duration, partitions []lag.Standing
 			failing--
 			*fault = failing > 0
 		}
-		scraped(due.Steady, report.Groups[0].Topics[0].Partitions)
+		scraped(due.Monotonic, report.Groups[0].Topics[0].Partitions)
 	}
 }
 
@@ -65,7 +65,7 @@ func TestConsumersThatKeepUpRaiseNoAlert(t *testing.T) {
 		s := newService(rand.New(rand.NewPCG(uint64(seed), 1)))
 		var since lag.Maybe[time.Duration]
 		before := flickers
-		s.play(func(due time.Duration, partitions []lag.Standing) {
+		s.play(func(due time.Duration, partitions []lag.PartitionLag) {
 			var falling, unknown bool
 			for i, p := range partitions {
 				statuses[p.Status]++
@@ -115,7 +115,7 @@ func TestEveryStallIsFoundInTime(t *testing.T) {
 		s := newService(rand.New(rand.NewPCG(uint64(seed), 2)))
 		failed := make([][]time.Duration, len(s.shares)) // the scrapes that could not read each partition
 		victim, calmUntil := -1, time.Duration(0)
-		s.play(func(due time.Duration, partitions []lag.Standing) {
+		s.play(func(due time.Duration, partitions []lag.PartitionLag) {
 			for i, p := range partitions {
 				if p.Status == lag.Unknown {
 					failed[i] = append(failed[i], due)

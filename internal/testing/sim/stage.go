@@ -48,16 +48,16 @@ func (s *stage) tick() {
 			continue
 		}
 		log := s.Log(who.Partition)
-		r.position = max(r.position, min(r.position+r.rate, log.EndAt(s.Now.Steady-r.delay), log.Stable()))
-		if s.Now.Steady-r.committedAt >= r.periods[r.commits%len(r.periods)] {
+		r.position = max(r.position, min(r.position+r.rate, log.EndAt(s.Now.Monotonic-r.delay), log.Stable()))
+		if s.Now.Monotonic-r.committedAt >= r.periods[r.commits%len(r.periods)] {
 			s.Group(who.group).Commit(who.Partition, r.position)
-			r.commits, r.committedAt = r.commits+1, s.Now.Steady
+			r.commits, r.committedAt = r.commits+1, s.Now.Monotonic
 		}
 	}
 }
 
 func (s *stage) scrapeIfDue() *lag.Report {
-	if s.off || s.Now.Steady%s.interval != 0 {
+	if s.off || s.Now.Monotonic%s.interval != 0 {
 		return nil
 	}
 	if s.receiver == nil {
@@ -68,7 +68,7 @@ func (s *stage) scrapeIfDue() *lag.Report {
 
 func (s *stage) reader(who subject) *reader {
 	if s.readers[who] == nil {
-		s.readers[who] = &reader{periods: []time.Duration{0}, committedAt: s.Now.Steady}
+		s.readers[who] = &reader{periods: []time.Duration{0}, committedAt: s.Now.Monotonic}
 	}
 	return s.readers[who]
 }

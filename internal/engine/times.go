@@ -1,4 +1,4 @@
-package receiver
+package engine
 
 import (
 	"context"
@@ -25,30 +25,30 @@ func (in interests) ask(p lag.Partition, q age.Question) {
 }
 
 // measureTimes probes for what is not yet known, and fills in the report's time lags, time spans and newest ages.
-func (r *Reporter) measureTimes(ctx context.Context, session Session, report *lag.Report) {
-	wanted := r.interests(report)
+func (e *Engine) measureTimes(ctx context.Context, session Session, report *lag.Report) {
+	wanted := e.interests(report)
 	searches := map[lag.Partition]*age.Search{}
 	for p, i := range wanted {
 		if len(i.questions) > 0 {
-			searches[p] = r.ages[p].Search(i.questions)
+			searches[p] = e.ages[p].Search(i.questions)
 		}
 	}
-	session.Probe(ctx, searches)
+	e.runSearches(ctx, session, searches)
 
 	report.Unsettled = 0
 	for row := range report.Rows() {
-		if !r.timeRow(row) {
+		if !e.timeRow(row) {
 			report.Unsettled++
 		}
 	}
 	for i := range report.Topics {
-		if topic := &report.Topics[i]; r.needsNewest(topic) {
-			topic.NewestAge = r.newestAge(topic)
+		if topic := &report.Topics[i]; e.needsNewest(topic) {
+			topic.NewestAge = e.newestAge(topic)
 		}
 	}
 
-	for p, history := range r.ages {
-		if r.logs[p].Fresh {
+	for p, history := range e.ages {
+		if e.logs[p].Fresh {
 			var offsets []int64
 			for _, q := range wanted[p].questions {
 				offsets = append(offsets, q.Offset)
@@ -58,24 +58,24 @@ func (r *Reporter) measureTimes(ctx context.Context, session Session, report *la
 	}
 }
 
-func (r *Reporter) interests(report *lag.Report) interests {
-	wanted := make(interests, len(r.logs))
+func (e *Engine) interests(report *lag.Report) interests {
+	wanted := make(interests, len(e.logs))
 	for row := range report.Rows() {
 		p, policy := row.Partition(), row.Group.Policy
 		switch backlog, known := row.Backlog.Get(); {
-		case row.Group.Protocol == lag.Share || !r.needs.timeLags:
+		case row.Group.Protocol == lag.Share || !e.settings.Needs.TimeLags:
 		case !known:
 			wanted[p] = interest{wanted[p].questions, true}
 		case !policy.CaughtUp(backlog):
 			wanted.ask(p, age.Question{Offset: backlog.Oldest, DelayTarget: policy.DelayTarget})
-			if r.needs.timeSpans {
+			if e.settings.Needs.TimeSpans {
 				wanted.ask(p, age.Question{Offset: backlog.End - 1, DelayTarget: policy.DelayTarget})
 			}
 		}
 	}
 	for i := range report.Topics {
-		if topic := &report.Topics[i]; r.needsNewest(topic) {
-			for p, question := range r.newestRecords(topic) {
+		if topic := &report.Topics[i]; e.needsNewest(topic) {
+			for p, question := range e.newestRecords(topic) {
 				wanted.ask(p, question)
 			}
 		}
@@ -84,7 +84,7 @@ func (r *Reporter) interests(report *lag.Report) interests {
 }
 
 // timeRow fills in a row's time lag and time span, and reports whether nothing is left to settle.
-func (r *Reporter) timeRow(row lag.Row) (settled bool) {
+func (e *Engine) timeRow(row lag.Row) (settled bool) {
 	backlog, known := row.Backlog.Get()
 	policy := row.Group.Policy
 	switch {
@@ -94,13 +94,13 @@ func (r *Reporter) timeRow(row lag.Row) (settled bool) {
 		row.TimeLag, row.TimeSpan = lag.Known[time.Duration](0), lag.Known[time.Duration](0)
 		return true
 	}
-	history := r.ages[row.Partition()]
+	history := e.ages[row.Partition()]
 	row.TimeLag, settled = history.Wait(age.Question{Offset: backlog.Oldest, DelayTarget: policy.DelayTarget})
-	if !r.needs.timeLags { // what the sightings alone tell still spares healthy groups an inspection
+	if !e.settings.Needs.TimeLags { // what the sightings alone tell still spares healthy groups an inspection
 		return true
 	}
 	row.TimeSpan = lag.Maybe[time.Duration]{}
-	if settled && r.needs.timeSpans {
+	if settled && e.settings.Needs.TimeSpans {
 		if newest, settled := settledWait(history, age.Question{Offset: backlog.End - 1, DelayTarget: policy.DelayTarget}); settled {
 			oldest, _ := row.TimeLag.Get()
 			row.TimeSpan = lag.Known(max(oldest-newest, 0))
@@ -109,12 +109,12 @@ func (r *Reporter) timeRow(row lag.Row) (settled bool) {
 	return settled
 }
 
-func (r *Reporter) needsNewest(topic *lag.TopicReport) bool {
-	return r.needs.newestAges && !r.monitor.HasMoved(topic)
+func (e *Engine) needsNewest(topic *lag.TopicReport) bool {
+	return e.settings.Needs.NewestAges && !e.monitor.HasMoved(topic)
 }
 
 // newestRecords asks about the last record of each partition that has one.
-func (r *Reporter) newestRecords(topic *lag.TopicReport) map[lag.Partition]age.Question {
+func (e *Engine) newestRecords(topic *lag.TopicReport) map[lag.Partition]age.Question {
 	questions := map[lag.Partition]age.Question{}
 	for i, partition := range topic.Partitions {
 		offsets, known := partition.Get()
@@ -123,16 +123,16 @@ func (r *Reporter) newestRecords(topic *lag.TopicReport) map[lag.Partition]age.Q
 		}
 		if offsets.End > offsets.Start {
 			questions[lag.Partition{Topic: topic.Name, Index: int32(i)}] = age.Question{
-				Offset: offsets.End - 1, DelayTarget: r.settings.Selection.Default.DelayTarget,
+				Offset: offsets.End - 1, DelayTarget: e.settings.Selection.Default.DelayTarget,
 			}
 		}
 	}
 	return questions
 }
 
-func (r *Reporter) newestAge(topic *lag.TopicReport) (newest lag.Maybe[time.Duration]) {
-	for p, question := range r.newestRecords(topic) {
-		wait, settled := settledWait(r.ages[p], question)
+func (e *Engine) newestAge(topic *lag.TopicReport) (newest lag.Maybe[time.Duration]) {
+	for p, question := range e.newestRecords(topic) {
+		wait, settled := settledWait(e.ages[p], question)
 		if !settled {
 			return lag.Maybe[time.Duration]{}
 		}

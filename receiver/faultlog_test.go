@@ -16,7 +16,7 @@ func TestABrokerThatIsNoLongerAskedIsNotCalledRecovered(t *testing.T) {
 		false: "No longer seen, though the broker is not back: broker b:9092: cannot connect",
 	} {
 		core, logs := observer.New(zap.InfoLevel)
-		in := incidents{logger: zap.New(core)}
+		in := faultLog{logger: zap.New(core)}
 		in.update([]lag.Fault{{Reason: lag.Unreachable, Broker: "b:9092", Cause: "cannot connect"}}, func(string) bool { return false })
 		in.update(nil, func(string) bool { return heard })
 		require.Equal(t, 2, logs.Len())
@@ -27,7 +27,7 @@ func TestABrokerThatIsNoLongerAskedIsNotCalledRecovered(t *testing.T) {
 func TestASecondMissingTopicIsNewsButASecondOrphanedGroupIsNot(t *testing.T) {
 	for reason, lines := range map[lag.Reason]int{lag.UnknownTopic: 2, lag.NoCoordinator: 1} {
 		core, logs := observer.New(zap.InfoLevel)
-		in := incidents{logger: zap.New(core)}
+		in := faultLog{logger: zap.New(core)}
 		faults := []lag.Fault{{Reason: reason, Subject: "a"}, {Reason: reason, Subject: "b"}}
 		in.update(faults[:1], nil)
 		in.update(faults, nil)

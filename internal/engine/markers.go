@@ -1,4 +1,4 @@
-package receiver
+package engine
 
 import (
 	"context"
@@ -9,7 +9,7 @@ import (
 
 // skipMarkers looks behind the commits whose lag may be only transaction markers and aborted records, and measures
 // from the first real record instead. It reports whether that moved any backlog's oldest record.
-func (r *Reporter) skipMarkers(ctx context.Context, session Session, now time.Duration, report *lag.Report, topics map[string]lag.Topic) (moved bool) {
+func (e *Engine) skipMarkers(ctx context.Context, session Session, now time.Duration, report *lag.Report, topics map[string]lag.Topic) (moved bool) {
 	var rows []lag.Row
 	logs := lag.Logs{}
 	for row := range report.Rows() {
@@ -17,11 +17,11 @@ func (r *Reporter) skipMarkers(ctx context.Context, session Session, now time.Du
 		if !known || backlog.Unread == 0 || row.Group.Protocol == lag.Share || !topics[row.Topic.Name].Readable {
 			continue
 		}
-		if p := row.Partition(); r.logs[p].Inspect(backlog.From, r.monitor.Suspect(now, row)) {
-			rows, logs[p] = append(rows, row), r.logs[p]
+		if p := row.Partition(); e.logs[p].Inspect(backlog.From, e.monitor.Suspect(now, row)) {
+			rows, logs[p] = append(rows, row), e.logs[p]
 		}
 	}
-	session.Inspect(ctx, logs)
+	e.runScans(ctx, session, logs)
 
 	for _, row := range rows {
 		before, _ := row.Backlog.Get()
