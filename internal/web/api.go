@@ -26,12 +26,12 @@ func tooEarly() answer {
 }
 
 func (s *Site) groupsJSON(*http.Request) answer {
-	e := s.latest.Load()
-	if e == nil {
+	report := s.latest.Load()
+	if report == nil {
 		return tooEarly()
 	}
-	body := groupsBody{reportFields: s.reportFields(e), Errors: faultsFields(e.Faults), Groups: make([]groupFields, len(e.Groups))}
-	for i, group := range e.worstFirst() {
+	body := groupsBody{reportFields: s.reportFields(report), Errors: faultsFields(report.Faults), Groups: make([]groupFields, len(report.Groups))}
+	for i, group := range report.worstFirst() {
 		body.Groups[i] = groupFieldsOf(group)
 	}
 	return encode(http.StatusOK, body)
@@ -53,27 +53,27 @@ func (s *Site) serveGroup(w http.ResponseWriter, r *http.Request) {
 		s.about(group, s.scaleJSON).send(w) // it costs little, and an autoscaler must not queue behind pages
 		return
 	}
-	s.desk.take(func(*http.Request) answer { return s.about(name, s.groupJSON) })(w, r)
+	s.renderLimit.handler(func(*http.Request) answer { return s.about(name, s.groupJSON) })(w, r)
 }
 
-func (s *Site) about(name string, makeAnswer func(*edition, *lag.GroupReport) answer) answer {
+func (s *Site) about(name string, makeAnswer func(*cachedReport, *lag.GroupReport) answer) answer {
 	if index := s.shard.IndexOf(name); index != s.shard.Index {
 		why := fmt.Sprintf("group %q belongs to shard %d of %d, and this is shard %d", name, index, s.shard.Count, s.shard.Index)
 		return encode(http.StatusNotFound, errorBody{why, &index})
 	}
-	e := s.latest.Load()
-	if e == nil {
+	report := s.latest.Load()
+	if report == nil {
 		return tooEarly()
 	}
-	group := e.byName()[name]
+	group := report.byName()[name]
 	if group == nil {
 		return refuse(http.StatusNotFound, fmt.Sprintf("the last report has no group %q", name))
 	}
-	return makeAnswer(e, group)
+	return makeAnswer(report, group)
 }
 
-func (s *Site) groupJSON(e *edition, g *lag.GroupReport) answer {
-	body := groupBody{s.reportFields(e), groupFieldsOf(rankedGroup{g, summarizeGroup(g)})}
+func (s *Site) groupJSON(report *cachedReport, g *lag.GroupReport) answer {
+	body := groupBody{s.reportFields(report), groupFieldsOf(rankedGroup{g, summarizeGroup(g)})}
 	for t := range g.Topics {
 		body.Topics[t].Partitions = partitionsFields(g.Topics[t].Partitions)
 	}
@@ -81,8 +81,8 @@ func (s *Site) groupJSON(e *edition, g *lag.GroupReport) answer {
 }
 
 // scaleJSON refuses unless the count can be acted on, since an autoscaler holds when it gets an error.
-func (s *Site) scaleJSON(e *edition, g *lag.GroupReport) answer {
-	age, stale := s.age(e)
+func (s *Site) scaleJSON(report *cachedReport, g *lag.GroupReport) answer {
+	age, stale := s.age(report)
 	replicas, known := g.DesiredReplicas.Get()
 	switch {
 	case stale:

@@ -27,7 +27,7 @@ type topicView struct {
 }
 
 type partitionRow struct {
-	verdict
+	statusView
 	Index          int
 	Lag, Lost      string
 	TimeLag        timeLagView
@@ -46,7 +46,7 @@ func newDetail(g *lag.GroupReport, query url.Values) *detail {
 		summaries[t] = summarize(g.Topics[t:t+1], g.Policy)
 	}
 	before := 0
-	for _, t := range inOrder(len(g.Topics), func(t int) severity { return summaries[t].severity }) {
+	for _, t := range inOrder(len(g.Topics), func(t int) sortKey { return summaries[t].sortKey }) {
 		topic := &g.Topics[t]
 		from, to := max(d.Paging.from-before, 0), min(d.Paging.to-before, len(topic.Partitions))
 		before += len(topic.Partitions)
@@ -60,12 +60,12 @@ func newDetail(g *lag.GroupReport, query url.Values) *detail {
 }
 
 // inOrder returns the indexes below n, the worst first.
-func inOrder(n int, of func(int) severity) []int {
-	order, severities := make([]int, n), make([]severity, n)
+func inOrder(n int, of func(int) sortKey) []int {
+	order, keys := make([]int, n), make([]sortKey, n)
 	for i := range n {
-		order[i], severities[i] = i, of(i)
+		order[i], keys[i] = i, of(i)
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return severities[a].compare(severities[b]) })
+	slices.SortStableFunc(order, func(a, b int) int { return keys[a].compare(keys[b]) })
 	return order
 }
 
@@ -89,7 +89,7 @@ func groupFacts(g *lag.GroupReport) []fact {
 }
 
 func topicFacts(t *lag.GroupTopic, sum summaryView) []fact {
-	facts := []fact{{"Lag", sum.Lag}, {"Time lag", sum.TimeLag.Text}, {"Catch-up time", sum.CatchUp}, {"Consume rate", orUnknown(t.ConsumeRate, rate)}}
+	facts := []fact{{"Lag", sum.Lag}, {"Time lag", sum.TimeLag.Text}, {"Catch-up time", sum.CatchUp}, {"Consume rate", orUnknown(t.ConsumeRate, perSecond)}}
 	if headroom, known := t.RetentionHeadroom.Get(); known && headroom > 0 {
 		facts = append(facts, fact{"Retention left", span(headroom)})
 	} else if known {
@@ -99,14 +99,14 @@ func topicFacts(t *lag.GroupTopic, sum summaryView) []fact {
 }
 
 func partitionRows(partitions []lag.PartitionLag, policy lag.Policy, from, to int) []partitionRow {
-	order := inOrder(len(partitions), func(p int) severity {
-		return severityOf(partitions[p].Status, partitions[p].TimeLag, policy.DelayTarget)
+	order := inOrder(len(partitions), func(p int) sortKey {
+		return sortKeyOf(partitions[p].Status, partitions[p].TimeLag, policy.DelayTarget)
 	})
 	rows := make([]partitionRow, 0, to-from)
 	for _, p := range order[from:to] {
 		s := &partitions[p]
 		row := partitionRow{
-			verdict: verdicts[s.Status], Index: p, Lag: unknown, Owner: unknown,
+			statusView: statusViews[s.Status], Index: p, Lag: unknown, Owner: unknown,
 			TimeLag: viewTimeLag(s.TimeLag, policy.DelayTarget), DrainTime: orUnknown(s.DrainTime, drainSpan),
 		}
 		if backlog, known := s.Backlog.Get(); known {

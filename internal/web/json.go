@@ -45,9 +45,9 @@ type shardFields struct {
 	Count int `json:"count"`
 }
 
-func (s *Site) reportFields(e *edition) reportFields {
-	age, stale := s.age(e)
-	return reportFields{s.cluster, e.Up, e.at.Wall.UTC(), age.Seconds(), stale, shardFields(s.shard)}
+func (s *Site) reportFields(report *cachedReport) reportFields {
+	age, stale := s.age(report)
+	return reportFields{s.cluster, report.Up, report.at.Wall.UTC(), age.Seconds(), stale, shardFields(s.shard)}
 }
 
 type faultFields struct {

@@ -21,7 +21,7 @@ type overview struct {
 
 // A choice is a link to the groups with one status.
 type choice struct {
-	verdict
+	statusView
 	Count  string
 	Link   string
 	Chosen bool
@@ -52,7 +52,7 @@ func newOverview(groups []rankedGroup, query url.Values) *overview {
 	o.All = choice{Count: digits(all), Link: link(query, "status", ""), Chosen: o.Status == ""}
 	for _, status := range worstFirst {
 		if counts[status] > 0 || status == o.Status {
-			o.Choices = append(o.Choices, choice{verdicts[status], digits(counts[status]), link(query, "status", string(status)), status == o.Status})
+			o.Choices = append(o.Choices, choice{statusViews[status], digits(counts[status]), link(query, "status", string(status)), status == o.Status})
 		}
 	}
 	o.Paging = pagingOf(len(passed), query)

@@ -46,12 +46,12 @@ type faultView struct {
 // page takes the group from the query, since a browser rewrites a path that ends in "." or "..", escaped or not.
 func (s *Site) page(r *http.Request) answer {
 	p, code := page{Cluster: s.cluster, Shard: s.shard, Refresh: int(min(max(s.interval/3, time.Second), 5*time.Second).Seconds())}, http.StatusOK
-	if e := s.latest.Load(); e != nil {
-		age, stale := s.age(e)
-		p.Report = &reportView{Age: span(age.Truncate(time.Second)), Stale: stale, Up: e.Up, Faults: faultViews(e.Faults)}
+	if report := s.latest.Load(); report != nil {
+		age, stale := s.age(report)
+		p.Report = &reportView{Age: span(age.Truncate(time.Second)), Stale: stale, Up: report.Up, Faults: faultViews(report.Faults)}
 		if query := r.URL.Query(); !query.Has("group") {
-			p.Overview = newOverview(e.worstFirst(), query)
-		} else if group := e.byName()[query.Get("group")]; group != nil {
+			p.Overview = newOverview(report.worstFirst(), query)
+		} else if group := report.byName()[query.Get("group")]; group != nil {
 			p.Detail = newDetail(group, query)
 		} else {
 			p.Sought, code = query.Get("group"), http.StatusNotFound

@@ -16,7 +16,7 @@ import (
 func TestEveryStatusHasAPlaceAndWords(t *testing.T) {
 	assert.ElementsMatch(t, append([]lag.Status{missing, noPartitions}, lag.Statuses...), worstFirst)
 	for _, status := range worstFirst {
-		assert.NotEmpty(t, verdicts[status].Meaning, status)
+		assert.NotEmpty(t, statusViews[status].Meaning, status)
 	}
 }
 
@@ -160,7 +160,7 @@ func TestOnlyZeroIsWrittenAsZero(t *testing.T) {
 	} {
 		assert.Equal(t, want, span(d))
 	}
-	for perSecond, want := range map[float64]string{0: "0/s", 0.0021: "0.0021/s", 9.99: "10/s", 14000.4: "14,000/s"} {
-		assert.Equal(t, want, rate(perSecond))
+	for n, want := range map[float64]string{0: "0/s", 0.0021: "0.0021/s", 9.99: "10/s", 14000.4: "14,000/s"} {
+		assert.Equal(t, want, perSecond(n))
 	}
 }

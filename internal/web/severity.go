@@ -20,22 +20,22 @@ var worstFirst = []lag.Status{
 	lag.FallingBehind, lag.Behind, lag.CatchingUp, lag.Rewound, lag.Unsubscribed, lag.OK, noPartitions,
 }
 
-// A severity is the place of a group, a topic or a partition in a list that has the worst first.
-type severity struct {
+// A sortKey is the place of a group, a topic or a partition in a list that has the worst first.
+type sortKey struct {
 	rank     int
 	lateness float64 // time lag as a share of the delay target
 }
 
-// severityOf ignores a time lag within the tolerance, which would shuffle the healthy rows at every refresh.
-func severityOf(status lag.Status, timeLag lag.Maybe[time.Duration], target time.Duration) severity {
-	s := severity{rank: slices.Index(worstFirst, status)}
+// sortKeyOf ignores a time lag within the tolerance, which would shuffle the healthy rows at every refresh.
+func sortKeyOf(status lag.Status, timeLag lag.Maybe[time.Duration], target time.Duration) sortKey {
+	s := sortKey{rank: slices.Index(worstFirst, status)}
 	if waited, known := timeLag.Get(); known && waited > lag.Tolerance(target, waited) {
 		s.lateness = waited.Seconds() / target.Seconds()
 	}
 	return s
 }
 
-func (s severity) compare(other severity) int {
+func (s sortKey) compare(other sortKey) int {
 	return cmp.Or(cmp.Compare(s.rank, other.rank), cmp.Compare(other.lateness, s.lateness))
 }
 

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -20,36 +22,40 @@ type Site struct {
 	interval time.Duration
 	clock    lag.Clock
 
-	latest atomic.Pointer[edition]
-	routes *http.ServeMux
-	door   turns // for every request
-	desk   turns // for those whose cost follows the size of the report
+	latest       atomic.Pointer[cachedReport]
+	routes       *http.ServeMux
+	requestLimit *rate.Limiter // for every request
+	renderLimit  *renderLimit  // for those whose cost follows the size of the report
 }
 
 // NewSite returns a site for reports that come once per interval.
 func NewSite(cluster string, shard lag.Shard, interval time.Duration, clock lag.Clock) *Site {
-	s := &Site{cluster: cluster, shard: shard, interval: interval, clock: clock, routes: http.NewServeMux(), door: newTurns(), desk: newTurns()}
-	s.routes.Handle("GET /{$}", s.desk.take(s.page))
+	s := &Site{
+		cluster: cluster, shard: shard, interval: interval, clock: clock, routes: http.NewServeMux(),
+		requestLimit: rate.NewLimiter(requestsPerSecond, 1), renderLimit: newRenderLimit(),
+	}
+	s.routes.Handle("GET /{$}", s.renderLimit.handler(s.page))
 	s.routes.Handle("GET /assets/{file}", http.FileServerFS(assets))
-	s.routes.Handle("GET /api/v1/groups", s.desk.take(s.groupsJSON))
+	s.routes.Handle("GET /api/v1/groups", s.renderLimit.handler(s.groupsJSON))
 	s.routes.HandleFunc("GET /api/v1/groups/{name...}", s.serveGroup)
 	return s
 }
 
 // Publish replaces the report, which must never change again. It waits for nothing.
-func (s *Site) Publish(report *lag.Report) { s.latest.Store(newEdition(report, s.clock())) }
+func (s *Site) Publish(report *lag.Report) { s.latest.Store(newCachedReport(report, s.clock())) }
 
 func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'self'")
-	if s.door.await(w, r) {
-		s.door.endIn(spacing)
-		s.routes.ServeHTTP(w, r)
+	if s.requestLimit.Wait(r.Context()) != nil {
+		w.WriteHeader(http.StatusServiceUnavailable)
+		return
 	}
+	s.routes.ServeHTTP(w, r)
 }
 
-func (s *Site) age(e *edition) (age time.Duration, stale bool) {
-	age = s.clock().Monotonic - e.at.Monotonic
+func (s *Site) age(report *cachedReport) (age time.Duration, stale bool) {
+	age = s.clock().Monotonic - report.at.Monotonic
 	return age, age > staleAfter*s.interval
 }

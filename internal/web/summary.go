@@ -8,7 +8,7 @@ import (
 
 // A summary adds up a group's topics, or one of them, by the rules of [lag.Totals].
 type summary struct {
-	severity
+	sortKey
 	status     lag.Status // the worst
 	statuses   map[lag.Status]int
 	partitions int
@@ -27,7 +27,7 @@ func summarizeGroup(g *lag.GroupReport) summary {
 	case s.partitions == 0 && g.State == lag.UnknownState:
 		s.status = lag.Unknown
 	}
-	s.severity = severityOf(s.status, s.timeLag, g.Policy.DelayTarget)
+	s.sortKey = sortKeyOf(s.status, s.timeLag, g.Policy.DelayTarget)
 	return s
 }
 
@@ -57,6 +57,6 @@ func summarize(topics []lag.GroupTopic, policy lag.Policy) summary {
 	for status := range s.statuses {
 		s.status = worse(s.status, status)
 	}
-	s.severity = severityOf(s.status, s.timeLag, policy.DelayTarget)
+	s.sortKey = sortKeyOf(s.status, s.timeLag, policy.DelayTarget)
 	return s
 }

@@ -9,7 +9,7 @@ import (
 
 // A summaryView is a summary in words.
 type summaryView struct {
-	verdict
+	statusView
 	Spread       string // how many partitions have which status
 	Lag, CatchUp string
 	TimeLag      timeLagView
@@ -17,7 +17,7 @@ type summaryView struct {
 
 func (s summary) view(policy lag.Policy) summaryView {
 	v := summaryView{
-		verdict: verdicts[s.status], Spread: s.spread(), Lag: orUnknown(s.lag, digits), CatchUp: s.catchUpWords(),
+		statusView: statusViews[s.status], Spread: s.spread(), Lag: orUnknown(s.lag, digits), CatchUp: s.catchUpWords(),
 		TimeLag: viewTimeLag(s.timeLag, policy.DelayTarget),
 	}
 	// A maximum over some of the partitions is only a lower bound, and one within the target would read as health.
@@ -39,7 +39,7 @@ func (s summary) spread() string {
 	var parts []string
 	for _, status := range worstFirst {
 		if n := s.statuses[status]; n > 0 {
-			parts = append(parts, digits(int64(n))+" "+strings.ToLower(verdicts[status].Label))
+			parts = append(parts, digits(int64(n))+" "+strings.ToLower(statusViews[status].Label))
 		}
 	}
 	return strings.Join(parts, ", ")

@@ -44,12 +44,12 @@ func plural(n int, noun string) string {
 	return digits(int64(n)) + " " + noun + "s"
 }
 
-// rate writes 0 only for exactly that.
-func rate(perSecond float64) string {
-	if perSecond < 10 {
-		return strconv.FormatFloat(perSecond, 'g', 2, 64) + "/s"
+// perSecond writes 0 only for exactly that.
+func perSecond(n float64) string {
+	if n < 10 {
+		return strconv.FormatFloat(n, 'g', 2, 64) + "/s"
 	}
-	return digits(int64(math.Round(perSecond))) + "/s"
+	return digits(int64(math.Round(n))) + "/s"
 }
 
 const day = 24 * time.Hour

@@ -10,25 +10,29 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 func TestCostlyAnswersGetAQuarterOfTheTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var starts []time.Duration
-		began := time.Now()
-		handler := newTurns().take(func(*http.Request) answer {
-			starts = append(starts, time.Since(began))
-			time.Sleep(10 * time.Millisecond)
+		const cost, answers = 10 * time.Millisecond, 1000
+		var starts []time.Time
+		handler := newRenderLimit().handler(func(*http.Request) answer {
+			starts = append(starts, time.Now())
+			time.Sleep(cost)
 			return answer{code: http.StatusOK}
 		})
 		var flood sync.WaitGroup
-		for range 3 {
+		for range answers {
 			flood.Go(func() { handler(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil)) })
 		}
 		flood.Wait()
-		assert.Equal(t, []time.Duration{0, 40 * time.Millisecond, 80 * time.Millisecond}, starts)
+		assert.Equal(t, cost, starts[1].Sub(starts[0]), "one at a time, and with no rest while the budget lasts")
+		for i := int(2 * longestRender / cost); i < answers; i++ {
+			require.InDelta(t, 4*cost, starts[i].Sub(starts[i-1]), float64(10*time.Microsecond), "answer %d", i)
+		}
 	})
 }
 
@@ -47,7 +51,7 @@ func TestCheapRequestsEnterAThousandASecond(t *testing.T) {
 func TestNeitherAScrapeNorAnAutoscalerWaitsBehindPages(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := emptyStage()
-		s.desk <- struct{}{}
+		s.renderLimit.slot <- struct{}{}
 		ctx, leave := context.WithCancel(t.Context())
 		var queue sync.WaitGroup
 		for _, target := range []string{"/", "/api/v1/groups", "/api/v1/groups/a"} {

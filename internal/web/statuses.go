@@ -2,8 +2,8 @@ package web
 
 import "github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 
-// A verdict is a status in plain words.
-type verdict struct {
+// A statusView is a status in plain words.
+type statusView struct {
 	tone
 	Label, Meaning string
 }
@@ -19,7 +19,7 @@ var (
 	idle    = tone{"idle", "–"}
 )
 
-var verdicts = map[lag.Status]verdict{
+var statusViews = map[lag.Status]statusView{
 	lag.DataLost:      {bad, "Data lost", "Retention deleted records before they were read."},
 	lag.Stalled:       {bad, "Stalled", "Records wait and the commit does not move, though the consumer may be running."},
 	lag.Stopped:       {bad, "Stopped", "Records wait, and no member is there to read them."},

@@ -8,8 +8,8 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// An edition is a report, with what all requests need of it. That is worked out by the first request to ask.
-type edition struct {
+// A cachedReport is a report, with what all requests need of it. That is worked out by the first request to ask.
+type cachedReport struct {
 	*lag.Report
 	at         lag.Moment
 	byName     func() map[string]*lag.GroupReport
@@ -21,8 +21,8 @@ type rankedGroup struct {
 	summary
 }
 
-func newEdition(report *lag.Report, at lag.Moment) *edition {
-	return &edition{
+func newCachedReport(report *lag.Report, at lag.Moment) *cachedReport {
+	return &cachedReport{
 		Report:     report,
 		at:         at,
 		byName:     sync.OnceValue(func() map[string]*lag.GroupReport { return index(report.Groups) }),
@@ -44,7 +44,7 @@ func rank(groups []lag.GroupReport) []rankedGroup {
 		ranked[i] = rankedGroup{&groups[i], summarizeGroup(&groups[i])}
 	}
 	slices.SortFunc(ranked, func(a, b rankedGroup) int {
-		return cmp.Or(a.compare(b.severity), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(a.compare(b.sortKey), cmp.Compare(a.Name, b.Name))
 	})
 	return ranked
 }
