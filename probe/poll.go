@@ -8,61 +8,53 @@ import (
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/probe/internal/kafka"
+	"github.com/kafkalagreceiver/kafkalagreceiver/probe/internal/settings"
 	"github.com/kafkalagreceiver/kafkalagreceiver/probe/internal/stall"
 )
 
 const (
-	// One look is lost before unread records are seen, and one after the window: a stall shows within 1.2 windows.
-	looksPerWindow = 10
+	// One poll is lost before unread records are seen, and one after the window: a stall shows within 1.2 windows.
+	pollsPerWindow = 10
 	// A connection or an answer may take this share of the window, so that a dead socket is replaced well within it.
 	answersPerWindow = 4
-	// settle is the longest pause between an assignment and the look that it brings forward. It gathers a rebalance's
-	// assignments into one look.
+	// settle is the longest pause between an assignment and the poll that it brings forward. It gathers a rebalance's
+	// assignments into one poll.
 	settle = 250 * time.Millisecond
 )
 
 func (p *Probe) period() time.Duration {
-	return max(p.settings.Window/looksPerWindow, time.Millisecond)
+	return max(p.settings.Window/pollsPerWindow, time.Millisecond)
 }
 
-// watch looks at Kafka on a schedule of its own, so that requests for the verdict neither wait for Kafka nor load it.
-func (p *Probe) watch(ctx context.Context) {
-	var tick, early <-chan time.Time
-	var assigned <-chan struct{}
-	if p.settings.Looks == nil {
-		ticker := time.NewTicker(p.period())
-		defer ticker.Stop()
-		tick, assigned = ticker.C, p.assigned
-	}
+// schedule polls Kafka by a timer of its own, so that requests for the verdict neither wait for Kafka nor load it.
+func (p *Probe) schedule(ctx context.Context, poll settings.Poll) {
+	ticker := time.NewTicker(p.period())
+	defer ticker.Stop()
+	var early <-chan time.Time
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-assigned:
+		case <-p.assigned:
 			if early == nil {
 				early = time.After(min(settle, p.period()/2))
 			}
 		case <-early:
 			early = nil
-			p.look(ctx, &p.running)
-		case <-tick:
-			p.look(ctx, &p.running)
-		case over := <-p.settings.Looks:
-			var leaders sync.WaitGroup
-			p.look(ctx, &leaders)
-			leaders.Wait()
-			close(over)
+			poll(ctx, &p.running)
+		case <-ticker.C:
+			poll(ctx, &p.running)
 		}
 	}
 }
 
-// look reads the commits, and then the logs. It does not wait for the leaders, so a hung one holds up no other.
-func (p *Probe) look(ctx context.Context, leaders *sync.WaitGroup) {
-	stamps := p.ledger.Begin(p.settings.Now())
-	if len(stamps) == 0 {
+// poll reads the commits, and then the logs. It does not wait for the leaders, so a hung one holds up no other.
+func (p *Probe) poll(ctx context.Context, leaders *sync.WaitGroup) {
+	starts := p.tracker.Begin(p.settings.Now())
+	if len(starts) == 0 {
 		return
 	}
-	partitions := slices.Collect(maps.Keys(stamps))
+	partitions := slices.Collect(maps.Keys(starts))
 	routes := p.kafka.Locate(ctx, partitions)
 	commits := p.kafka.Commits(ctx, routes.Coordinator, partitions)
 	group := p.describe(ctx, routes.Coordinator, commits)
@@ -73,7 +65,7 @@ func (p *Probe) look(ctx context.Context, leaders *sync.WaitGroup) {
 	}
 	record := func(partition stall.Partition, log stall.Log) {
 		reading := stall.Reading{Commit: commits[partition], Log: log, Rebalancing: group.Rebalancing && !leaving[partition]}
-		p.ledger.Record(partition, stamps[partition], reading, p.settings.Now())
+		p.tracker.Record(partition, starts[partition], reading, p.settings.Now())
 	}
 
 	led := map[string][]stall.Partition{}
@@ -102,7 +94,7 @@ func (p *Probe) look(ctx context.Context, leaders *sync.WaitGroup) {
 func (p *Probe) describe(ctx context.Context, coordinator kafka.Route, commits map[stall.Partition]stall.Commit) kafka.Group {
 	answered := slices.ContainsFunc(slices.Collect(maps.Values(commits)), func(c stall.Commit) bool { return c.Err == nil })
 	unconfirmed := p.calls.unconfirmed()
-	if !answered || len(unconfirmed) == 0 && !p.ledger.Waits(commits) {
+	if !answered || len(unconfirmed) == 0 && !p.tracker.Waits(commits) {
 		return kafka.Group{}
 	}
 	group := p.kafka.Describe(ctx, coordinator)
@@ -116,17 +108,17 @@ func (p *Probe) describe(ctx context.Context, coordinator kafka.Route, commits m
 }
 
 // inspect finds out whether offsets that stay unread are records. It takes turns among the partitions, for half a
-// period; the next look goes on from there.
+// period; the next poll goes on from there.
 func (p *Probe) inspect(ctx context.Context, leader string, queue []stall.Partition) {
 	for began := time.Now(); len(queue) > 0 && time.Since(began) < p.period()/2; queue = queue[1:] {
 		partition := queue[0]
-		from, doubtful := p.ledger.Doubt(partition)
-		if !doubtful {
+		from, needsFetch := p.tracker.NeedsFetch(partition)
+		if !needsFetch {
 			continue
 		}
-		finding := p.kafka.Inspect(ctx, leader, partition, from)
-		p.ledger.Learn(partition, from, finding, p.settings.Now())
-		if finding.Err == nil && finding.Next > from {
+		fetched := p.kafka.Inspect(ctx, leader, partition, from)
+		p.tracker.RecordFetch(partition, from, fetched, p.settings.Now())
+		if fetched.Err == nil && fetched.Next > from {
 			queue = append(queue, partition)
 		}
 	}

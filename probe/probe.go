@@ -31,11 +31,11 @@ type Probe struct {
 	settings         settings.Settings
 	rebalanceTimeout time.Duration
 	kafka            *kafka.Client
-	ledger           *stall.Ledger
+	tracker          *stall.Tracker
 	calls            calls
 
-	assigned chan struct{} // asks for an early look
-	awaited  sync.Map      // the addresses of the leaders that an earlier look is still waiting for
+	assigned chan struct{} // asks for an early poll
+	awaited  sync.Map      // the addresses of the leaders that an earlier poll is still waiting for
 	running  sync.WaitGroup
 	closed   <-chan struct{}
 	close    func()
@@ -44,7 +44,8 @@ type Probe struct {
 // New starts a probe for a group. The config should be the consumer's own: the probe takes TLS, the login, the isolation
 // level and Offsets.Initial from it, and does not change it. New does not connect, so Kafka being down is no error.
 func New(brokers []string, group string, config *sarama.Config, options ...Option) (*Probe, error) {
-	s := settings.Settings{Window: DefaultStallAfter, Now: time.Now}
+	p := &Probe{assigned: make(chan struct{}, 1)}
+	s := settings.Settings{Window: DefaultStallAfter, Now: time.Now, Schedule: p.schedule}
 	for _, option := range options {
 		option(&s)
 	}
@@ -57,24 +58,19 @@ func New(brokers []string, group string, config *sarama.Config, options ...Optio
 	}
 
 	ctx, cancel := context.WithCancel(context.Background())
-	p := &Probe{
-		settings:         s,
-		rebalanceTimeout: config.Consumer.Group.Rebalance.Timeout,
-		kafka:            client,
-		ledger: stall.NewLedger(stall.Rules{
-			Window:           s.Window,
-			FromEnd:          config.Consumer.Offsets.Initial == sarama.OffsetNewest,
-			IgnoreReadErrors: s.IgnoreReadErrors,
-		}),
-		assigned: make(chan struct{}, 1),
-		closed:   ctx.Done(),
-	}
+	p.settings, p.kafka, p.closed = s, client, ctx.Done()
+	p.rebalanceTimeout = config.Consumer.Group.Rebalance.Timeout
+	p.tracker = stall.NewTracker(stall.Rules{
+		Window:           s.Window,
+		FromEnd:          config.Consumer.Offsets.Initial == sarama.OffsetNewest,
+		IgnoreReadErrors: s.IgnoreReadErrors,
+	})
 	p.close = sync.OnceFunc(func() {
 		cancel()
 		p.running.Wait()
 		client.Close()
 	})
-	p.running.Go(func() { p.watch(ctx) })
+	p.running.Go(func() { s.Schedule(ctx, p.poll) })
 	return p, nil
 }
 
@@ -89,7 +85,7 @@ func (p *Probe) Close() error {
 func (p *Probe) Assign(partitions map[string][]int32) {
 	for topic, indexes := range partitions {
 		for _, index := range indexes {
-			if p.ledger.Assign(stall.Partition{Topic: topic, Index: index}, p.settings.Now()) {
+			if p.tracker.Assign(stall.Partition{Topic: topic, Index: index}, p.settings.Now()) {
 				select {
 				case p.assigned <- struct{}{}:
 				default:
@@ -104,7 +100,7 @@ func (p *Probe) Assign(partitions map[string][]int32) {
 func (p *Probe) Revoke(partitions map[string][]int32) {
 	for topic, indexes := range partitions {
 		for _, index := range indexes {
-			p.ledger.Revoke(stall.Partition{Topic: topic, Index: index}, p.settings.Now())
+			p.tracker.Revoke(stall.Partition{Topic: topic, Index: index}, p.settings.Now())
 		}
 	}
 }
@@ -118,14 +114,14 @@ func (p *Probe) Check(context.Context) error {
 	default:
 	}
 	var reasons []error
-	failures := p.ledger.Failures()
+	failures := p.tracker.Failures()
 	for c, late := range p.dueCalls() {
 		switch {
 		case late < p.settings.Window:
 		case c.claim == nil:
 			reasons = append(reasons, fmt.Errorf("the handler's %s has not returned for %s", c.method, stall.Round(late)))
 		default:
-			failures[c.partition] = fmt.Errorf("revoked, but the handler has hung on to it for %s (%s)", stall.Round(late), p.ledger.Offsets(c.partition))
+			failures[c.partition] = fmt.Errorf("revoked, but the handler has hung on to it for %s (%s)", stall.Round(late), p.tracker.Offsets(c.partition))
 		}
 	}
 	for _, partition := range slices.SortedFunc(maps.Keys(failures), func(a, b stall.Partition) int {

@@ -142,7 +142,7 @@ func TestLoadFollowsTheWindowAndNotTheRequests(t *testing.T) {
 			assert.NoError(t, p.Check(t.Context()))
 			pass(window / 6000)
 		}
-		assert.EqualValues(t, 11, asked.dials.Load(), "ten looks, and one for the assignment")
+		assert.EqualValues(t, 11, asked.dials.Load(), "ten polls, and one for the assignment")
 		assert.Equal(t, unasked.dials.Load(), asked.dials.Load())
 	})
 }

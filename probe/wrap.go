@@ -49,7 +49,7 @@ func (w wrapped) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.
 
 	p.calls.enter(c)
 	p.Assign(partitions)
-	p.ledger.SkipsTo(c.partition, max(skipsTo, 0))
+	p.tracker.SkipsTo(c.partition, max(skipsTo, 0))
 	defer func() {
 		if shared := p.calls.exit(c); !shared {
 			p.Revoke(partitions)
@@ -61,5 +61,5 @@ func (w wrapped) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.
 // dueCalls returns the handler's calls that should return. None counts as hung while it may be waiting for a Kafka whose
 // outage is to restart nobody.
 func (p *Probe) dueCalls() map[*call]time.Duration {
-	return p.calls.due(p.settings.Now(), p.settings.IgnoreReadErrors && p.ledger.Blind())
+	return p.calls.due(p.settings.Now(), p.settings.IgnoreReadErrors && p.tracker.ReadFailed())
 }

@@ -48,7 +48,7 @@ func TestWhatALookCosts(t *testing.T) {
 	p.liveFor(4 * period)
 	assert.Equal(t, map[string]int{"OffsetFetch": 5, "ListOffsets": 20, "DescribeGroups": 4, "Fetch": 1}, spent())
 
-	// A connection that the broker closed for being idle costs no look.
+	// A connection that the broker closed for being idle costs no poll.
 	fake.CloseConnections()
 	p.liveFor(5 * period)
 	p.fails(period, 0, stalled("none", 1))

@@ -15,8 +15,8 @@ type naiveProbe struct {
 	last      map[int32]int64
 }
 
-// look returns the partitions that fail.
-func (n *naiveProbe) look(ctx context.Context) (failed []int32) {
+// poll returns the partitions that fail.
+func (n *naiveProbe) poll(ctx context.Context) (failed []int32) {
 	s := n.replica.stage
 	var handled map[int32]int64
 	n.replica.locked(func() { handled = maps.Clone(n.replica.marks) })
@@ -27,8 +27,8 @@ func (n *naiveProbe) look(ctx context.Context) (failed []int32) {
 			commit = committed.At
 		}
 		end, _ := ends.Lookup(s.topic, partition)
-		last, looked := n.last[partition]
-		if cmp.Or(endErr, end.Err, commitErr) != nil || commit != end.Offset && looked && commit == last {
+		last, polled := n.last[partition]
+		if cmp.Or(endErr, end.Err, commitErr) != nil || commit != end.Offset && polled && commit == last {
 			failed = append(failed, partition)
 		}
 		handled[partition] = commit

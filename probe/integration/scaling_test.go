@@ -91,9 +91,9 @@ func (f *fleet) scaleTo(replicas int) {
 
 // hold lets one and a half windows go by, and returns what the naive probe makes of them.
 func (f *fleet) hold(naive *naiveProbe) []int32 {
-	naive.look(f.Context())
+	naive.poll(f.Context())
 	time.Sleep(scalingWindow * 3 / 2)
-	return naive.look(f.Context())
+	return naive.poll(f.Context())
 }
 
 func (f *fleet) requireNoFailures(except *pod) {

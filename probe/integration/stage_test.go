@@ -3,6 +3,7 @@ package integration
 import (
 	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -92,20 +93,29 @@ func (s *stage) newProbe(options ...probe.Option) *probe.Probe {
 	return p
 }
 
-// A driven probe has a manual clock, and looks at Kafka when that moves.
+// A driven probe has a manual clock, and polls Kafka when that moves.
 type driven struct {
 	*probe.Probe
 	stage   *stage
 	elapsed atomic.Int64
-	looks   chan chan struct{}
+	poll    func()
 }
 
 func (s *stage) drive(options ...probe.Option) *driven {
 	s.Helper()
-	d := &driven{stage: s, looks: make(chan chan struct{})}
+	d, started := &driven{stage: s}, make(chan struct{})
 	d.Probe = s.newProbe(append(options, probe.WithStallAfter(window), func(s *settings.Settings) {
-		s.Looks, s.Now = d.looks, func() time.Time { return time.Unix(1e9, d.elapsed.Load()) }
+		s.Now = func() time.Time { return time.Unix(1e9, d.elapsed.Load()) }
+		s.Schedule = func(ctx context.Context, poll settings.Poll) {
+			d.poll = func() {
+				var leaders sync.WaitGroup
+				poll(ctx, &leaders)
+				leaders.Wait()
+			}
+			close(started)
+		}
 	})...)
+	<-started
 	return d
 }
 
@@ -116,16 +126,14 @@ func (s *stage) owning(indexes ...int32) *driven {
 	return d
 }
 
-// after moves the clock, looks once, and returns the verdict.
+// after moves the clock, polls once, and returns the verdict.
 func (d *driven) after(elapsed time.Duration) error {
 	d.elapsed.Add(int64(elapsed))
-	over := make(chan struct{})
-	d.looks <- over
-	<-over
+	d.poll()
 	return d.Check(d.stage.Context())
 }
 
-// liveFor looks now and after each period, and requires that the probe passes every time.
+// liveFor polls now and after each period, and requires that the probe passes every time.
 func (d *driven) liveFor(total time.Duration) {
 	d.stage.Helper()
 	require.NoError(d.stage, d.after(0))

@@ -59,7 +59,7 @@ func TestAHangOnTheVeryFirstRecordFails(t *testing.T) {
 			p := s.drive()
 			r := s.join(p.Probe, onRecord(0))
 			r.awaitClaims(1)
-			s.produce(0, 1) // before the probe's first look
+			s.produce(0, 1) // before the probe's first poll
 			r.awaitHang(onRecord(0))
 			p.failsAfterWindow(0, stalled("none", 4))
 		})

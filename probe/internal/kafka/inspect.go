@@ -18,9 +18,9 @@ const fetchBytes = 256 << 10
 var errThrottled = errors.New("the fetch is throttled by a quota")
 
 // Inspect fetches once, in search of the first record from an offset on that the consumer would be given.
-func (c *Client) Inspect(ctx context.Context, leader string, p stall.Partition, from int64) stall.Finding {
+func (c *Client) Inspect(ctx context.Context, leader string, p stall.Partition, from int64) stall.FetchResult {
 	if !c.config.Version.IsAtLeast(sarama.V0_11_0_0) { // from before there were transactions
-		return stall.Finding{Next: from, Record: true}
+		return stall.FetchResult{Next: from, Record: true}
 	}
 	block, err := ask(ctx, c, leader, func(b *sarama.Broker) (*sarama.FetchResponseBlock, error) {
 		response, err := b.Fetch(c.fetchRequest(p, from))
@@ -34,13 +34,13 @@ func (c *Client) Inspect(ctx context.Context, leader string, p stall.Partition, 
 	})
 	switch {
 	case errors.Is(err, errThrottled) && (block == nil || len(block.RecordsSet) == 0):
-		return stall.Finding{Next: from}
+		return stall.FetchResult{Next: from}
 	case err != nil && !errors.Is(err, errThrottled):
-		return stall.Finding{Err: c.failed(err)}
+		return stall.FetchResult{Err: c.failed(err)}
 	case block == nil:
-		return stall.Finding{Err: sarama.ErrIncompleteResponse}
+		return stall.FetchResult{Err: sarama.ErrIncompleteResponse}
 	case block.Err != sarama.ErrNoError:
-		return stall.Finding{Err: c.failed(block.Err)}
+		return stall.FetchResult{Err: c.failed(block.Err)}
 	}
 	return search(block, from, c.config.Consumer.IsolationLevel)
 }
@@ -55,7 +55,7 @@ func (c *Client) fetchRequest(p stall.Partition, from int64) *sarama.FetchReques
 	return request
 }
 
-func search(block *sarama.FetchResponseBlock, from int64, isolation sarama.IsolationLevel) stall.Finding {
+func search(block *sarama.FetchResponseBlock, from int64, isolation sarama.IsolationLevel) stall.FetchResult {
 	end, aborted := block.HighWaterMarkOffset, []*sarama.AbortedTransaction(nil)
 	if isolation == sarama.ReadCommitted {
 		end, aborted = block.LastStableOffset, block.AbortedTransactions
@@ -66,15 +66,15 @@ func search(block *sarama.FetchResponseBlock, from int64, isolation sarama.Isola
 		batch := records.RecordBatch
 		switch {
 		case batch == nil: // the old format has no markers
-			return stall.Finding{Next: next, Record: true}
+			return stall.FetchResult{Next: next, Record: true}
 		case batch.PartialTrailingRecord:
-			return stall.Finding{Next: max(next, batch.FirstOffset)}
+			return stall.FetchResult{Next: max(next, batch.FirstOffset)}
 		case batch.Control:
 			markers[batch.ProducerID] = batch.FirstOffset + 1
 		case !isAborted(batch, aborted, markers[batch.ProducerID]):
 			for _, record := range batch.Records {
 				if offset := batch.FirstOffset + record.OffsetDelta; offset >= from {
-					return stall.Finding{Next: offset, Record: true}
+					return stall.FetchResult{Next: offset, Record: true}
 				}
 			}
 		}
@@ -84,7 +84,7 @@ func search(block *sarama.FetchResponseBlock, from int64, isolation sarama.Isola
 	if next == from && from < end && !block.Partial {
 		next++
 	}
-	return stall.Finding{Next: next}
+	return stall.FetchResult{Next: next}
 }
 
 // isAborted reports whether a batch is part of an aborted transaction that began at or after an offset.

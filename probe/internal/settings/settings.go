@@ -2,7 +2,11 @@
 // reach the fields that have no public option.
 package settings
 
-import "time"
+import (
+	"context"
+	"sync"
+	"time"
+)
 
 // Settings tune a probe.
 type Settings struct {
@@ -10,6 +14,9 @@ type Settings struct {
 	IgnoreReadErrors bool
 
 	Now func() time.Time
-	// Looks, if set, takes the place of the timer. Each channel received starts a look, and is closed when that is over.
-	Looks <-chan chan struct{}
+	// Schedule calls poll whenever Kafka is to be read, until the context ends.
+	Schedule func(ctx context.Context, poll Poll)
 }
+
+// A Poll reads Kafka once. It returns before the partitions' leaders have answered, and adds each to the wait group.
+type Poll func(ctx context.Context, leaders *sync.WaitGroup)

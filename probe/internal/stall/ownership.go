@@ -2,34 +2,34 @@ package stall
 
 import "time"
 
-// A tenure is a replica's ownership of one partition. The partition's clocks run on the time owned, which is how the
+// An ownership is when a replica has held one partition. The partition's clocks run on the time owned, which is how the
 // time between a revocation and the next assignment is left out of them.
-type tenure struct {
+type ownership struct {
 	held        bool
 	assignments int
 	changed     time.Time
 	before      time.Duration // owned up to the last revocation
 }
 
-func (t *tenure) begin(now time.Time) {
+func (t *ownership) begin(now time.Time) {
 	t.held, t.changed = true, now
 	t.assignments++
 }
 
-func (t *tenure) end(now time.Time) {
+func (t *ownership) end(now time.Time) {
 	t.before, t.held, t.changed = t.owned(now), false, now
 }
 
-func (t *tenure) owned(now time.Time) time.Duration {
+func (t *ownership) owned(now time.Time) time.Duration {
 	if !t.held {
 		return t.before
 	}
 	return t.before + now.Sub(t.changed)
 }
 
-// A Stamp says when a look at a partition began. An answer proves nothing about any later time, however late it comes.
-type Stamp struct {
-	look       int
+// A PollStart says when a poll at a partition began. An answer proves nothing about any later time, however late it comes.
+type PollStart struct {
+	poll       int
 	assignment int
 	held       bool
 	owned      time.Duration
@@ -41,7 +41,7 @@ type outage struct {
 	first, last time.Duration
 }
 
-func (o *outage) note(s Stamp, err error) {
+func (o *outage) note(s PollStart, err error) {
 	if o.err == nil || err == nil {
 		o.first = s.owned
 	}

@@ -5,23 +5,23 @@ import (
 	"time"
 )
 
-// A track is all that is known of one partition.
-type track struct {
-	tenure
+// A progress is all that is known of one partition.
+type progress struct {
+	ownership
 	assignment
 
-	latest Stamp // of the newest reading
-	blind  bool  // that reading failed
-	known  bool  // some reading did not
-	commit Commit
-	end    int64
+	latest     PollStart // of the newest reading
+	readFailed bool      // that reading failed
+	known      bool      // some reading did not
+	commit     Commit
+	end        int64
 
 	next  int64 // the consumer has nothing to read below this offset
 	found bool  // and has a record at it
 	wait  *wait // nil while nothing is unread
 }
 
-// An assignment is the part of a track that starts afresh each time the partition is assigned.
+// An assignment is the part of a progress that starts afresh each time the partition is assigned.
 type assignment struct {
 	origin    int64 // where a consumer with no usable commit began; otherwise 0
 	hasOrigin bool
@@ -37,17 +37,17 @@ type wait struct {
 	confirmed bool  // it is for a record, and not for markers or aborted records
 }
 
-func (t *track) record(s Stamp, r Reading, rules Rules, now time.Time) {
-	if s.look < t.latest.look { // from a former leader that took long to answer
+func (t *progress) record(s PollStart, r Reading, rules Rules, now time.Time) {
+	if s.poll < t.latest.poll { // from a former leader that took long to answer
 		return
 	}
-	sameAssignment, wasBlind := s.assignment == t.latest.assignment, t.blind
-	t.latest, t.blind = s, r.Commit.Err != nil || r.Log.Err != nil
+	sameAssignment, hadFailed := s.assignment == t.latest.assignment, t.readFailed
+	t.latest, t.readFailed = s, r.Commit.Err != nil || r.Log.Err != nil
 	t.commitReads.note(s, r.Commit.Err)
 	if r.Commit.Err == nil {
 		t.logReads.note(s, r.Log.Err)
 	}
-	if t.blind {
+	if t.readFailed {
 		return
 	}
 
@@ -69,7 +69,7 @@ func (t *track) record(s Stamp, r Reading, rules Rules, now time.Time) {
 	case t.wait == nil || t.next >= t.end:
 		t.restart(now)
 	case s.owned > t.wait.countedTo:
-		if !wasBlind && !excused {
+		if !hadFailed && !excused {
 			t.wait.lasted += s.owned - t.wait.countedTo
 		}
 		t.wait.countedTo = s.owned
@@ -77,7 +77,7 @@ func (t *track) record(s Stamp, r Reading, rules Rules, now time.Time) {
 }
 
 // position returns the offset that the consumer has reached, as far as Kafka can tell.
-func (t *track) position(s Stamp, r Reading, rules Rules) int64 {
+func (t *progress) position(s PollStart, r Reading, rules Rules) int64 {
 	if !t.hasOrigin {
 		t.origin, t.hasOrigin = 0, s.assignment == t.assignments
 		if rules.FromEnd && (!r.Commit.Exists || r.Commit.Offset < r.Log.Start) {
@@ -88,17 +88,19 @@ func (t *track) position(s Stamp, r Reading, rules Rules) int64 {
 }
 
 // restart ends the wait, and begins another if anything is unread.
-func (t *track) restart(now time.Time) {
+func (t *progress) restart(now time.Time) {
 	t.wait, t.fetches = nil, outage{}
 	if t.next < t.end {
 		t.wait = &wait{countedTo: t.owned(now), firstEnd: t.end, confirmed: t.found}
 	}
 }
 
-// doubtful reports whether the commit has stood for two looks before offsets that may not be records.
-func (t *track) doubtful() bool { return !t.blind && t.wait != nil && t.wait.lasted > 0 && !t.found }
+// needsFetch reports whether the commit has stood for two polls before offsets that may not be records.
+func (t *progress) needsFetch() bool {
+	return !t.readFailed && t.wait != nil && t.wait.lasted > 0 && !t.found
+}
 
-func (t *track) learn(from int64, f Finding, now time.Time) {
+func (t *progress) recordFetch(from int64, f FetchResult, now time.Time) {
 	if t.wait == nil || from != t.next {
 		return
 	}
@@ -115,7 +117,7 @@ func (t *track) learn(from int64, f Finding, now time.Time) {
 	}
 }
 
-func (t *track) verdict(rules Rules) error {
+func (t *progress) verdict(rules Rules) error {
 	// Another replica may have moved the commit while the partition was away.
 	if !t.held || t.latest.assignment != t.assignments {
 		return nil
@@ -130,13 +132,13 @@ func (t *track) verdict(rules Rules) error {
 			}
 		}
 	}
-	if !t.blind && t.found && t.wait != nil && t.wait.lasted >= rules.Window {
+	if !t.readFailed && t.found && t.wait != nil && t.wait.lasted >= rules.Window {
 		return fmt.Errorf("stalled for %s with records unread (%s)", Round(t.wait.lasted), t.offsets())
 	}
 	return nil
 }
 
-func (t *track) offsets() string {
+func (t *progress) offsets() string {
 	if !t.known {
 		return "offsets unknown"
 	}

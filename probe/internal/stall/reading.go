@@ -1,4 +1,4 @@
-// Package stall decides whether a replica is stuck. It does no I/O and reads no clock: a [Ledger] is told what the
+// Package stall decides whether a replica is stuck. It does no I/O and reads no clock: a [Tracker] is told what the
 // replica owns, what Kafka answered, and when.
 package stall
 
@@ -35,15 +35,15 @@ type Log struct {
 	Err        error // when set, the rest means nothing
 }
 
-// A Reading is what one look found out about a partition. Log is not read when the commit could not be.
+// A Reading is what one poll found out about a partition. Log is not read when the commit could not be.
 type Reading struct {
 	Commit      Commit
 	Log         Log
 	Rebalancing bool // the replica is waiting for the rest of its group
 }
 
-// A Finding is the result of fetching from a partition: no consumer is given any offset from there up to Next.
-type Finding struct {
+// A FetchResult is the result of fetching from a partition: no consumer is given any offset from there up to Next.
+type FetchResult struct {
 	Next   int64
 	Record bool  // there is a record for the consumer at Next
 	Err    error // when set, the rest means nothing

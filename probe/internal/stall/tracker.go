@@ -15,35 +15,37 @@ type Rules struct {
 	IgnoreReadErrors bool
 }
 
-// A Ledger follows the partitions of one replica. It is safe for concurrent use.
-type Ledger struct {
+// A Tracker follows the partitions of one replica. It is safe for concurrent use.
+type Tracker struct {
 	rules Rules
 
-	mu       sync.Mutex
-	tracks   map[Partition]*track
-	looks    int // that had anything to read
-	lastLook time.Time
+	mu         sync.Mutex
+	partitions map[Partition]*progress
+	polls      int // that had anything to read
+	lastPoll   time.Time
 }
 
-// NewLedger returns the ledger of a replica that owns nothing.
-func NewLedger(rules Rules) *Ledger { return &Ledger{rules: rules, tracks: map[Partition]*track{}} }
+// NewTracker returns the tracker of a replica that owns nothing.
+func NewTracker(rules Rules) *Tracker {
+	return &Tracker{rules: rules, partitions: map[Partition]*progress{}}
+}
 
-func (l *Ledger) with(p Partition, use func(*track)) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if t := l.tracks[p]; t != nil {
+func (tr *Tracker) with(p Partition, use func(*progress)) {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	if t := tr.partitions[p]; t != nil {
 		use(t)
 	}
 }
 
 // Assign notes that the replica owns a partition, and reports whether that is news.
-func (l *Ledger) Assign(p Partition, now time.Time) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.tracks[p] == nil {
-		l.tracks[p] = &track{}
+func (tr *Tracker) Assign(p Partition, now time.Time) bool {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	if tr.partitions[p] == nil {
+		tr.partitions[p] = &progress{}
 	}
-	t := l.tracks[p]
+	t := tr.partitions[p]
 	if t.held {
 		return false
 	}
@@ -53,71 +55,71 @@ func (l *Ledger) Assign(p Partition, now time.Time) bool {
 }
 
 // Revoke notes that the replica no longer owns a partition.
-func (l *Ledger) Revoke(p Partition, now time.Time) {
-	l.with(p, func(t *track) {
+func (tr *Tracker) Revoke(p Partition, now time.Time) {
+	tr.with(p, func(t *progress) {
 		if t.held {
-			t.tenure.end(now)
+			t.ownership.end(now)
 		}
 	})
 }
 
 // SkipsTo notes that the consumer of a partition just assigned ignores all below an offset, whatever the commit.
 // It replaces the guess that the first reading would give.
-func (l *Ledger) SkipsTo(p Partition, offset int64) {
-	l.with(p, func(t *track) { t.origin, t.hasOrigin = offset, true })
+func (tr *Tracker) SkipsTo(p Partition, offset int64) {
+	tr.with(p, func(t *progress) { t.origin, t.hasOrigin = offset, true })
 }
 
-// Begin starts a look, and returns the partitions to read: all that were owned at any time since the last one, so that
-// short assignments cannot slip between looks.
-func (l *Ledger) Begin(now time.Time) map[Partition]Stamp {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	stamps := map[Partition]Stamp{}
-	for p, t := range l.tracks {
+// Begin starts a poll, and returns the partitions to read: all that were owned at any time since the last one, so that
+// short assignments cannot slip between polls.
+func (tr *Tracker) Begin(now time.Time) map[Partition]PollStart {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	starts := map[Partition]PollStart{}
+	for p, t := range tr.partitions {
 		switch {
-		case t.held || t.changed.After(l.lastLook):
-			stamps[p] = Stamp{look: l.looks + 1, assignment: t.assignments, held: t.held, owned: t.owned(now)}
+		case t.held || t.changed.After(tr.lastPoll):
+			starts[p] = PollStart{poll: tr.polls + 1, assignment: t.assignments, held: t.held, owned: t.owned(now)}
 		case now.Sub(t.changed) > memory:
-			delete(l.tracks, p)
+			delete(tr.partitions, p)
 		}
 	}
-	l.lastLook = now
-	if len(stamps) > 0 {
-		l.looks++
+	tr.lastPoll = now
+	if len(starts) > 0 {
+		tr.polls++
 	}
-	return stamps
+	return starts
 }
 
 // Waits reports whether any of these commits prolongs a wait. Only then does the state of the group matter.
-func (l *Ledger) Waits(commits map[Partition]Commit) (waits bool) {
+func (tr *Tracker) Waits(commits map[Partition]Commit) (waits bool) {
 	for p, commit := range commits {
-		l.with(p, func(t *track) { waits = waits || t.wait != nil && commit == t.commit })
+		tr.with(p, func(t *progress) { waits = waits || t.wait != nil && commit == t.commit })
 	}
 	return waits
 }
 
-// Record takes in what a look read.
-func (l *Ledger) Record(p Partition, s Stamp, r Reading, now time.Time) {
-	l.with(p, func(t *track) { t.record(s, r, l.rules, now) })
+// Record takes in what a poll read.
+func (tr *Tracker) Record(p Partition, s PollStart, r Reading, now time.Time) {
+	tr.with(p, func(t *progress) { t.record(s, r, tr.rules, now) })
 }
 
-// Doubt returns the offset to fetch from, if a verdict may come to depend on whether the unread offsets are records.
-func (l *Ledger) Doubt(p Partition) (from int64, doubtful bool) {
-	l.with(p, func(t *track) { from, doubtful = t.next, t.doubtful() })
-	return from, doubtful
+// NeedsFetch returns the offset to fetch from, if a verdict may come to depend on whether the unread offsets are records.
+func (tr *Tracker) NeedsFetch(p Partition) (from int64, needed bool) {
+	tr.with(p, func(t *progress) { from, needed = t.next, t.needsFetch() })
+	return from, needed
 }
 
-// Learn takes in what a fetch from that offset found.
-func (l *Ledger) Learn(p Partition, from int64, f Finding, now time.Time) {
-	l.with(p, func(t *track) { t.learn(from, f, now) })
+// RecordFetch takes in what a fetch from that offset found.
+func (tr *Tracker) RecordFetch(p Partition, from int64, f FetchResult, now time.Time) {
+	tr.with(p, func(t *progress) { t.recordFetch(from, f, now) })
 }
 
-// Blind reports whether a read has failed, for a partition that is owned or was among the last to be.
-func (l *Ledger) Blind() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, t := range l.tracks {
-		if t.blind && (t.held || t.latest.look == l.looks) {
+// ReadFailed reports whether a read has failed, for a partition that is owned or was among the last to be.
+func (tr *Tracker) ReadFailed() bool {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	for _, t := range tr.partitions {
+		if t.readFailed && (t.held || t.latest.poll == tr.polls) {
 			return true
 		}
 	}
@@ -125,18 +127,18 @@ func (l *Ledger) Blind() bool {
 }
 
 // Offsets describes a partition's offsets as they were last read.
-func (l *Ledger) Offsets(p Partition) (text string) {
-	l.with(p, func(t *track) { text = t.offsets() })
+func (tr *Tracker) Offsets(p Partition) (text string) {
+	tr.with(p, func(t *progress) { text = t.offsets() })
 	return text
 }
 
 // Failures returns the reason for each partition that fails.
-func (l *Ledger) Failures() map[Partition]error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+func (tr *Tracker) Failures() map[Partition]error {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
 	failures := map[Partition]error{}
-	for p, t := range l.tracks {
-		if err := t.verdict(l.rules); err != nil {
+	for p, t := range tr.partitions {
+		if err := t.verdict(tr.rules); err != nil {
 			failures[p] = err
 		}
 	}
