@@ -1,4 +1,7 @@
-{{/* What values.schema.json cannot check, or cannot explain. */}}
+{{/*
+What values.schema.json cannot hold: a rule that compares values or ignores letter case, a value that the error must not
+quote, and what the chart itself needs, where the error must say what to write instead.
+*/}}
 {{- define "kafka-lag.check" -}}
   {{- include "kafka-lag.checkWorkload" . -}}
   {{- include "kafka-lag.checkOutputs" .Values -}}
@@ -60,7 +63,7 @@
   {{- $interval := toString .serviceMonitor.interval -}}
   {{- if not (regexMatch "^([1-9][0-9]*m([0-9]+s)?|[1-9][0-9]*s)$" $interval) -}}
     {{- fail (printf "serviceMonitor.interval is %s: write whole minutes or seconds, such as 15s" $interval) -}}
-  {{- else if and .prometheusRule.enabled (gt (include "kafka-lag.milliseconds" (list "serviceMonitor.interval" $interval) | int) 60000) -}}
+  {{- else if and .prometheusRule.enabled (gt (include "kafka-lag.milliseconds" $interval | int) 60000) -}}
     {{- fail (printf "serviceMonitor.interval is %s, and the alerts need a sample every minute: write 1m or less" $interval) -}}
   {{- end -}}
 {{- end -}}
@@ -70,61 +73,35 @@
     {{- fail "receiver.shard is the chart's to set, from each pod's ordinal: delete it, and set shards" -}}
   {{- else if hasKey (.http | default dict) "endpoint" -}}
     {{- fail "receiver.http.endpoint is the chart's to set, to match the Service: delete it, and see statusPage.expose" -}}
-  {{- else if and (hasKey . "tls") (not (kindIs "map" .tls)) -}}
-    {{- fail "receiver.tls is not a block: write tls: {} for TLS with the system's CAs, or delete it for plaintext" -}}
   {{- end -}}
   {{- if not (kindIs "map" .brokers) -}}
     {{- include "kafka-lag.checkBrokers" . -}}
   {{- end -}}
 
-  {{- $interval := include "kafka-lag.milliseconds" (list "receiver.collection_interval" (dig "collection_interval" "15s" .)) | int -}}
-  {{- $_ := include "kafka-lag.milliseconds" (list "receiver.dial_timeout" (dig "dial_timeout" "10s" .)) -}}
-  {{- if not (has (toString .initial_delay) (list "<nil>" "0" "0s")) -}}
-    {{- $_ := include "kafka-lag.milliseconds" (list "receiver.initial_delay" .initial_delay) -}}
-  {{- end -}}
-  {{- if and .timeout (ne (toString .timeout) "0s") (gt (include "kafka-lag.milliseconds" (list "receiver.timeout" .timeout) | int) $interval) -}}
+  {{- $interval := include "kafka-lag.milliseconds" (dig "collection_interval" "15s" .) | int -}}
+  {{- if and .timeout (gt (include "kafka-lag.milliseconds" .timeout | int) $interval) -}}
     {{- fail (printf "receiver.timeout is %s, which is above collection_interval: write at most that, or leave it out" .timeout) -}}
   {{- end -}}
-
-  {{- $blocks := dict "receiver" . -}}
-  {{- range $i, $entry := .groups -}}
-    {{- $path := printf "receiver.groups[%d]" $i -}}
-    {{- if eq (empty $entry.name) (empty $entry.match) -}}
-      {{- fail (printf "%s needs exactly one of name and match" $path) -}}
-    {{- end -}}
-    {{- range $entry.topics -}}
-      {{- if not (regexMatch "^[-._a-zA-Z0-9]{1,249}$" .) -}}
-        {{- fail (printf "%s.topics has %q, which is not a topic's name: list each topic in full, not a pattern" $path .) -}}
-      {{- end -}}
-    {{- end -}}
-    {{- $_ := set $blocks $path $entry -}}
-  {{- end -}}
-  {{- range $path, $block := $blocks -}}
-    {{- range $key, $pattern := pick $block "group_match" "group_exclude" "topic_match" "topic_exclude" "match" -}}
-      {{- /* With an empty alternative, only a pattern that does not compile fails to match. */ -}}
-      {{- if not (regexMatch (print "|" $pattern) "") -}}
-        {{- fail (printf "%s.%s is %q, which is not a Go regexp: those have no lookahead, and * alone is .*" $path $key $pattern) -}}
-      {{- end -}}
-    {{- end -}}
-    {{- range $key, $duration := pick $block "delay_target" "stall_after" -}}
-      {{- $length := include "kafka-lag.milliseconds" (list (printf "%s.%s" $path $key) $duration) | int -}}
-      {{- if and (eq $key "stall_after") (lt $length (mul 2 $interval)) -}}
-        {{- fail (printf "%s.stall_after is %s: write at least twice collection_interval" $path $duration) -}}
-      {{- end -}}
+  {{- range prepend (.groups | default list) . -}}
+    {{- if and .stall_after (lt (include "kafka-lag.milliseconds" .stall_after | int) (mul 2 $interval)) -}}
+      {{- fail (printf "receiver has a stall_after of %s: write at least twice collection_interval" .stall_after) -}}
     {{- end -}}
   {{- end -}}
 {{- end -}}
 
 {{- define "kafka-lag.checkBrokers" -}}
   {{- $written := kindIs "slice" .brokers | ternary .brokers (list .brokers) | compact -}}
+  {{- $secured := and (hasKey . "tls") (or (not .tls.insecure) .tls.ca_file .tls.ca_pem) -}}
   {{- range regexFindAll "[^,\\s]+" (join "," $written) -1 -}}
     {{- $address := regexMatch "^(?i:(SASL_)?(PLAINTEXT|SSL)://)?(\\[.+\\]|[^][:/\"';]+)(:0*[1-9][0-9]{0,4})?/?$" . -}}
     {{- if contains "@" (join "," $written) -}}
       {{- fail "receiver.brokers holds a login before an @: write only host:port, and put the login under receiver.auth" -}}
     {{- else if or (not $address) (regexMatch "^[0-9]+$" .) (gt (regexFind ":[0-9]+$" . | trimPrefix ":" | atoi) 65535) -}}
       {{- fail (printf "receiver.brokers has %q, which is not an address: write host:port" .) -}}
-    {{- else if and (contains "SSL://" (upper .)) (not (hasKey $ "tls")) -}}
+    {{- else if and (contains "SSL://" (upper .)) (not $secured) -}}
       {{- fail (printf "receiver.brokers has %q, which is a TLS listener: add receiver.tls, which may be {}" .) -}}
+    {{- else if and (contains "PLAINTEXT://" (upper .)) $secured -}}
+      {{- fail (printf "receiver.brokers has %q, which is a plaintext listener: remove receiver.tls or the prefix" .) -}}
     {{- else if and (regexMatch "^(?i:SASL_).*://" .) (not $.auth) -}}
       {{- fail (printf "receiver.brokers has %q, which is a SASL listener: add receiver.auth" .) -}}
     {{- end -}}
@@ -134,11 +111,7 @@
 {{- end -}}
 
 {{- define "kafka-lag.checkLogin" -}}
-  {{- $auth := .receiver.auth | default dict -}}
-  {{- if and $auth.sasl $auth.kerberos -}}
-    {{- fail "receiver.auth has both sasl and kerberos: keep one" -}}
-  {{- end -}}
-  {{- with $sasl := $auth.sasl -}}
+  {{- with $sasl := dig "auth" "sasl" nil .receiver -}}
     {{- $login := list "username" "password" -}}
     {{- $needs := dict "PLAIN" $login "SCRAM-SHA-256" $login "SCRAM-SHA-512" $login "OAUTHBEARER" (list "oauthbearer_token_source") "AWS_MSK_IAM_OAUTHBEARER" (list "aws_msk") -}}
     {{- $mechanism := trim .mechanism | upper -}}
@@ -154,20 +127,9 @@
       {{- fail (printf "receiver.auth.sasl.oauthbearer_token_source is %s, which is not under extensions" .oauthbearer_token_source) -}}
     {{- end -}}
   {{- end -}}
-  {{- with $auth.kerberos -}}
-    {{- if not .config_file -}}
-      {{- fail "receiver.auth.kerberos.config_file is empty, and the image has no krb5.conf: write {configMap: NAME, key: KEY}" -}}
-    {{- else if not (or .keytab_file .password) -}}
-      {{- fail "receiver.auth.kerberos has neither keytab_file nor password: write one, as {secret: NAME, key: KEY}" -}}
-    {{- end -}}
-  {{- end -}}
 {{- end -}}
 
-{{/* The length of a duration, from (list path duration). Templates can parse one only by adding it to a date. */}}
+{{/* The length of a duration. Templates can parse one only by adding it to a date. */}}
 {{- define "kafka-lag.milliseconds" -}}
-  {{- $length := (dateModify (last . | toString) (toDate "2006Z07" "1970Z")).UnixMilli -}}
-  {{- if le $length 0 -}}
-    {{- fail (printf "%s is %v: write a duration above zero with its unit, such as 30s, 5m or 24h" (first .) (last .)) -}}
-  {{- end -}}
-  {{- $length -}}
+  {{- (dateModify (toString .) (toDate "2006Z07" "1970Z")).UnixMilli -}}
 {{- end -}}
