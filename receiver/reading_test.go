@@ -2,6 +2,7 @@ package receiver_test
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"go.opentelemetry.io/collector/scraper/scrapererror"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
 )
 
 // values holds the points of one metric. A key is a point's attribute values in keyOrder, such as "billing/orders/0".
@@ -126,9 +128,21 @@ func (r reading) failsWith(reasons ...string) {
 	require.Subset(r, reasons, r.reasons(), "at %s: %v", r.elapsed, r.err)
 }
 
+// checkName refuses a metric that the receiver does not have: a test would always find it absent.
+func (r reading) checkName(metric string) {
+	r.Helper()
+	for field := range reflect.TypeFor[metadata.MetricsConfig]().Fields() {
+		if strings.TrimPrefix(field.Tag.Get("mapstructure"), "kafka.consumer_group.") == metric {
+			return
+		}
+	}
+	r.Fatalf("metadata.yaml has no metric %q", metric)
+}
+
 // has expects exactly these points of a metric.
 func (r reading) has(metric string, want values) {
 	r.Helper()
+	r.checkName(metric)
 	require.Equal(r, want, r.live[metric], "%s at %s (error: %v)", metric, r.elapsed, r.err)
 }
 
@@ -136,6 +150,7 @@ func (r reading) has(metric string, want values) {
 func (r reading) lacks(metrics ...string) {
 	r.Helper()
 	for _, metric := range metrics {
+		r.checkName(metric)
 		require.Empty(r, r.live[metric], "%s at %s", metric, r.elapsed)
 	}
 }

@@ -3,20 +3,23 @@ package sim
 import (
 	"flag"
 	"fmt"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-var (
-	seeds = flag.Int("seeds", 0, "print the table of docs/autoscaling.md, with each scenario played this many times")
-	only  = flag.String("scenario", "", "keep that table to the scenarios whose names hold this")
-)
+// seeds is how often each scenario is played for the table of docs/autoscaling.md.
+const seeds = 10
+
+var table = flag.Bool("table", false, "play the table of docs/autoscaling.md, which takes minutes")
 
 func TestUntunedScalingHoldsTheTargetWhereKEDADoesWithFewerPods(t *testing.T) {
 	autoscaler := shippedHPA(t, "metrics-api.yaml")
@@ -53,38 +56,38 @@ func TestLagPerReplicaFollowsASlowDependencyWhereCPUDoesNot(t *testing.T) {
 	assert.Equal(t, partitionCount, slow.play(byLag(), autoscaler, 0).pods[5])
 }
 
-func TestScalingTable(t *testing.T) {
-	if *seeds == 0 {
-		t.Skip("give -seeds")
+func TestTheManualsScalingTableIsTheSimulations(t *testing.T) {
+	if !*table {
+		t.Skip("give -table")
+	}
+	manual, err := os.ReadFile("../../../docs/autoscaling.md")
+	require.NoError(t, err)
+	hasRow := func(name string, cells []string) {
+		figures := "| " + strings.Join(cells, " | ") + " |"
+		row := regexp.MustCompile(`(?m)^\| ` + regexp.QuoteMeta(name) + ` \|[^|]*(\|.*)$`).FindSubmatch(manual)
+		if assert.NotNil(t, row, "the manual lacks the row %q, with %s", name, figures) {
+			assert.Equal(t, figures, string(row[1]), name)
+		}
 	}
 	autoscaler, scalers := shippedHPA(t, "metrics-api.yaml"), []scaler{byCPU(), byKEDA(), byLag(), untuned()}
-	row := func(cells ...string) { fmt.Println("|", strings.Join(cells, " | "), "|") }
-	header := []string{"scenario"}
-	for _, by := range scalers {
-		header = append(header, by.name)
-	}
-	row(header...)
 	totals := make([]outcome, len(scalers))
 	for _, s := range append(scenarios, unprepared) {
-		if !strings.Contains(s.name, *only) {
-			continue
-		}
-		cells := []string{s.name}
+		var cells []string
 		for i, by := range scalers {
 			var sum outcome
-			for seed := range *seeds {
+			for seed := range seeds {
 				sum.add(s.play(by, autoscaler, seed))
 			}
 			totals[i].add(sum)
 			cells = append(cells, fmt.Sprintf("%.0f s, %s", sum.p99.Seconds(), sum.costs()))
 		}
-		row(cells...)
+		hasRow(s.name, cells)
 	}
-	cells := []string{"in all"}
+	var cells []string
 	for _, total := range totals {
 		cells = append(cells, total.costs())
 	}
-	row(cells...)
+	hasRow("in all", cells)
 }
 
 // add keeps the worse delay, and sums the costs.
@@ -93,5 +96,5 @@ func (o *outcome) add(other outcome) {
 }
 
 func (o *outcome) costs() string {
-	return fmt.Sprintf("%.0f, %.0f", float64(o.podMinutes)/float64(*seeds), float64(o.rebalances)/float64(*seeds))
+	return fmt.Sprintf("%.0f, %.0f", float64(o.podMinutes)/seeds, float64(o.rebalances)/seeds)
 }
