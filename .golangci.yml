@@ -23,8 +23,20 @@ linters:
           allow:
             [cmp, crypto/sha256, errors, fmt, iter, maps, math, regexp, slices, sort, strconv, strings, sync, time,
              github.com/kafkalagreceiver/kafkalagreceiver/internal/lag]
+        engine: # a second signal and a terminal command can use it
+          files: ["**/internal/engine/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: go.opentelemetry.io, desc: the Collector's side is in receiver}
+            - {pkg: github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka, desc: the engine knows only a Session}
+        questions: # kafka takes questions and returns values
+          files: ["**/internal/kafka/*.go", "**/internal/kafka/conn/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/kafkalagreceiver/kafkalagreceiver/internal/age, desc: the engine drives the time search}
+            - {pkg: github.com/kafkalagreceiver/kafkalagreceiver/internal/engine, desc: the engine calls kafka}
         kafka: # nothing else of the receiver knows which client it uses
-          files: ["!**/internal/kafka/*.go", "!**/probe/**", "!$test"]
+          files: ["!**/internal/kafka/*.go", "!**/internal/kafka/conn/*.go", "!**/probe/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: github.com/IBM/sarama, desc: internal/kafka hides it}

@@ -14,7 +14,7 @@ import (
 	"go.opentelemetry.io/collector/confmap"
 	"go.opentelemetry.io/collector/scraper/scraperhelper"
 
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
 	"github.com/kafkalagreceiver/kafkalagreceiver/receiver"
 )
@@ -112,7 +112,7 @@ func (c *Config) settings() (receiver.Settings, error) {
 	}
 	m.positive("dial_timeout", c.DialTimeout)
 	if c.ProtocolVersion != "" {
-		if err := kafka.CheckProtocolVersion(c.ProtocolVersion); err != nil {
+		if err := conn.CheckProtocolVersion(c.ProtocolVersion); err != nil {
 			m.add("protocol_version", fmt.Sprintf("%q is not known: %s", c.ProtocolVersion, err))
 		}
 	}
@@ -124,7 +124,7 @@ func (c *Config) settings() (receiver.Settings, error) {
 		Alias:    c.ClusterAlias,
 		Interval: c.CollectionInterval,
 		Timeout:  timeout,
-		Kafka: kafka.Settings{
+		Kafka: conn.Settings{
 			Brokers:         c.addresses(&m),
 			ClientID:        c.ClientID,
 			DialTimeout:     c.DialTimeout,

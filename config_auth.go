@@ -13,7 +13,7 @@ import (
 	"go.opentelemetry.io/collector/config/configopaque"
 	"go.opentelemetry.io/collector/confmap"
 
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 )
 
 // AuthConfig says how to log in, with the keys of contrib's Kafka components.
@@ -57,8 +57,8 @@ type KerberosConfig struct {
 }
 
 const (
-	oauthBearer = kafka.OAuthBearer
-	awsMSKIAM   = kafka.Mechanism("AWS_MSK_IAM_OAUTHBEARER")
+	oauthBearer = conn.OAuthBearer
+	awsMSKIAM   = conn.Mechanism("AWS_MSK_IAM_OAUTHBEARER")
 )
 
 // Unmarshal refuses a password that YAML took for a number or a date. Its text is lost by then: 0123 has become 83.
@@ -74,7 +74,7 @@ func (a *AuthConfig) Unmarshal(conf *confmap.Conf) error {
 	return conf.Unmarshal(a)
 }
 
-func (a AuthConfig) login(m *mistakes) kafka.Login {
+func (a AuthConfig) login(m *mistakes) conn.Login {
 	switch {
 	case a.SASL != nil && a.Kerberos != nil:
 		m.add("auth", "it has both sasl and kerberos: keep one")
@@ -83,14 +83,14 @@ func (a AuthConfig) login(m *mistakes) kafka.Login {
 	case a.Kerberos != nil:
 		return a.Kerberos.login(m)
 	}
-	return kafka.Login{}
+	return conn.Login{}
 }
 
-func (s *SASLConfig) mechanism() kafka.Mechanism {
-	return kafka.Mechanism(strings.ToUpper(strings.TrimSpace(s.Mechanism)))
+func (s *SASLConfig) mechanism() conn.Mechanism {
+	return conn.Mechanism(strings.ToUpper(strings.TrimSpace(s.Mechanism)))
 }
 
-func (s *SASLConfig) login(m *mistakes) kafka.Login {
+func (s *SASLConfig) login(m *mistakes) conn.Login {
 	mechanism := s.mechanism()
 	require := func(key string, set bool, what string) {
 		if !set {
@@ -98,22 +98,22 @@ func (s *SASLConfig) login(m *mistakes) kafka.Login {
 		}
 	}
 	switch mechanism {
-	case kafka.Plain, kafka.SCRAM256, kafka.SCRAM512:
+	case conn.Plain, conn.SCRAM256, conn.SCRAM512:
 		require("username", s.Username != "", "one")
 		require("password", s.Password != "", "one")
 	case oauthBearer:
 		require("oauthbearer_token_source", s.OAuthBearerTokenSource != component.ID{}, "the id of an extension that gives tokens, such as oauth2client")
 	case awsMSKIAM:
 		require("aws_msk.region", s.AWSMSK.Region != "", "the cluster's region, such as eu-west-1")
-		mechanism = kafka.OAuthBearer
+		mechanism = conn.OAuthBearer
 	default:
 		m.add("auth.sasl.mechanism", fmt.Sprintf("%q is not known: write %s, %s, %s, %s or %s; for GSSAPI use auth.kerberos",
-			s.Mechanism, kafka.Plain, kafka.SCRAM256, kafka.SCRAM512, oauthBearer, awsMSKIAM))
+			s.Mechanism, conn.Plain, conn.SCRAM256, conn.SCRAM512, oauthBearer, awsMSKIAM))
 	}
-	return kafka.Login{Mechanism: mechanism, Username: s.Username, Password: s.Password}
+	return conn.Login{Mechanism: mechanism, Username: s.Username, Password: s.Password}
 }
 
-func (k *KerberosConfig) login(m *mistakes) kafka.Login {
+func (k *KerberosConfig) login(m *mistakes) conn.Login {
 	username, realm, _ := strings.Cut(k.Username, "@") // as klist prints a principal
 	if realm != "" && k.Realm != "" && realm != k.Realm {
 		m.add("auth.kerberos.username", fmt.Sprintf("%q is not in the realm %q: write the realm once", k.Username, k.Realm))
@@ -128,7 +128,7 @@ func (k *KerberosConfig) login(m *mistakes) kafka.Login {
 	if k.usesKeytab() && k.KeytabFile == "" {
 		m.add("auth.kerberos.keytab_file", "it is empty: write the path of a keytab, or set password and not use_keytab")
 	}
-	login := kafka.Login{Mechanism: kafka.GSSAPI, Username: username, Password: k.Password, Kerberos: kafka.Kerberos{
+	login := conn.Login{Mechanism: conn.GSSAPI, Username: username, Password: k.Password, Kerberos: conn.Kerberos{
 		ServiceName: cmp.Or(k.ServiceName, "kafka"), Realm: realm, ConfigFile: k.configFile(), DisableFAST: k.DisableFASTNegotiation,
 	}}
 	if k.usesKeytab() {

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// The model's broker scans its whole log for each probe, so these logs are short.
+// The model's broker scans its whole log for each lookup, so these logs are short.
 
 func BenchmarkFirstSearch(b *testing.B) {
 	r := rand.New(rand.NewPCG(1, 0))
@@ -15,11 +15,11 @@ func BenchmarkFirstSearch(b *testing.B) {
 	for i := range questions {
 		questions[i] = Question{r.Int64N(200), time.Minute}
 	}
-	probes := 0
+	lookups := 0
 	for b.Loop() {
-		probes = watch(log).scrape(today, len(questions)*coldRounds, questions...)
+		lookups = watch(log).scrape(today, len(questions)*coldRounds, questions...)
 	}
-	b.ReportMetric(float64(probes), "probes/op")
+	b.ReportMetric(float64(lookups), "lookups/op")
 }
 
 func BenchmarkSettledCommit(b *testing.B) {

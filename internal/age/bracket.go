@@ -33,10 +33,10 @@ type bracket struct {
 	guess            int64
 	believable       int64 // the earliest timestamp that does not contradict the window
 
-	grounded bool // a believable timestamp bounds the record from below
-	doubtful bool // all that speaks against the timestamps is a "none" that may be false
-	settled  bool // guess is within tolerance
-	closed   bool // no probe would help
+	grounded    bool // a believable timestamp bounds the record from below
+	needsNewest bool // all that speaks against the timestamps is a "none" that may be false
+	settled     bool // guess is within tolerance
+	closed      bool // no lookup would help
 }
 
 func (h *History) bracket(q Question) bracket {
@@ -61,10 +61,10 @@ func (h *History) bracket(q Question) bracket {
 	if narrow {
 		b.guess = clamp(b.guess, w.to.at-b.tolerance, w.from.at+b.tolerance)
 	}
-	b.doubtful = contradicted && !narrow && b.stamps.hi < b.believable && !b.stamps.hitAbove && h.stamps.noneMayBeFalse()
+	b.needsNewest = contradicted && !narrow && b.stamps.hi < b.believable && !b.stamps.hitAbove && h.stamps.noneMayBeFalse()
 	// Losing its slack must not reopen the search for a record whose window has only become narrow with age.
 	aged := width > 2*lag.Tolerance(q.DelayTarget, 0).Milliseconds()
-	b.settled, b.closed = narrow, contradicted && !b.doubtful || narrow && (aged || width <= h.closedWidth(b.tolerance))
+	b.settled, b.closed = narrow, contradicted && !b.needsNewest || narrow && (aged || width <= h.closedWidth(b.tolerance))
 	if contradicted {
 		return b
 	}
@@ -83,7 +83,7 @@ func (h *History) bracket(q Question) bracket {
 	return b
 }
 
-// closedWidth is the widest window that needs no probe.
+// closedWidth is the widest window that needs no lookup.
 func (h *History) closedWidth(tolerance int64) int64 {
 	if h.Thrifty {
 		return 2 * tolerance

@@ -10,7 +10,7 @@ import (
 // Histories has a History for each partition that has been read. All groups share them.
 type Histories map[lag.Partition]*History
 
-// Up to this many partitions, a probe of each in every scrape is too little for the brokers to notice.
+// Up to this many partitions, a lookup of each in every scrape is too little for the brokers to notice.
 const generousPartitions = 500
 
 // See takes in the logs as one scrape read them, and forgets the partitions that are no longer among them.
@@ -27,18 +27,18 @@ func (all Histories) See(logs lag.Logs) {
 	}
 }
 
-// Early returns the probes that the scrape that starts now will probably need.
+// Early returns the lookups that the scrape that starts now will probably need.
 func (all Histories) Early(now time.Time) map[lag.Partition]lag.Lookup {
-	probes := map[lag.Partition]lag.Lookup{}
+	lookups := map[lag.Partition]lag.Lookup{}
 	for p, history := range all {
-		if probe, wanted := history.Early(now); wanted {
-			probes[p] = probe
+		if lookup, wanted := history.Early(now); wanted {
+			lookups[p] = lookup
 		}
 	}
-	return probes
+	return lookups
 }
 
-// LearnEarly takes in, after See, the records that early probes found.
+// LearnEarly takes in, after See, the records that early lookups found.
 func (all Histories) LearnEarly(logs lag.Logs, hits []lag.EarlyHit) {
 	for _, early := range hits {
 		if history := all[early.Partition]; history != nil && logs[early.Partition].Fresh {

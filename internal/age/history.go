@@ -1,8 +1,8 @@
 // Package age works out how long a record has waited. It does no I/O and reads no clock.
 //
 // A [History] holds two kinds of evidence about one partition. Sightings of its end bound when a record arrived, by
-// the receiver's own clock. Answers to timestamp probes bound what the record is stamped with. Where the two disagree
-// the sightings win. A [Search] proposes the probes that narrow the bounds.
+// the receiver's own clock. Answers to timestamp lookups bound what the record is stamped with. Where the two disagree
+// the sightings win. A [Search] proposes the lookups that narrow the bounds.
 package age
 
 import (
@@ -14,25 +14,25 @@ import (
 
 // A History is what is known about the times of one partition's records. The zero History knows nothing.
 type History struct {
-	// Thrifty spends no probe on an answer that is already within tolerance. A record whose window is up to two
+	// Thrifty spends no lookup on an answer that is already within tolerance. A record whose window is up to two
 	// tolerances wide is then put near its middle, even if it has only just arrived.
 	Thrifty bool
 
-	life      int
-	now       lag.Moment // when the end was last read, which is the time that waits are measured to
-	sightings sightings
-	stamps    stamps
-	pinned    []int64
-	habit     habit
-	cutShort  bool // the last search was still narrowing when its budget ran out
+	generation int
+	now        lag.Moment // when the end was last read, which is the time that waits are measured to
+	sightings  sightings
+	stamps     stamps
+	pinned     []int64
+	demand     tailDemand
+	cutShort   bool // the last search was still narrowing when its budget ran out
 }
 
 // See takes in the partition as one scrape read it.
 func (h *History) See(log *lag.Log) {
-	if log.Generation != h.life {
-		*h = History{Thrifty: h.Thrifty, life: log.Generation}
+	if log.Generation != h.generation {
+		*h = History{Thrifty: h.Thrifty, generation: log.Generation}
 	}
-	h.now, h.habit.scrapes = log.Answered, max(h.habit.scrapes-1, 0)
+	h.now, h.demand.scrapes = log.Answered, max(h.demand.scrapes-1, 0)
 	h.sightings = h.sightings.add(log.Offsets)
 	h.stamps.see(log.Start, log.End, log.Answered.Monotonic)
 }

@@ -59,17 +59,17 @@ func (b *broker) restamp(stamp func(arrived int64) int64) {
 	}
 }
 
-func (b *broker) answer(probe lag.Lookup, now int64) (answer lag.Maybe[lag.Hit]) {
-	if probe.Newest && b.withoutMax || !probe.Newest && probe.At <= b.unswept {
+func (b *broker) answer(lookup lag.Lookup, now int64) (answer lag.Maybe[lag.Hit]) {
+	if lookup.Newest && b.withoutMax || !lookup.Newest && lookup.At <= b.unswept {
 		return answer
 	}
 	newest := unstamped
 	for offset, end := b.start, b.end(now); offset < end; offset++ {
 		stamp := b.records[offset].stamp
-		if !probe.Newest && stamp >= probe.At {
+		if !lookup.Newest && stamp >= lookup.At {
 			return lag.Known(lag.Hit{Offset: offset, At: stamp})
 		}
-		if probe.Newest && stamp > newest {
+		if lookup.Newest && stamp > newest {
 			newest, answer = stamp, lag.Known(lag.Hit{Offset: offset, At: stamp})
 		}
 	}
@@ -140,8 +140,8 @@ type watcher struct {
 	topic lag.TopicID
 	at    int64 // when it last scraped
 	step  int64 // how far the wall clock has been set forward
-	eager bool  // it sends early probes
-	lanes int   // how many more probes it sends beside the first
+	eager bool  // it sends early lookups
+	lanes int   // how many more lookups it sends beside the first
 }
 
 func watch(b *broker) *watcher { return &watcher{broker: b, logs: lag.Logs{}, topic: lag.TopicID{1}} }
@@ -154,40 +154,40 @@ func (w *watcher) see(now int64) {
 	w.See(w.logs[lag.Partition{Topic: "t"}])
 }
 
-// seeEarly reads the end a moment after an early probe was answered, and reports whether one was sent.
+// seeEarly reads the end a moment after an early lookup was answered, and reports whether one was sent.
 func (w *watcher) seeEarly(now int64) bool {
 	const ahead = 50
-	probe, wanted := w.Early(time.UnixMilli(now - ahead + w.step))
+	lookup, wanted := w.Early(time.UnixMilli(now - ahead + w.step))
 	w.see(now)
-	if hit, found := w.answer(probe, now-ahead).Get(); wanted && found {
-		w.LearnEarly(probe, hit)
+	if hit, found := w.answer(lookup, now-ahead).Get(); wanted && found {
+		w.LearnEarly(lookup, hit)
 	}
 	return wanted
 }
 
-// scrape returns how many probes it took.
-func (w *watcher) scrape(now int64, rounds int, questions ...Question) (probes int) {
+// scrape returns how many lookups it took.
+func (w *watcher) scrape(now int64, rounds int, questions ...Question) (lookups int) {
 	if !w.eager {
 		w.see(now)
 	} else if w.seeEarly(now) {
-		probes++
+		lookups++
 	}
-	for search := w.Search(questions); probes < rounds; {
-		next := search.Next(min(1+w.lanes, rounds-probes))
+	for search := w.Search(questions); lookups < rounds; {
+		next := search.Next(min(1+w.lanes, rounds-lookups))
 		if len(next) == 0 {
 			break
 		}
-		for _, probe := range next {
-			search.Learn(probe, w.answer(probe, now))
+		for _, lookup := range next {
+			search.Learn(lookup, w.answer(lookup, now))
 		}
-		probes += len(next)
+		lookups += len(next)
 	}
 	var commits []int64
 	for _, q := range questions {
 		commits = append(commits, q.Offset)
 	}
 	w.Tidy(commits, true)
-	return probes
+	return lookups
 }
 
 func (w *watcher) truth(q Question) time.Duration {

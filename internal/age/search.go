@@ -8,33 +8,33 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// A Search narrows the answers to some questions about one partition, within one scrape. It goes a few probes at a
+// A Search narrows the answers to some questions about one partition, within one scrape. It goes a few lookups at a
 // time, and every answer serves all the questions.
 type Search struct {
 	history *History
-	open    []inquiry
+	open    []openQuestion
 }
 
-type inquiry struct {
+type openQuestion struct {
 	Question
 	tries int
 }
 
 // Search starts a search.
 func (h *History) Search(questions []Question) *Search {
-	h.noteHabit(questions)
+	h.noteTailDemand(questions)
 	s := &Search{history: h}
 	var tries int
-	if h.cutShort { // or a budget of a few probes would go on interpolating in every scrape, and never get to bisect
+	if h.cutShort { // or a budget of a few lookups would go on interpolating in every scrape, and never get to bisect
 		tries = interpolations
 	}
 	for _, q := range questions {
-		s.open = append(s.open, inquiry{q, tries})
+		s.open = append(s.open, openQuestion{q, tries})
 	}
 	return s
 }
 
-// A stage is a kind of probe. Earlier stages go first, since they tell the most for the least.
+// A stage is a kind of lookup. Earlier stages go first, since they tell the most for the least.
 type stage int
 
 const (
@@ -45,24 +45,24 @@ const (
 	narrow
 )
 
-// A proposal is the probe that one question would like next.
+// A proposal is the lookup that one question would like next.
 type proposal struct {
-	inquiry *inquiry
-	probe   lag.Lookup
-	stage   stage
-	width   float64 // of its bracket, in tolerances
+	openQuestion *openQuestion
+	lookup       lag.Lookup
+	stage        stage
+	width        float64 // of its bracket, in tolerances
 }
 
-// Next returns the most useful probes that can go out together, up to a limit. It returns none when none would help.
-func (s *Search) Next(limit int) (probes []lag.Lookup) {
+// Next returns the most useful lookups that can go out together, up to a limit. It returns none when none would help.
+func (s *Search) Next(limit int) (lookups []lag.Lookup) {
 	var proposals []proposal
 	open := s.open[:0]
 	for _, q := range s.open {
 		if b := s.history.bracket(q.Question); !b.closed {
 			open = append(open, q)
-			probe, stage := s.propose(q, b)
+			lookup, stage := s.propose(q, b)
 			scale := scaleOf(q.Question, b)
-			proposals = append(proposals, proposal{&open[len(open)-1], probe, stage, scale.steps(b.earliest) - scale.steps(b.latest)})
+			proposals = append(proposals, proposal{&open[len(open)-1], lookup, stage, scale.steps(b.earliest) - scale.steps(b.latest)})
 		}
 	}
 	s.open = open
@@ -71,29 +71,29 @@ func (s *Search) Next(limit int) (probes []lag.Lookup) {
 
 	// The answer to an earlier stage may make the later ones needless.
 	for _, p := range proposals {
-		if len(probes) == limit || p.stage != proposals[0].stage {
+		if len(lookups) == limit || p.stage != proposals[0].stage {
 			break
 		}
-		if !slices.Contains(probes, p.probe) {
-			probes = append(probes, p.probe)
+		if !slices.Contains(lookups, p.lookup) {
+			lookups = append(lookups, p.lookup)
 			if p.stage == narrow {
-				p.inquiry.tries++
+				p.openQuestion.tries++
 			}
 		}
 	}
-	return probes
+	return lookups
 }
 
-// Learn takes in the answer to a probe. An unknown answer is the broker's "none".
-func (s *Search) Learn(probe lag.Lookup, answer lag.Maybe[lag.Hit]) {
-	s.history.stamps.learn(probe, answer)
+// Learn takes in the answer to a lookup. An unknown answer is the broker's "none".
+func (s *Search) Learn(lookup lag.Lookup, answer lag.Maybe[lag.Hit]) {
+	s.history.stamps.learn(lookup, answer)
 }
 
-// Interpolation closes in on steady traffic in two probes, but can crawl through bursts, so bisection takes over.
+// Interpolation closes in on steady traffic in two lookups, but can crawl through bursts, so bisection takes over.
 const interpolations = 3
 
-func (s *Search) propose(q inquiry, b bracket) (lag.Lookup, stage) {
-	if b.doubtful {
+func (s *Search) propose(q openQuestion, b bracket) (lag.Lookup, stage) {
+	if b.needsNewest {
 		return lag.Lookup{Newest: true}, newest
 	}
 	inside := func(at int64) bool { return b.earliest < at && at <= b.latest }

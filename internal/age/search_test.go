@@ -31,7 +31,7 @@ func TestFirstScrapeAgreesWithALinearScan(t *testing.T) {
 	})
 }
 
-func TestProbesSentTogetherAgreeWithALinearScan(t *testing.T) {
+func TestLookupsSentTogetherAgreeWithALinearScan(t *testing.T) {
 	forEachShape(t, 30, func(t *testing.T, r *rand.Rand, draw shape) {
 		w := watch(pastLog(r, draw))
 		w.withoutMax, w.lanes = r.IntN(3) == 0, 2
@@ -54,11 +54,11 @@ func TestSearchOutOfBudgetIsNeverWrongAndGoesOnNextScrape(t *testing.T) {
 		for i := range questions {
 			questions[i] = w.someQuestion(r, today)
 		}
-		// A scrape may spend its first probe on the delay target, which has moved on since the last.
+		// A scrape may spend its first lookup on the delay target, which has moved on since the last.
 		rounds, total := 2+r.IntN(5), 0
-		for now, probes := today, rounds; probes == rounds; now += 15 * second {
-			probes = w.scrape(now, rounds, questions...)
-			total += probes - 1
+		for now, lookups := today, rounds; lookups == rounds; now += 15 * second {
+			lookups = w.scrape(now, rounds, questions...)
+			total += lookups - 1
 			require.LessOrEqual(t, total, coldRounds*len(questions))
 			for _, q := range questions {
 				w.requireSound(t, q)
@@ -70,7 +70,7 @@ func TestSearchOutOfBudgetIsNeverWrongAndGoesOnNextScrape(t *testing.T) {
 	})
 }
 
-func TestTwoProbesTellEveryGroupsSideOfTheTarget(t *testing.T) {
+func TestTwoLookupsTellEveryGroupsSideOfTheTarget(t *testing.T) {
 	forEachShape(t, 30, func(t *testing.T, r *rand.Rand, draw shape) {
 		w := watch(brokerOf(draw(r, today-5*minute, today)))
 		questions := make([]Question, 10)
@@ -86,7 +86,7 @@ func TestTwoProbesTellEveryGroupsSideOfTheTarget(t *testing.T) {
 	})
 }
 
-func TestOneProbeAnswersAllHealthyGroups(t *testing.T) {
+func TestOneLookupAnswersAllHealthyGroups(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 0))
 	w := watch(brokerOf(scatter(r, 10_000, today-minute, today+4*minute)))
 	for now := today; now < today+4*minute; now += 15 * second {
@@ -101,7 +101,7 @@ func TestOneProbeAnswersAllHealthyGroups(t *testing.T) {
 	}
 }
 
-func TestTheEarlyProbeAloneAnswersAllHealthyGroupsAndStopsWhenTheyCatchUp(t *testing.T) {
+func TestTheEarlyLookupAloneAnswersAllHealthyGroupsAndStopsWhenTheyCatchUp(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 0))
 	w := watch(brokerOf(scatter(r, 10_000, today-minute, today+5*minute)))
 	w.eager = true
@@ -121,8 +121,8 @@ func TestTheEarlyProbeAloneAnswersAllHealthyGroupsAndStopsWhenTheyCatchUp(t *tes
 	require.Zero(t, w.scrape(now+30*second, allRounds))
 }
 
-// Older windows may have been merged while no group stood in them, and then do take probes.
-func TestThriftAnswersHealthyGroupsWithinToleranceWithNoProbes(t *testing.T) {
+// Older windows may have been merged while no group stood in them, and then do take lookups.
+func TestThriftAnswersHealthyGroupsWithinToleranceWithNoLookups(t *testing.T) {
 	forEachShape(t, 10, func(t *testing.T, r *rand.Rand, draw shape) {
 		w := watch(brokerOf(draw(r, today+1, today+5*minute)))
 		w.eager, w.Thrifty = true, true
@@ -147,7 +147,7 @@ func TestMovingCommitsAgreeWithALinearScan(t *testing.T) {
 		for i := range delays {
 			delays[i] = logUniform(r, 100, 100*interval)
 		}
-		probes, asked := 0, 0
+		lookups, asked := 0, 0
 		for now := today; now < to+5*interval; now += interval + r.Int64N(50) {
 			if r.IntN(10) == 0 {
 				continue // a failed scrape
@@ -156,17 +156,17 @@ func TestMovingCommitsAgreeWithALinearScan(t *testing.T) {
 			for _, delay := range delays {
 				questions = append(questions, w.trailing(now, delay, target)...)
 			}
-			probes += w.scrape(now, coldRounds*len(questions), questions...)
+			lookups += w.scrape(now, coldRounds*len(questions), questions...)
 			asked += len(questions)
 			for _, q := range questions {
 				w.requireSettled(t, q)
 			}
 		}
-		require.LessOrEqual(t, probes, coldRounds*len(delays)+7*asked)
+		require.LessOrEqual(t, lookups, coldRounds*len(delays)+7*asked)
 	})
 }
 
-func TestStuckCommitCostsNoFurtherProbes(t *testing.T) {
+func TestStuckCommitCostsNoFurtherLookups(t *testing.T) {
 	forEachShape(t, 6, func(t *testing.T, r *rand.Rand, draw shape) {
 		w := watch(brokerOf(append(draw(r, today-logUniform(r, minute, 7*day), today), draw(r, today, today+day)...)))
 		if r.IntN(2) == 0 {
@@ -181,7 +181,7 @@ func TestStuckCommitCostsNoFurtherProbes(t *testing.T) {
 	})
 }
 
-func TestRetentionBehindAStuckCommitCostsNoProbes(t *testing.T) {
+func TestRetentionBehindAStuckCommitCostsNoLookups(t *testing.T) {
 	forEachShape(t, 20, func(t *testing.T, r *rand.Rand, draw shape) {
 		w := watch(pastLog(r, draw))
 		q := w.someQuestion(r, today)
@@ -318,17 +318,17 @@ func TestSearchEndsWhateverTheBrokerAnswers(t *testing.T) {
 			w.scrape(now, 0, q)
 			search := w.Search([]Question{q})
 			for range allRounds {
-				probes := search.Next(1)
-				if len(probes) == 0 {
+				lookups := search.Next(1)
+				if len(lookups) == 0 {
 					break
 				}
-				probe := probes[0]
-				require.GreaterOrEqual(t, probe.At, int64(0), "a negative time means something else to Kafka")
+				lookup := lookups[0]
+				require.GreaterOrEqual(t, lookup.At, int64(0), "a negative time means something else to Kafka")
 				var answer lag.Maybe[lag.Hit]
 				if r.IntN(3) > 0 {
-					answer = lag.Known(lag.Hit{Offset: r.Int64N(w.end(now) + 5), At: probe.At + logUniform(r, 1, 100*day) - 5})
+					answer = lag.Known(lag.Hit{Offset: r.Int64N(w.end(now) + 5), At: lookup.At + logUniform(r, 1, 100*day) - 5})
 				}
-				search.Learn(probe, answer)
+				search.Learn(lookup, answer)
 			}
 			wait, _ := w.Wait(q)
 			got, _ := wait.Get()

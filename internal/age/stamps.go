@@ -9,8 +9,8 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// stamps holds the answers to timestamp probes. A broker finds the first record, in offset order, that is stamped at
-// or after a time. So all that probes can tell of an offset is the newest timestamp at or before it. That is called
+// stamps holds the answers to timestamp lookups. A broker finds the first record, in offset order, that is stamped at
+// or after a time. So all that lookups can tell of an offset is the newest timestamp at or before it. That is called
 // the offset's time here; it never falls as offsets rise.
 type stamps struct {
 	start, end int64
@@ -24,11 +24,11 @@ type stamps struct {
 	retryAt       time.Duration // when to doubt an answer that there are no timestamps at all
 }
 
-// A mark is what probes told of one offset.
+// A mark is what lookups told of one offset.
 type mark struct {
 	offset int64
 	at     int64 // the offset's time, if hit
-	hit    bool  // otherwise the offset was the end of the log, and the probe found nothing
+	hit    bool  // otherwise the offset was the end of the log, and the lookup found nothing
 	before int64 // no earlier offset's time is later than this
 }
 
@@ -53,28 +53,28 @@ func (s *stamps) see(start, end int64, now time.Duration) {
 // noneMayBeFalse reports whether records were deleted, and the newest timestamp has not been asked for since.
 func (s *stamps) noneMayBeFalse() bool { return s.start > 0 && !s.askedNewest }
 
-func (s *stamps) learn(probe lag.Lookup, answer lag.Maybe[lag.Hit]) {
+func (s *stamps) learn(lookup lag.Lookup, answer lag.Maybe[lag.Hit]) {
 	hit, found := answer.Get()
 	newest, anyStamped := s.newest.Get()
 	switch {
-	case probe.Newest:
+	case lookup.Newest:
 		s.askedNewest = true
 		if found && hit.At >= 0 {
 			s.learnNewest(hit)
 		}
-	case found && hit.At < probe.At: // a broker that does not search by time
+	case found && hit.At < lookup.At: // a broker that does not search by time
 		*s = stamps{start: s.start, end: s.end, now: s.now, askedNewest: true}
 		s.learn(lag.Lookup{}, lag.Maybe[lag.Hit]{})
 	case found:
 		s.newest = lag.Known(max(newest, hit.At))
-		s.insert(mark{offset: hit.Offset, at: hit.At, hit: true, before: probe.At - 1})
-	case anyStamped && probe.At <= newest:
+		s.insert(mark{offset: hit.Offset, at: hit.At, hit: true, before: lookup.At - 1})
+	case anyStamped && lookup.At <= newest:
 		floor, _ := s.floor.Get()
-		s.floor = lag.Known(max(floor, probe.At))
+		s.floor = lag.Known(max(floor, lookup.At))
 		s.marks = slices.DeleteFunc(s.marks, func(m mark) bool { return !m.hit && m.before < newest })
 	default:
-		s.insert(mark{offset: s.end, before: probe.At - 1})
-		if probe.At == 0 {
+		s.insert(mark{offset: s.end, before: lookup.At - 1})
+		if lookup.At == 0 {
 			s.retryAt = s.now + retryUnstamped
 		}
 	}
@@ -125,7 +125,7 @@ func (s *stamps) neighbours(offset int64) (below, above int) {
 
 // A span bounds an offset's time, in Unix milliseconds.
 type span struct {
-	lo, hi       int64 // -1 and MaxInt64 until a probe says better; hi is -1 if there are no timestamps
+	lo, hi       int64 // -1 and MaxInt64 until a lookup says better; hi is -1 if there are no timestamps
 	below, above lag.Maybe[point]
 	hitAbove     bool
 }

@@ -33,6 +33,7 @@ type Engine struct {
 	roster  *lag.Roster
 	logs    lag.Logs
 	ages    age.Histories
+	loads   lookupLoads
 	monitor *health.Monitor
 	advisor scale.Advisor
 }
@@ -52,7 +53,7 @@ func New(s Settings) *Engine {
 // all the same: what was known becomes unknown, and the stall clocks run on.
 func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	// What the last scrape needed goes out at once, which saves the steps below a round trip.
-	session.StartEarly(ctx, e.roster.Reported(), e.ages.Early(e.settings.Clock().Wall))
+	earlyHits := e.prefetch(ctx, session, e.roster.Reported())
 
 	// 1. Which topics and groups there are.
 	layout := session.Topics(ctx, e.roster.ListedTopics())
@@ -87,7 +88,7 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 
 	// 4. Time lag, which tells which commits to inspect; and once more for those that stood before markers.
 	if up {
-		e.ages.LearnEarly(e.logs, session.EarlyHits())
+		e.ages.LearnEarly(e.logs, earlyHits())
 		e.measureTimes(ctx, session, report)
 		if e.settings.InspectRecords && e.skipMarkers(ctx, session, now, report, topics) {
 			e.measureTimes(ctx, session, report)

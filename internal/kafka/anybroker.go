@@ -6,12 +6,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 // askAny puts a question that any broker can answer. It starts with one, and brings in more whenever one fails or is
 // slow. It returns faults only if none answers.
-func askAny[T any](ctx context.Context, s *Session, question func(*conn) (T, error)) (answer T, faults []lag.Fault) {
+func askAny[T any](ctx context.Context, s *Session, question func(*conn.Conn) (T, error)) (answer T, faults []lag.Fault) {
 	type result struct {
 		address string
 		answer  T
@@ -36,8 +37,8 @@ func askAny[T any](ctx context.Context, s *Session, question func(*conn) (T, err
 			})
 		}
 	}
-	impatience := time.NewTicker(max(s.timeout/16, time.Millisecond))
-	defer impatience.Stop()
+	hedge := time.NewTicker(max(s.timeout/16, time.Millisecond))
+	defer hedge.Stop()
 	for start(1); len(faults) < asked; {
 		select {
 		case r := <-results:
@@ -49,7 +50,7 @@ func askAny[T any](ctx context.Context, s *Session, question func(*conn) (T, err
 			if ctx.Err() == nil {
 				start(1)
 			}
-		case <-impatience.C:
+		case <-hedge.C:
 			start(2 * asked)
 		}
 	}

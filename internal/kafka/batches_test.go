@@ -48,7 +48,9 @@ func fetchResponse(version int16, logs ...kmsg.FetchResponseTopicPartition) []by
 
 var first, second = lag.Partition{Topic: "t"}, lag.Partition{Topic: "t", Index: 1}
 
-func bothFrom(offset int64) []fetch { return []fetch{{first, offset, 1}, {second, offset, 1}} }
+func bothFrom(offset int64) []lag.Fetch {
+	return []lag.Fetch{{Partition: first, From: offset, Limit: 1}, {Partition: second, From: offset, Limit: 1}}
+}
 
 func allocatedBy(f func()) uint64 {
 	var before, after runtime.MemStats
@@ -87,8 +89,8 @@ func TestFetchFindsTheFirstRecordThatAConsumerIsGiven(t *testing.T) {
 		for _, version := range []int16{4, 5, 7, 10} {
 			answer, err := readFetch(bytes.NewReader(fetchResponse(version, c.log, c.log)), version, bothFrom(10))
 			require.NoError(t, err, name)
-			want := fetched{FetchedBatches: lag.FetchedBatches{From: 10, Batches: c.want, Stable: 100, End: 100}}
-			assert.Equal(t, map[lag.Partition]fetched{first: want, second: want}, answer.partitions, name)
+			want := lag.FetchResult{FetchedBatches: lag.FetchedBatches{From: 10, Batches: c.want, Stable: 100, End: 100}}
+			assert.Equal(t, map[lag.Partition]lag.FetchResult{first: want, second: want}, answer.partitions, name)
 		}
 	}
 }
@@ -100,7 +102,7 @@ func TestACorruptBatchSpoilsOnlyItsPartition(t *testing.T) {
 		bad[at] ^= 0xa0
 		answer, err := readFetch(bytes.NewReader(fetchResponse(10, logOf(nil, bad), logOf(nil, good))), 10, bothFrom(10))
 		require.NoError(t, err)
-		require.ErrorIs(t, answer.partitions[first].err, errCorruptBatch, "byte %d", at)
+		require.ErrorIs(t, answer.partitions[first].Err, errCorruptBatch, "byte %d", at)
 		assert.Equal(t, []lag.Batch{{First: 10, Last: 10}}, answer.partitions[second].Batches)
 	}
 }

@@ -5,15 +5,16 @@ import (
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-func (c *conn) describeClassic(names []string) (map[string]described, error) {
-	version, err := c.versions.pick(kmsg.DescribeGroups, 0, 5)
+func describeClassic(c *conn.Conn, names []string) (map[string]described, error) {
+	version, err := c.Version(kmsg.DescribeGroups, 0, 5)
 	if err != nil {
 		return nil, err
 	}
-	response, err := c.broker.DescribeGroups(&sarama.DescribeGroupsRequest{Version: version, Groups: names})
+	response, err := c.Broker.DescribeGroups(&sarama.DescribeGroupsRequest{Version: version, Groups: names})
 	if err != nil {
 		return nil, err
 	}

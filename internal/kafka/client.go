@@ -8,22 +8,13 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
-	"go.opentelemetry.io/collector/config/configtls"
-
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 // Settings say how to reach a cluster.
-type Settings struct {
-	Brokers         []string // host:port
-	ClientID        string
-	DialTimeout     time.Duration
-	ProtocolVersion string                  // empty, or one that CheckProtocolVersion accepts
-	TLS             *configtls.ClientConfig // nil for plaintext
-	Login           Login
-}
+type Settings = conn.Settings
 
 // A Client is the connections to one cluster. It serves one Session at a time.
 type Client struct {
@@ -53,7 +44,7 @@ func (c *Client) node(address string) *node {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.nodes[address] == nil {
-		c.nodes[address] = newNode()
+		c.nodes[address] = &node{Pool: conn.NewPool()}
 	}
 	return c.nodes[address]
 }
@@ -63,7 +54,7 @@ func (c *Client) keepOnly(addresses []string) {
 	defer c.mu.Unlock()
 	for address, n := range c.nodes {
 		if !slices.Contains(addresses, address) {
-			n.close()
+			n.Close()
 			delete(c.nodes, address)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -18,33 +19,33 @@ type committed struct {
 	err     error
 }
 
-func (s *Session) readCommits(ctx context.Context, fraction float64, inquiries []*inquiry) {
-	onCoordinators(inquiries, func(address string, inquiries []*inquiry) { s.readCommitsAt(ctx, fraction, address, inquiries) })
+func (s *Session) readCommits(ctx context.Context, fraction float64, requests []*groupRequest) {
+	onCoordinators(requests, func(address string, requests []*groupRequest) { s.readCommitsAt(ctx, fraction, address, requests) })
 }
 
-func (s *Session) readCommitsAt(ctx context.Context, fraction float64, address string, inquiries []*inquiry) {
+func (s *Session) readCommitsAt(ctx context.Context, fraction float64, address string, requests []*groupRequest) {
 	ctx, cancel := s.phase(ctx, fraction)
 	defer cancel()
 	asked := s.client.clock().Monotonic
 	var wg sync.WaitGroup
 	wg.Go(func() {
-		s.readCommitsWith(ctx, route{address, sharesLane}, (*conn).shareCommits, where(inquiries, func(q *inquiry) bool { return q.asShare }))
+		s.readCommitsWith(ctx, route{address, sharesLane}, fetchShareCommits, where(requests, func(q *groupRequest) bool { return q.asShare }))
 	})
-	s.readCommitsWith(ctx, route{address, commitsLane}, (*conn).commits, where(inquiries, func(q *inquiry) bool { return !q.asShare }))
+	s.readCommitsWith(ctx, route{address, commitsLane}, fetchCommits, where(requests, func(q *groupRequest) bool { return !q.asShare }))
 	wg.Wait()
 	answered := s.client.clock().Monotonic
-	for _, q := range inquiries {
+	for _, q := range requests {
 		q.commitsAsked, q.commitsAnswered = asked, answered
 	}
 }
 
 // readCommitsWith asks for as many groups at a time as the broker takes, which before Kafka 3.0 is one.
-func (s *Session) readCommitsWith(ctx context.Context, to route, read func(*conn, []string) (map[string]committed, error), inquiries []*inquiry) {
-	for size := groupsPerRequest; len(inquiries) > 0; {
-		chunk := inquiries[:min(len(inquiries), size)]
+func (s *Session) readCommitsWith(ctx context.Context, to route, read func(*conn.Conn, []string) (map[string]committed, error), requests []*groupRequest) {
+	for size := groupsPerRequest; len(requests) > 0; {
+		chunk := requests[:min(len(requests), size)]
 		names := namesOf(chunk)
-		answers, err := ask(ctx, s, to, func(c *conn) (map[string]committed, error) { return read(c, names) })
-		if errors.Is(err, errUnsupported) && len(chunk) > 1 {
+		answers, err := ask(ctx, s, to, func(c *conn.Conn) (map[string]committed, error) { return read(c, names) })
+		if errors.Is(err, conn.ErrUnsupported) && len(chunk) > 1 {
 			size = 1
 			continue
 		}
@@ -55,27 +56,27 @@ func (s *Session) readCommitsWith(ctx context.Context, to route, read func(*conn
 			}
 			q.takeCommits(answer)
 		}
-		inquiries = inquiries[len(chunk):]
+		requests = requests[len(chunk):]
 	}
 }
 
 // takeCommits keeps what an earlier request in this scrape read, if this one failed.
-func (q *inquiry) takeCommits(answer committed) {
+func (q *groupRequest) takeCommits(answer committed) {
 	if answer.commits.IsKnown() {
 		q.Commits = answer.commits
 	}
 	q.commitsErr = answer.err
 }
 
-// commits reads all of each group's commits. It does not wait for those that are part of an open transaction, which
+// fetchCommits reads all of each group's commits. It does not wait for those that are part of an open transaction, which
 // would fail for a busy Streams application.
-func (c *conn) commits(names []string) (map[string]committed, error) {
+func fetchCommits(c *conn.Conn, names []string) (map[string]committed, error) {
 	const batched = 8
 	var lowest int16 = 2
 	if len(names) > 1 {
 		lowest = batched
 	}
-	version, err := c.versions.pick(kmsg.OffsetFetch, lowest, batched)
+	version, err := c.Version(kmsg.OffsetFetch, lowest, batched)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +88,7 @@ func (c *conn) commits(names []string) (map[string]committed, error) {
 			request.Groups = append(request.Groups, sarama.OffsetFetchRequestGroup{GroupId: name})
 		}
 	}
-	response, err := c.broker.FetchOffset(request)
+	response, err := c.Broker.FetchOffset(request)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +114,7 @@ func committedOf(code sarama.KError, blocks map[string]map[int32]*sarama.OffsetF
 			case block.Err == sarama.ErrUnknownTopicOrPartition: // the topic has just been deleted
 			case block.Err != sarama.ErrNoError:
 				answer.err = block.Err
-				commits.Set(topic, index, lag.Commit{})
+				commits.Set(topic, index, lag.Commit{Offset: lag.UnknownFor[int64](faultOf(block.Err, "", "").Reason)})
 			case block.Offset >= 0:
 				commits.Set(topic, index, lag.Commit{Offset: lag.Known(block.Offset)})
 			}

@@ -6,16 +6,17 @@ import (
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 // describeConsumer describes groups on the consumer protocol of KIP-848.
-func (c *conn) describeConsumer(names []string, topicNames map[lag.TopicID]string) (map[string]described, error) {
-	version, err := c.versions.pick(kmsg.ConsumerGroupDescribe, 0, 1)
+func describeConsumer(c *conn.Conn, names []string, topicNames map[lag.TopicID]string) (map[string]described, error) {
+	version, err := c.Version(kmsg.ConsumerGroupDescribe, 0, 1)
 	if err != nil {
 		return nil, err
 	}
-	response, err := c.broker.ConsumerGroupDescribe(&sarama.ConsumerGroupDescribeRequest{Version: version, GroupIDs: names})
+	response, err := c.Broker.ConsumerGroupDescribe(&sarama.ConsumerGroupDescribeRequest{Version: version, GroupIDs: names})
 	if err != nil {
 		return nil, err
 	}

@@ -8,22 +8,23 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 // onCoordinators works on all the coordinators at once. It leaves out the groups for which none was found.
-func onCoordinators(inquiries []*inquiry, work func(address string, inquiries []*inquiry)) {
-	sideBySide(where(inquiries, func(q *inquiry) bool { return q.coordinator != "" }), coordinatorOf, work)
+func onCoordinators(requests []*groupRequest, work func(address string, requests []*groupRequest)) {
+	sideBySide(where(requests, func(q *groupRequest) bool { return q.coordinator != "" }), coordinatorOf, work)
 }
 
 // locate finds the coordinators of groups that no broker listed, or that two did.
-func (s *Session) locate(ctx context.Context, inquiries []*inquiry) {
+func (s *Session) locate(ctx context.Context, requests []*groupRequest) {
 	ctx, cancel := s.phase(ctx, 1.0/3)
 	defer cancel()
-	for chunk := range slices.Chunk(inquiries, groupsPerRequest) {
+	for chunk := range slices.Chunk(requests, groupsPerRequest) {
 		names := namesOf(chunk)
-		found, faults := askAny(ctx, s, func(c *conn) (map[string]kmsg.FindCoordinatorResponseCoordinator, error) {
-			return c.findCoordinators(names)
+		found, faults := askAny(ctx, s, func(c *conn.Conn) (map[string]kmsg.FindCoordinatorResponseCoordinator, error) {
+			return findCoordinators(c, names)
 		})
 		for _, q := range chunk {
 			coordinator, answered := found[q.name]
@@ -43,20 +44,20 @@ func (s *Session) locate(ctx context.Context, inquiries []*inquiry) {
 
 // confirmTakeovers reads commits again from a coordinator that may have only just taken the group over. For up to a
 // tenth of a second, such a coordinator answers with the commit before the last acknowledged one, and no error.
-func (s *Session) confirmTakeovers(ctx context.Context, inquiries []*inquiry) {
-	doubted := where(inquiries, func(q *inquiry) bool {
+func (s *Session) confirmTakeovers(ctx context.Context, requests []*groupRequest) {
+	takenOver := where(requests, func(q *groupRequest) bool {
 		previous, askedBefore := s.client.coordinators[q.name]
 		return q.Commits.IsKnown() && (q.retried || askedBefore && previous != q.coordinator)
 	})
-	if len(doubted) > 0 {
-		for _, q := range doubted {
+	if len(takenOver) > 0 {
+		for _, q := range takenOver {
 			q.Commits = lag.Maybe[lag.Commits]{}
 		}
 		s.pause(ctx)
-		s.readCommits(ctx, 1.0/3, doubted)
+		s.readCommits(ctx, 1.0/3, takenOver)
 	}
 
-	for _, q := range inquiries {
+	for _, q := range requests {
 		s.coordinators[q.name] = ""
 		if q.Commits.IsKnown() {
 			s.coordinators[q.name] = q.coordinator
@@ -65,12 +66,12 @@ func (s *Session) confirmTakeovers(ctx context.Context, inquiries []*inquiry) {
 }
 
 // findCoordinators goes as a raw frame, because sarama lacks the version that takes many groups.
-func (c *conn) findCoordinators(names []string) (map[string]kmsg.FindCoordinatorResponseCoordinator, error) {
+func findCoordinators(c *conn.Conn, names []string) (map[string]kmsg.FindCoordinatorResponseCoordinator, error) {
 	const batched = 4
 	found := map[string]kmsg.FindCoordinatorResponseCoordinator{}
 	for _, name := range names {
 		request := &kmsg.FindCoordinatorRequest{CoordinatorKey: name, CoordinatorKeys: names}
-		response, err := negotiate[*kmsg.FindCoordinatorResponse](c, request, 0, batched)
+		response, err := conn.Negotiate[*kmsg.FindCoordinatorResponse](c, request, 0, batched)
 		if err != nil {
 			return nil, err
 		}

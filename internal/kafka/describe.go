@@ -11,6 +11,7 @@ import (
 
 	"github.com/IBM/sarama"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -21,16 +22,16 @@ type described struct {
 }
 
 // describe sends a protocol's own request, which denies the existence of other protocols' groups.
-func (c *conn) describe(protocol lag.Protocol, names []string, l *layout) (map[string]described, error) {
+func describe(c *conn.Conn, protocol lag.Protocol, names []string, l *layout) (map[string]described, error) {
 	switch protocol {
 	case lag.Consumer:
-		return c.describeConsumer(names, l.topicNames)
+		return describeConsumer(c, names, l.topicNames)
 	case lag.Streams:
-		return c.describeStreams(names)
+		return describeStreams(c, names)
 	case lag.Share:
-		return c.describeShare(names)
+		return describeShare(c, names)
 	default:
-		return c.describeClassic(names)
+		return describeClassic(c, names)
 	}
 }
 
@@ -38,19 +39,19 @@ func (c *conn) describe(protocol lag.Protocol, names []string, l *layout) (map[s
 var protocols = []lag.Protocol{lag.Consumer, lag.Streams, lag.Share, lag.Classic}
 
 // describe tries the protocol that a group was listed under, and then the others: a group can change its protocol.
-func (s *Session) describe(ctx context.Context, address string, inquiries []*inquiry) {
+func (s *Session) describe(ctx context.Context, address string, requests []*groupRequest) {
 	ctx, cancel := s.phase(ctx, 0.4)
 	defer cancel()
-	for _, q := range inquiries {
+	for _, q := range requests {
 		q.notFound = true
 	}
 	var wg sync.WaitGroup
-	for listed, inquiries := range groupBy(inquiries, func(q *inquiry) lag.Protocol { return q.Protocol }) {
-		to := route{address, lane(listed)}
+	for listed, requests := range groupBy(requests, func(q *groupRequest) lag.Protocol { return q.Protocol }) {
+		to := route{address, conn.Lane(listed)}
 		wg.Go(func() {
 			for _, asListed := range []bool{true, false} {
 				for _, protocol := range protocols {
-					open := where(inquiries, func(q *inquiry) bool { return q.notFound && (protocol == listed) == asListed })
+					open := where(requests, func(q *groupRequest) bool { return q.notFound && (protocol == listed) == asListed })
 					for chunk := range slices.Chunk(open, groupsPerRequest) {
 						s.describeAs(ctx, to, protocol, chunk)
 					}
@@ -61,16 +62,16 @@ func (s *Session) describe(ctx context.Context, address string, inquiries []*inq
 	wg.Wait()
 }
 
-func (s *Session) describeAs(ctx context.Context, to route, protocol lag.Protocol, inquiries []*inquiry) {
-	names, l := namesOf(inquiries), s.layout()
-	answers, err := ask(ctx, s, to, func(c *conn) (map[string]described, error) { return c.describe(protocol, names, l) })
-	for _, q := range inquiries {
+func (s *Session) describeAs(ctx context.Context, to route, protocol lag.Protocol, requests []*groupRequest) {
+	names, l := namesOf(requests), s.layout()
+	answers, err := ask(ctx, s, to, func(c *conn.Conn) (map[string]described, error) { return describe(c, protocol, names, l) })
+	for _, q := range requests {
 		answer, answered := answers[q.name]
 		if !answered {
 			answer.err = cmp.Or(err, errOmitted)
 		}
 		switch {
-		case errors.Is(answer.err, errUnsupported), errors.Is(answer.err, sarama.ErrUnsupportedVersion),
+		case errors.Is(answer.err, conn.ErrUnsupported), errors.Is(answer.err, sarama.ErrUnsupportedVersion),
 			errors.Is(answer.err, sarama.ErrGroupIDNotFound), answer.err == nil && answer.State == "dead":
 		case answer.err != nil:
 			q.notFound, q.describeErr = false, answer.err

@@ -2,14 +2,13 @@ package kafka
 
 import (
 	"errors"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/IBM/sarama"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -42,7 +41,7 @@ func faultOf(err error, broker, subject string) lag.Fault {
 		fault.Reason, fault.Remedy = lag.NoCoordinator, "if this lasts, look for offline partitions of __consumer_offsets"
 	case slices.Contains(leaderCodes, code):
 		fault.Reason, fault.Remedy = lag.NoLeader, "if this lasts, look for offline partitions and the brokers that hold them"
-	case errors.Is(err, errUnsupported):
+	case errors.Is(err, conn.ErrUnsupported):
 		fault.Subject, fault.Remedy = "", "raise or remove protocol_version; Kafka before 1.0 is not supported"
 	default:
 		fault.Remedy = "see the broker's log"
@@ -77,33 +76,10 @@ func errorOf[Code ~int16](code Code) error {
 	return sarama.KError(code)
 }
 
-func hungUp(err error) bool {
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
-}
-
-func silenceFault() lag.Fault {
-	return lag.Fault{
-		Reason: lag.Timeout,
-		Cause:  "it did not answer in time",
-		Remedy: "check whether it is hung, overloaded or throttling this client; on a large or distant cluster, raise timeout",
-	}
-}
-
-func (c *Client) dialFault(address string, err error) lag.Fault {
-	if slices.Contains(c.settings.Brokers, address) {
-		return lag.Fault{Reason: lag.Unreachable, Cause: "cannot connect (" + err.Error() + ")", Remedy: "check that it runs, and its address in brokers"}
-	}
-	return lag.Fault{
-		Reason: lag.Unreachable,
-		Cause:  "cannot connect to the address that the cluster advertises for it (" + err.Error() + ")",
-		Remedy: "check that it runs, and that its advertised.listeners can be reached from here",
-	}
-}
-
 // requestFault explains a request that failed on a new connection.
 func (c *Client) requestFault(err error) lag.Fault {
 	switch {
-	case !hungUp(err):
+	case !conn.HungUp(err):
 		return lag.Fault{Reason: lag.Other, Cause: "cannot read its answer (" + err.Error() + ")", Remedy: "if this is not Apache Kafka, try a lower protocol_version"}
 	case c.settings.Login.Mechanism == "" && c.layout.Load() == nil:
 		// A SASL listener tells anyone its versions, and hangs up on whatever else comes before a login.

@@ -1,13 +1,16 @@
 package kafka
 
 import (
+	"context"
 	"errors"
 	"io"
 	"slices"
 	"time"
 
+	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -17,42 +20,58 @@ const (
 	mostAborted = 16 << 10
 )
 
-// A fetch asks for up to limit bytes of one partition.
-type fetch struct {
-	lag.Partition
-	from  int64
-	limit int32
-}
-
 type fetchAnswer struct {
-	partitions map[lag.Partition]fetched
+	partitions map[lag.Partition]lag.FetchResult
 	throttle   time.Duration
 }
 
-type fetched struct {
-	lag.FetchedBatches
-	err error
+// Fetch sends a leader one request for batch headers. A partition that the answer leaves out may be asked for again.
+// It sends nothing, and reports so, while the leader's fetch quota throttles us.
+func (s *Session) Fetch(ctx context.Context, leader lag.Leader, fetches []lag.Fetch) (results map[lag.Partition]lag.FetchResult, sent bool) {
+	n := s.client.node(leader.Address)
+	if time.Now().Before(n.fetchAfter) {
+		return nil, false
+	}
+	fetches = slices.Clone(fetches) // the question may outlive this call
+	answer, err := ask(ctx, s, route{leader.Address, commitsLane}, func(c *conn.Conn) (fetchAnswer, error) { return fetchBatches(c, fetches) })
+	if answer.throttle > 0 {
+		// The broker mutes the connection meanwhile, which would hold up questions that the fetch quota does not cover.
+		n.fetchAfter = time.Now().Add(answer.throttle)
+		n.Disconnect(commitsLane)
+	}
+	results = make(map[lag.Partition]lag.FetchResult, len(fetches))
+	for _, f := range fetches {
+		switch got, answered := answer.partitions[f.Partition]; {
+		case errors.Is(err, conn.ErrUnsupported), errors.Is(got.Err, sarama.ErrOffsetOutOfRange): // retention was quicker
+			results[f.Partition] = lag.FetchResult{Unavailable: true}
+		case err != nil:
+			results[f.Partition] = lag.FetchResult{Err: err}
+		case answered:
+			results[f.Partition] = got
+		}
+	}
+	return results, true
 }
 
-// fetch sends a read_committed Fetch. The answer streams through a small buffer, and no record is decompressed or kept.
-func (c *conn) fetch(fetches []fetch) (fetchAnswer, error) {
-	version, err := c.versions.pick(kmsg.Fetch, 4, 10) // 10 is the first that may carry zstd
+// fetchBatches sends a read_committed Fetch. The answer streams through a small buffer, and no record is decompressed or kept.
+func fetchBatches(c *conn.Conn, fetches []lag.Fetch) (fetchAnswer, error) {
+	version, err := c.Version(kmsg.Fetch, 4, 10) // 10 is the first that may carry zstd
 	if err != nil {
 		return fetchAnswer{}, err
 	}
-	frame, err := c.send(fetchRequest(version, fetches))
+	frame, err := c.Send(fetchRequest(version, fetches))
 	if err != nil {
 		return fetchAnswer{}, err
 	}
 	answer, err := readFetch(frame, version, fetches)
 	if errors.Is(err, errHugeBatch) {
-		c.close() // cheaper than reading the rest; the partitions after it are asked for again
+		c.Close() // cheaper than reading the rest; the partitions after it are asked for again
 		return answer, nil
 	}
 	return answer, err
 }
 
-func fetchRequest(version int16, fetches []fetch) *kmsg.FetchRequest {
+func fetchRequest(version int16, fetches []lag.Fetch) *kmsg.FetchRequest {
 	const readCommitted, noSession = 1, -1
 	request := kmsg.NewPtrFetchRequest()
 	request.Version, request.IsolationLevel, request.SessionEpoch, request.MaxBytes = version, readCommitted, noSession, fetchBytes
@@ -62,19 +81,19 @@ func fetchRequest(version int16, fetches []fetch) *kmsg.FetchRequest {
 			at, request.Topics = len(request.Topics), append(request.Topics, kmsg.FetchRequestTopic{Topic: f.Topic})
 		}
 		partition := kmsg.NewFetchRequestTopicPartition()
-		partition.Partition, partition.FetchOffset, partition.PartitionMaxBytes = f.Index, f.from, f.limit
+		partition.Partition, partition.FetchOffset, partition.PartitionMaxBytes = f.Index, f.From, f.Limit
 		request.Topics[at].Partitions = append(request.Topics[at].Partitions, partition)
 	}
 	return request
 }
 
-func readFetch(frame io.Reader, version int16, fetches []fetch) (fetchAnswer, error) {
+func readFetch(frame io.Reader, version int16, fetches []lag.Fetch) (fetchAnswer, error) {
 	from := make(map[lag.Partition]int64, len(fetches))
 	for _, f := range fetches {
-		from[f.Partition] = f.from
+		from[f.Partition] = f.From
 	}
 	w := newWire(frame)
-	answer := fetchAnswer{partitions: map[lag.Partition]fetched{}, throttle: time.Duration(w.int32()) * time.Millisecond}
+	answer := fetchAnswer{partitions: map[lag.Partition]lag.FetchResult{}, throttle: time.Duration(w.int32()) * time.Millisecond}
 	if version >= 7 {
 		if err := errorOf(w.int16()); err != nil {
 			return answer, err
@@ -94,8 +113,8 @@ func readFetch(frame io.Reader, version int16, fetches []fetch) (fetchAnswer, er
 	return answer, w.finish()
 }
 
-func readPartition(w *wire, version int16, from int64) fetched {
-	got := fetched{err: errorOf(w.int16())}
+func readPartition(w *wire, version int16, from int64) lag.FetchResult {
+	got := lag.FetchResult{Err: errorOf(w.int16())}
 	got.From, got.End, got.Stable = from, w.int64(), w.int64()
 	if version >= 5 {
 		w.skip(8) // log start
@@ -103,20 +122,20 @@ func readPartition(w *wire, version int16, from int64) fetched {
 	count := max(int(w.int32()), 0)
 	if count > mostAborted {
 		w.skip(16 * count)
-		count, got.err = 0, errors.New("too many aborted transactions to inspect")
+		count, got.Err = 0, errors.New("too many aborted transactions to inspect")
 	}
 	aborted := make([]abortedTransaction, count)
 	for i := range aborted {
 		aborted[i] = abortedTransaction{producer: w.int64(), first: w.int64()}
 	}
 	size := max(int(w.int32()), 0)
-	if got.err == nil && (got.Stable < 0 || got.Stable > got.End) {
-		got.err = errors.New("the broker gives no last stable offset")
+	if got.Err == nil && (got.Stable < 0 || got.Stable > got.End) {
+		got.Err = errors.New("the broker gives no last stable offset")
 	}
-	if got.err != nil {
+	if got.Err != nil {
 		w.skip(size)
 		return got
 	}
-	got.Batches, got.err = readBatches(w, size, from, aborted)
+	got.Batches, got.Err = readBatches(w, size, from, aborted)
 	return got
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 )
 
 // fuzz checks that a decoder survives the samples and seeded damage to them, and that what it allocates follows the
@@ -115,11 +117,11 @@ func FuzzFrame(f *testing.F) {
 		}
 	}
 	decode := func(input []byte, response kmsg.Response) error {
-		frame, err := openFrame(bytes.NewReader(input), 1)
+		frame, err := conn.OpenFrame(bytes.NewReader(input), 1)
 		if err != nil {
 			return err
 		}
-		return decodeFrame(frame, response)
+		return conn.DecodeFrame(frame, response)
 	}
 	var samples [][]byte
 	for _, response := range responses() {

@@ -15,8 +15,8 @@ import (
 // groupsPerRequest keeps an answer to a size that a broker builds quickly.
 const groupsPerRequest = 2000
 
-// An inquiry is one group on its way through a scrape. Its description and its commits are filled in side by side.
-type inquiry struct {
+// A groupRequest is one group on its way through a scrape. Its description and its commits are filled in side by side.
+type groupRequest struct {
 	lag.Group
 	name        string
 	coordinator string
@@ -29,80 +29,82 @@ type inquiry struct {
 	commitsAsked, commitsAnswered      time.Duration // on the monotonic clock
 }
 
-func coordinatorOf(q *inquiry) string { return q.coordinator }
+func coordinatorOf(q *groupRequest) string { return q.coordinator }
 
-func namesOf(inquiries []*inquiry) []string {
-	names := make([]string, len(inquiries))
-	for i, q := range inquiries {
+func namesOf(requests []*groupRequest) []string {
+	names := make([]string, len(requests))
+	for i, q := range requests {
 		names[i] = q.name
 	}
 	return names
 }
 
-func where(inquiries []*inquiry, keep func(*inquiry) bool) []*inquiry {
-	return slices.DeleteFunc(slices.Clone(inquiries), func(q *inquiry) bool { return !keep(q) })
+func where(requests []*groupRequest, keep func(*groupRequest) bool) []*groupRequest {
+	return slices.DeleteFunc(slices.Clone(requests), func(q *groupRequest) bool { return !keep(q) })
 }
 
-// Groups asks the coordinators for the members and commits of the named groups. It follows ListGroups.
+// Groups asks the coordinators for the members and commits of the named groups.
+// Without ListGroups before it, it has to look for their coordinators.
 func (s *Session) Groups(ctx context.Context, names []string) map[string]lag.Group {
-	early := s.early.waitForInquiries()
-	inquiries := make([]*inquiry, len(names))
-	var unasked []*inquiry
+	early := s.prefetched.waitForGroups()
+	requests := make([]*groupRequest, len(names))
+	var unasked []*groupRequest
 	for i, name := range names {
 		group, listed := s.listed[name]
 		q := early[name]
 		if q == nil || q.coordinator != group.coordinator || group.protocol != "" && q.Protocol != group.protocol {
-			q = group.inquiry(name)
+			q = group.request(name)
 			unasked = append(unasked, q)
 		}
-		inquiries[i], q.listed = q, listed
+		requests[i], q.listed = q, listed
 	}
 
-	s.inquire(ctx, unasked)
-	if moved := where(inquiries, func(q *inquiry) bool { return slices.ContainsFunc(q.errors(), mayHaveMoved) }); len(moved) > 0 {
+	s.readGroups(ctx, unasked)
+	if moved := where(requests, func(q *groupRequest) bool { return slices.ContainsFunc(q.errors(), mayHaveMoved) }); len(moved) > 0 {
 		for _, q := range moved {
 			q.coordinator, q.locateErr, q.describeErr, q.commitsErr, q.retried = "", nil, nil, nil, true
 		}
 		s.pause(ctx)
 		s.preferAnother()
-		s.inquire(ctx, moved)
+		s.readGroups(ctx, moved)
 	}
-	s.confirmTakeovers(ctx, inquiries)
+	s.confirmTakeovers(ctx, requests)
 	// While we waited for a slow coordinator the others' commits aged, and all that was produced meanwhile would count as lag.
 	const aged = 500 * time.Millisecond
 	now := s.client.clock().Monotonic
-	s.readCommits(ctx, 0.25, where(inquiries, func(q *inquiry) bool {
+	s.readCommits(ctx, 0.25, where(requests, func(q *groupRequest) bool {
 		return q.Commits.IsKnown() && now-q.commitsAnswered > aged && q.commitsAnswered-q.commitsAsked < aged/2
 	}))
 
-	groups := make(map[string]lag.Group, len(inquiries))
-	for _, q := range inquiries {
+	groups := make(map[string]lag.Group, len(requests))
+	for _, q := range requests {
 		q.conclude()
 		for _, err := range q.errors() {
-			s.record(faultOf(err, q.coordinator, groupSubject(q.name)))
+			reason := s.record(faultOf(err, q.coordinator, groupSubject(q.name)))
+			q.Description, q.Commits = q.Description.Because(reason), q.Commits.Because(reason)
 		}
 		groups[q.name] = q.Group
 	}
 	return groups
 }
 
-func (s *Session) inquire(ctx context.Context, inquiries []*inquiry) {
-	s.locate(ctx, where(inquiries, func(q *inquiry) bool { return q.coordinator == "" }))
-	onCoordinators(inquiries, func(address string, inquiries []*inquiry) { s.inquireAt(ctx, address, inquiries) })
+func (s *Session) readGroups(ctx context.Context, requests []*groupRequest) {
+	s.locate(ctx, where(requests, func(q *groupRequest) bool { return q.coordinator == "" }))
+	onCoordinators(requests, func(address string, requests []*groupRequest) { s.readGroupsAt(ctx, address, requests) })
 }
 
-// inquireAt asks one coordinator for members and commits at once. It reads the commits again if the description shows
+// readGroupsAt asks one coordinator for members and commits at once. It reads the commits again if the description shows
 // that another request holds them, or that the group may have been deleted in between.
-func (s *Session) inquireAt(ctx context.Context, address string, inquiries []*inquiry) {
-	for _, q := range inquiries {
+func (s *Session) readGroupsAt(ctx context.Context, address string, requests []*groupRequest) {
+	for _, q := range requests {
 		q.asShare = q.Protocol == lag.Share
 	}
 	var wg sync.WaitGroup
-	wg.Go(func() { s.readCommitsAt(ctx, 0.5, address, inquiries) })
-	s.describe(ctx, address, where(inquiries, func(q *inquiry) bool { return !q.Description.IsKnown() }))
+	wg.Go(func() { s.readCommitsAt(ctx, 0.5, address, requests) })
+	s.describe(ctx, address, where(requests, func(q *groupRequest) bool { return !q.Description.IsKnown() }))
 	wg.Wait()
 
-	again := where(inquiries, func(q *inquiry) bool {
+	again := where(requests, func(q *groupRequest) bool {
 		commits, _ := q.Commits.Get()
 		return q.asShare != (q.Protocol == lag.Share) || q.notFound && len(commits) > 0
 	})
@@ -112,14 +114,14 @@ func (s *Session) inquireAt(ctx context.Context, address string, inquiries []*in
 	s.readCommitsAt(ctx, 0.5, address, again)
 }
 
-func (q *inquiry) errors() []error {
+func (q *groupRequest) errors() []error {
 	return slices.DeleteFunc([]error{q.locateErr, q.describeErr, q.commitsErr}, func(err error) bool { return err == nil })
 }
 
 var errIndescribable = errors.New("it is listed but cannot be described; protocol_version may be too low for its protocol")
 
 // conclude weighs the answers. To OffsetFetch, a group that never committed, a share group and no group at all look alike.
-func (q *inquiry) conclude() {
+func (q *groupRequest) conclude() {
 	commits, read := q.Commits.Get()
 	switch {
 	case errors.Is(errors.Join(q.errors()...), sarama.ErrGroupAuthorizationFailed):

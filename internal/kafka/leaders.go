@@ -12,20 +12,19 @@ import (
 )
 
 // failures holds the partitions that a leader could not answer for.
-type failures map[lag.Partition]error
-
-func (f failures) all(partitions []lag.Partition, err error) failures {
-	for _, p := range partitions {
-		f[p] = err
-	}
-	return f
-}
+type failures = map[lag.Partition]error
 
 // A leaderWork asks one leader about its partitions. It runs beside the other leaders' work.
-type leaderWork func(ctx context.Context, address string, partitions []lag.Partition) failures
+type leaderWork = func(ctx context.Context, leader lag.Leader, partitions []lag.Partition) failures
 
-// onLeaders does the work, and once more for partitions whose leader may have moved. What still fails is a fault.
-func (s *Session) onLeaders(ctx context.Context, fraction float64, partitions []lag.Partition, work leaderWork) {
+// OnLeaders runs work for each leader of the partitions, side by side, and once more for the partitions that failed
+// because their leader may have moved. What still fails is a fault.
+func (s *Session) OnLeaders(ctx context.Context, partitions []lag.Partition, work leaderWork) {
+	s.onLeaders(ctx, 0.75, partitions, work)
+}
+
+// onLeaders gives the work a fraction of the time that is left, and returns why partitions failed.
+func (s *Session) onLeaders(ctx context.Context, fraction float64, partitions []lag.Partition, work leaderWork) map[lag.Partition]lag.Reason {
 	before := s.layout()
 	failed := s.tryLeaders(ctx, fraction, partitions, work)
 	moved := slices.DeleteFunc(slices.Collect(maps.Keys(failed)), func(p lag.Partition) bool { return !mayHaveMoved(failed[p]) })
@@ -42,9 +41,11 @@ func (s *Session) onLeaders(ctx context.Context, fraction float64, partitions []
 		}
 		maps.Copy(failed, s.tryLeaders(ctx, fraction, again, work))
 	}
+	reasons := make(map[lag.Partition]lag.Reason, len(failed))
 	for p, err := range failed {
-		s.record(faultOf(err, s.leaderOf(p), topicSubject(p.Topic)))
+		reasons[p] = s.record(faultOf(err, s.leaderOf(p), topicSubject(p.Topic)))
 	}
+	return reasons
 }
 
 func (s *Session) refreshLayout(ctx context.Context) bool {
@@ -59,11 +60,13 @@ func (s *Session) tryLeaders(ctx context.Context, fraction float64, partitions [
 	var mu sync.Mutex
 	failed := failures{}
 	sideBySide(partitions, s.leaderOf, func(address string, partitions []lag.Partition) {
-		var own failures
-		if address == "" {
-			own = failures{}.all(partitions, sarama.ErrLeaderNotAvailable)
+		own := failures{}
+		if address != "" {
+			own = work(ctx, lag.Leader{Address: address}, partitions)
 		} else {
-			own = work(ctx, address, partitions)
+			for _, p := range partitions {
+				own[p] = sarama.ErrLeaderNotAvailable
+			}
 		}
 		mu.Lock()
 		defer mu.Unlock()

@@ -10,6 +10,7 @@ import (
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -21,8 +22,8 @@ type listedGroup struct {
 	protocol    lag.Protocol // empty if the broker is too old to say
 }
 
-func (g listedGroup) inquiry(name string) *inquiry {
-	return &inquiry{Group: lag.Group{Protocol: g.protocol}, name: name, coordinator: g.coordinator}
+func (g listedGroup) request(name string) *groupRequest {
+	return &groupRequest{Group: lag.Group{Protocol: g.protocol}, name: name, coordinator: g.coordinator}
 }
 
 // A brokerListing is one broker's answer to ListGroups.
@@ -46,12 +47,12 @@ func (s *Session) ListGroups(ctx context.Context) lag.Listing {
 	answers := make([]brokerListing, len(brokers))
 	var wg sync.WaitGroup
 	for i, address := range brokers {
-		if wait, askedEarly := s.early.listings[address]; askedEarly {
+		if wait, askedEarly := s.prefetched.listings[address]; askedEarly {
 			wg.Go(func() { answers[i] = wait() })
 		} else {
 			wg.Go(func() { answers[i] = s.listOn(ctx, address) })
 			wg.Go(func() { s.openLane(ctx, route{address, commitsLane}) })
-			wg.Go(func() { s.openLane(ctx, route{address, lane(lag.Classic)}) })
+			wg.Go(func() { s.openLane(ctx, route{address, conn.Lane(lag.Classic)}) })
 		}
 	}
 	wg.Wait()
@@ -74,12 +75,12 @@ func (s *Session) ListGroups(ctx context.Context) lag.Listing {
 func (s *Session) listOn(ctx context.Context, address string) brokerListing {
 	ctx, cancel := s.phase(ctx, 1.0/3)
 	defer cancel()
-	question := func(c *conn) (*sarama.ListGroupsResponse, error) {
-		version, err := c.versions.pick(kmsg.ListGroups, 0, 5)
+	question := func(c *conn.Conn) (*sarama.ListGroupsResponse, error) {
+		version, err := c.Version(kmsg.ListGroups, 0, 5)
 		if err != nil {
 			return nil, err
 		}
-		return c.broker.ListGroups(&sarama.ListGroupsRequest{Version: version})
+		return c.Broker.ListGroups(&sarama.ListGroupsRequest{Version: version})
 	}
 	response, err := ask(ctx, s, route{address, listLane}, question)
 	if err == nil && mayHaveMoved(response.Err) {
@@ -93,9 +94,9 @@ func (s *Session) listOn(ctx context.Context, address string) brokerListing {
 func (s *Session) openLane(ctx context.Context, to route) {
 	ctx, cancel := s.phase(ctx, 1.0/3)
 	defer cancel()
-	if n := s.client.node(to.address); !n.has(to.lane) {
-		if c, err := s.client.connect(ctx, to.address); err == nil { // ListGroups meets the same fault, and reports it
-			n.keep(to.lane, c)
+	if n := s.client.node(to.address); !n.Has(to.lane) {
+		if c, err := s.client.settings.Dial(ctx, to.address); err == nil { // ListGroups meets the same fault, and reports it
+			n.Keep(to.lane, c)
 		}
 	}
 }

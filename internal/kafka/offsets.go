@@ -9,6 +9,7 @@ import (
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -25,10 +26,10 @@ func (s *Session) Offsets(ctx context.Context, topics map[string]lag.Topic) map[
 			partitions = append(partitions, lag.Partition{Topic: name, Index: int32(i)})
 		}
 	}
-	s.onLeaders(ctx, 2.0/3, partitions, func(ctx context.Context, address string, partitions []lag.Partition) failures {
-		failed := failures{}
+	reasons := s.onLeaders(ctx, 2.0/3, partitions, func(ctx context.Context, leader lag.Leader, partitions []lag.Partition) failures {
+		failed, address := failures{}, leader.Address
 		for chunk := range slices.Chunk(partitions, offsetsPerRequest) {
-			waitForStarts := meanwhile(s, func() []offset { return s.starts(ctx, address, chunk) })
+			waitForStarts := async(s, func() []offset { return s.starts(ctx, address, chunk) })
 			asked := s.client.clock()
 			ends := s.listOffsets(ctx, route{address, commitsLane}, chunk, slices.Repeat([]int64{sarama.OffsetNewest}, len(chunk)))
 			answered, starts := s.client.clock(), waitForStarts()
@@ -39,7 +40,7 @@ func (s *Session) Offsets(ctx context.Context, topics map[string]lag.Topic) map[
 				case start.err != nil:
 					failed[p] = start.err
 				case start.Offset < 0 || end.Offset < 0:
-					failed[p] = fmt.Errorf("%w: a log from %d to %d", errMalformed, start.Offset, end.Offset)
+					failed[p] = fmt.Errorf("%w: a log from %d to %d", conn.ErrMalformed, start.Offset, end.Offset)
 				default:
 					// If the start was read later, retention may have passed the end that we hold.
 					results[p.Topic][p.Index] = lag.Known(lag.Offsets{
@@ -50,6 +51,9 @@ func (s *Session) Offsets(ctx context.Context, topics map[string]lag.Topic) map[
 		}
 		return failed
 	})
+	for p, reason := range reasons {
+		results[p.Topic][p.Index] = lag.UnknownFor[lag.Offsets](reason)
+	}
 	return results
 }
 
@@ -72,17 +76,17 @@ const newestTimestamp = -3
 // listOffsets asks for one time on each partition, and answers in the same order.
 func (s *Session) listOffsets(ctx context.Context, to route, partitions []lag.Partition, times []int64) []offset {
 	partitions = slices.Clone(partitions) // the question may outlive this call
-	offsets, err := ask(ctx, s, to, func(c *conn) ([]offset, error) { return c.listOffsets(partitions, times) })
+	offsets, err := ask(ctx, s, to, func(c *conn.Conn) ([]offset, error) { return listOffsets(c, partitions, times) })
 	if err != nil {
 		return slices.Repeat([]offset{{err: err}}, len(partitions))
 	}
 	return offsets
 }
 
-func (c *conn) listOffsets(partitions []lag.Partition, times []int64) ([]offset, error) {
+func listOffsets(c *conn.Conn, partitions []lag.Partition, times []int64) ([]offset, error) {
 	// sarama stops at version 6, but 7 is laid out the same. It adds newestTimestamp, which older brokers take for a time.
 	const knowsNewest = 7
-	version, err := c.versions.pick(kmsg.ListOffsets, 1, knowsNewest)
+	version, err := c.Version(kmsg.ListOffsets, 1, knowsNewest)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +103,7 @@ func (c *conn) listOffsets(partitions []lag.Partition, times []int64) ([]offset,
 	if empty {
 		return offsets, nil
 	}
-	response, err := c.broker.GetAvailableOffsets(request)
+	response, err := c.Broker.GetAvailableOffsets(request)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -47,7 +48,7 @@ func (s *Session) Retention(ctx context.Context, topics map[string]lag.Topic) fu
 	unread = append(unread, read[:min(len(read), max(retentionTopics, len(read)/retentionScrapes+1))]...)
 	s.client.retentions = known
 
-	return meanwhile(s, func() map[string]time.Duration {
+	return async(s, func() map[string]time.Duration {
 		for _, name := range unread {
 			delete(known, name)
 		}
@@ -76,12 +77,12 @@ func (s *Session) describeConfigs(ctx context.Context, topics []string) (all []*
 	ctx, cancel := s.phase(ctx, 1)
 	defer cancel()
 	for chunk := range slices.Chunk(resources, configsPerRequest) {
-		described, faults := askAny(ctx, s, func(c *conn) ([]*sarama.ResourceResponse, error) {
-			version, unsupported := c.versions.pick(kmsg.DescribeConfigs, 0, 2)
+		described, faults := askAny(ctx, s, func(c *conn.Conn) ([]*sarama.ResourceResponse, error) {
+			version, unsupported := c.Version(kmsg.DescribeConfigs, 0, 2)
 			if unsupported != nil {
 				return nil, nil
 			}
-			response, err := c.broker.DescribeConfigs(&sarama.DescribeConfigsRequest{Version: version, Resources: chunk})
+			response, err := c.Broker.DescribeConfigs(&sarama.DescribeConfigsRequest{Version: version, Resources: chunk})
 			if err != nil {
 				return nil, err
 			}

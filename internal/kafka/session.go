@@ -11,24 +11,23 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// A Session asks the questions of one scrape, from StartEarly and Topics to End. Each phase waits for only a fraction of
+// A Session asks the questions of one scrape, between Topics and End in any order. Each waits for only a fraction of
 // the time that is left, so a broker that hangs cannot use up what the others need.
 type Session struct {
 	client   *Client
 	timeout  time.Duration
 	deadline time.Time
 
-	early      earlyQuestions
+	prefetched prefetched
 	background sync.WaitGroup
 
 	listed       map[string]listedGroup
 	coordinators map[string]string
 
-	mu      sync.Mutex
-	down    map[string]lag.Fault // brokers that are not asked again in this scrape
-	heard   map[string]bool
-	probing map[string]time.Duration // how long each broker has spent on probes
-	faults  map[faultKey]lag.Fault
+	mu     sync.Mutex
+	down   map[string]lag.Fault // brokers that are not asked again in this scrape
+	heard  map[string]bool
+	faults map[faultKey]lag.Fault
 }
 
 type faultKey struct {
@@ -44,7 +43,6 @@ func (c *Client) Begin(timeout time.Duration) *Session {
 		deadline: time.Now().Add(timeout * 9 / 10),
 		down:     map[string]lag.Fault{},
 		heard:    map[string]bool{},
-		probing:  map[string]time.Duration{},
 		faults:   map[faultKey]lag.Fault{},
 
 		coordinators: map[string]string{},
@@ -53,10 +51,10 @@ func (c *Client) Begin(timeout time.Duration) *Session {
 
 // End stops what is still under way, and returns what went wrong, first what concerns a whole broker.
 func (s *Session) End() []lag.Fault {
-	s.early.keepOnly(nil)
+	s.prefetched.keepOnly(nil)
 	s.background.Wait()
 	for _, n := range s.client.nodes {
-		n.closeUnused()
+		n.CloseUnused(lastingLanes)
 	}
 	if s.client.listed = s.listed; s.listed != nil {
 		s.client.coordinators = s.coordinators
@@ -66,18 +64,23 @@ func (s *Session) End() []lag.Fault {
 	})
 }
 
+// Time returns how long the scrape may take, and how much of that is left for questions.
+func (s *Session) Time() (timeout, left time.Duration) { return s.timeout, time.Until(s.deadline) }
+
 // Heard reports, after End, whether a broker answered anything.
 func (s *Session) Heard(address string) bool { return s.heard[address] }
 
 func (s *Session) layout() *layout { return s.client.layout.Load() }
 
-func (s *Session) record(f lag.Fault) {
+// record keeps a fault for End, and returns its reason for the values that it leaves unknown.
+func (s *Session) record(f lag.Fault) lag.Reason {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	key := faultKey{f.Reason, f.Broker, f.Subject}
 	if _, known := s.faults[key]; !known {
 		s.faults[key] = f
 	}
+	return f.Reason
 }
 
 // phase returns a context that ends after a fraction of the time that is left.

@@ -4,12 +4,13 @@ import (
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 // describeShare describes the share groups of KIP-932.
-func (c *conn) describeShare(names []string) (map[string]described, error) {
-	response, err := negotiate[*kmsg.ShareGroupDescribeResponse](c, &kmsg.ShareGroupDescribeRequest{GroupIDs: names}, 1, 1)
+func describeShare(c *conn.Conn, names []string) (map[string]described, error) {
+	response, err := conn.Negotiate[*kmsg.ShareGroupDescribeResponse](c, &kmsg.ShareGroupDescribeRequest{GroupIDs: names}, 1, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -40,13 +41,13 @@ func noShareLagFault(group string) lag.Fault {
 	}
 }
 
-// shareCommits reads the broker's own count of what is left. The start offset can lag far behind finished records.
-func (c *conn) shareCommits(names []string) (map[string]committed, error) {
+// fetchShareCommits reads the broker's own count of what is left. The start offset can lag far behind finished records.
+func fetchShareCommits(c *conn.Conn, names []string) (map[string]committed, error) {
 	request := &kmsg.DescribeShareGroupOffsetsRequest{}
 	for _, name := range names {
 		request.Groups = append(request.Groups, kmsg.DescribeShareGroupOffsetsRequestGroup{GroupID: name})
 	}
-	response, err := negotiate[*kmsg.DescribeShareGroupOffsetsResponse](c, request, 0, 1)
+	response, err := conn.Negotiate[*kmsg.DescribeShareGroupOffsetsResponse](c, request, 0, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -67,10 +68,11 @@ func (c *conn) shareCommits(names []string) (map[string]committed, error) {
 					continue
 				case p.ErrorCode != 0:
 					answer.err = errorOf(p.ErrorCode)
+					commit.Offset = lag.UnknownFor[int64](faultOf(answer.err, "", "").Reason)
 				case p.StartOffset < 0: // Kafka stores none before the first acknowledgement, so a quiet partition has no commit
 					continue
 				case request.Version == 0 || p.Lag < 0:
-					answer.err = noShareLagFault(group.GroupID)
+					answer.err, commit.Offset = noShareLagFault(group.GroupID), lag.UnknownFor[int64](lag.Other)
 				default:
 					commit = lag.Commit{Offset: lag.Known(p.StartOffset), ShareLag: lag.Known(p.Lag)}
 				}

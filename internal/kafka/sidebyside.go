@@ -20,8 +20,8 @@ func groupBy[T any, K comparable](items []T, keyOf func(T) K) map[K][]T {
 	return groups
 }
 
-// meanwhile starts the work, and returns a function that waits for its result.
-func meanwhile[T any](s *Session, work func() T) func() T {
+// async starts the work, and returns a function that waits for its result.
+func async[T any](s *Session, work func() T) func() T {
 	wait := sync.OnceValue(work)
 	s.background.Go(func() { wait() })
 	return wait

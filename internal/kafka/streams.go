@@ -6,12 +6,13 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 // describeStreams describes groups on the streams protocol of KIP-1071.
-func (c *conn) describeStreams(names []string) (map[string]described, error) {
-	response, err := negotiate[*kmsg.StreamsGroupDescribeResponse](c, &kmsg.StreamsGroupDescribeRequest{Groups: names}, 0, 1)
+func describeStreams(c *conn.Conn, names []string) (map[string]described, error) {
+	response, err := conn.Negotiate[*kmsg.StreamsGroupDescribeResponse](c, &kmsg.StreamsGroupDescribeRequest{Groups: names}, 0, 1)
 	if err != nil {
 		return nil, err
 	}

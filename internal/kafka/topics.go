@@ -8,6 +8,7 @@ import (
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -31,9 +32,9 @@ func (s *Session) Topics(ctx context.Context, listed []string) lag.Maybe[map[str
 		for _, f := range faults {
 			s.record(f)
 		}
-		return lag.Maybe[map[string]lag.Topic]{}
+		return lag.UnknownFor[map[string]lag.Topic](faults[0].Reason)
 	}
-	s.early.keepOnly(s.layout().brokers)
+	s.prefetched.keepOnly(s.layout().brokers)
 	topics := make(map[string]lag.Topic, len(s.layout().topics))
 	for name, topic := range s.layout().topics {
 		topics[name] = topic.Topic
@@ -48,8 +49,8 @@ func (s *Session) Topics(ctx context.Context, listed []string) lag.Maybe[map[str
 func (s *Session) readLayout(ctx context.Context, fraction float64) []lag.Fault {
 	ctx, cancel := s.phase(ctx, fraction)
 	defer cancel()
-	l, faults := askAny(ctx, s, func(c *conn) (*layout, error) {
-		response, err := c.metadata(nil)
+	l, faults := askAny(ctx, s, func(c *conn.Conn) (*layout, error) {
+		response, err := fetchMetadata(c, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -62,12 +63,12 @@ func (s *Session) readLayout(ctx context.Context, fraction float64) []lag.Fault 
 	return faults
 }
 
-func (c *conn) metadata(topics []string) (*sarama.MetadataResponse, error) {
-	version, err := c.versions.pick(kmsg.Metadata, 4, 11) // below 4, naming a topic can create it
+func fetchMetadata(c *conn.Conn, topics []string) (*sarama.MetadataResponse, error) {
+	version, err := c.Version(kmsg.Metadata, 4, 11) // below 4, naming a topic can create it
 	if err != nil {
 		return nil, err
 	}
-	return c.broker.GetMetadata(&sarama.MetadataRequest{Version: version, Topics: topics, IncludeTopicAuthorizedOperations: true})
+	return c.Broker.GetMetadata(&sarama.MetadataRequest{Version: version, Topics: topics, IncludeTopicAuthorizedOperations: true})
 }
 
 func layoutOf(response *sarama.MetadataResponse) (*layout, error) {
@@ -110,7 +111,7 @@ func (s *Session) explainAbsent(ctx context.Context, names []string) {
 	}
 	ctx, cancel := s.phase(ctx, 0.2)
 	defer cancel()
-	response, faults := askAny(ctx, s, func(c *conn) (*sarama.MetadataResponse, error) { return c.metadata(names) })
+	response, faults := askAny(ctx, s, func(c *conn.Conn) (*sarama.MetadataResponse, error) { return fetchMetadata(c, names) })
 	for _, name := range names {
 		fault := faultOf(sarama.ErrUnknownTopicOrPartition, "", topicSubject(name))
 		if faults != nil {

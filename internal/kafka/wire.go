@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"encoding/binary"
 	"io"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 )
 
 // wireBuffer holds the longest string that the protocol allows.
@@ -28,7 +30,7 @@ func (w *wire) stop(err error) {
 // peek returns the next n bytes, which are valid until the next call.
 func (w *wire) peek(n int) []byte {
 	if n < 0 {
-		w.stop(errMalformed)
+		w.stop(conn.ErrMalformed)
 		return nil
 	}
 	if w.err == nil {

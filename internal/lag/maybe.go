@@ -23,6 +23,14 @@ func KnownIf[T any](value T, known bool) Maybe[T] {
 // UnknownFor returns a value that a fault kept from being read.
 func UnknownFor[T any](reason Reason) Maybe[T] { return Maybe[T]{reason: reason} }
 
+// Because gives a reason to an unknown value that has none.
+func (m Maybe[T]) Because(reason Reason) Maybe[T] {
+	if !m.known && m.reason == NoFault {
+		m.reason = reason
+	}
+	return m
+}
+
 // Reason says why there is no value.
 func (m Maybe[T]) Reason() Reason { return m.reason }
 

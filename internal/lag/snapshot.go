@@ -104,13 +104,13 @@ type Lookup struct {
 	Newest bool
 }
 
-// A Hit is the record that a probe found.
+// A Hit is the record that a lookup found.
 type Hit struct {
 	Offset int64
 	At     int64 // Unix milliseconds
 }
 
-// An EarlyHit is the record that a probe found before the end of its partition was read.
+// An EarlyHit is the record that a lookup found before the end of its partition was read.
 type EarlyHit struct {
 	Partition Partition
 	Lookup    Lookup

@@ -76,7 +76,7 @@ func (l *Log) NextFetch() (offset int64, ok bool) {
 	return offset, ok
 }
 
-// Learn moves on every search that the stretch covers. Its first batch comes whole, also what lies before From.
+// Learn moves on every search that the batches cover. The first batch comes whole, also what lies before From.
 func (l *Log) Learn(s FetchedBatches) {
 	from := s.From
 	if len(s.Batches) > 0 {

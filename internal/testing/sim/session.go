@@ -6,29 +6,29 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
-)
-
-const (
-	rounds     = 32 // of probes, and of fetches, that a partition may take in one scrape
-	probeLanes = 3
 )
 
 // A session answers one scrape's questions from a Cluster, and counts the costly ones.
 type session struct {
 	cluster         *Cluster
-	early           map[lag.Partition]lag.Lookup
 	probes, fetches int
 }
 
-func (s *session) StartEarly(_ context.Context, _ []string, probes map[lag.Partition]lag.Lookup) {
-	s.early = probes
+// Prefetch puts the work off until it is waited for, since the cluster does not change during a scrape.
+func (s *session) Prefetch(ctx context.Context, _ []string, partitions []lag.Partition, work engine.LeaderWork) func() {
+	return func() {
+		work(ctx, lag.Leader{Prefetch: true}, slices.DeleteFunc(partitions, func(p lag.Partition) bool {
+			topic := s.cluster.Topics[p.Topic]
+			return topic == nil || topic.Logs[p.Index].Leaderless
+		}))
+	}
 }
 
 func (s *session) Topics(context.Context, []string) lag.Maybe[map[string]lag.Topic] {
 	if s.cluster.Down {
-		return lag.Maybe[map[string]lag.Topic]{}
+		return lag.UnknownFor[map[string]lag.Topic](lag.Unreachable)
 	}
 	topics := map[string]lag.Topic{}
 	for name, t := range s.cluster.Topics {
@@ -73,44 +73,32 @@ func (s *session) Offsets(_ context.Context, topics map[string]lag.Topic) map[st
 	return all
 }
 
-func (s *session) EarlyHits() (hits []lag.EarlyHit) {
-	for p, probe := range s.early {
-		if topic := s.cluster.Topics[p.Topic]; topic != nil && !topic.Logs[p.Index].Leaderless {
-			s.probes++
-			if hit, found := topic.Logs[p.Index].probe(probe).Get(); found {
-				hits = append(hits, lag.EarlyHit{Partition: p, Lookup: probe, Hit: hit})
-			}
-		}
-	}
-	return hits
+// OnLeaders has one leader for all partitions.
+func (s *session) OnLeaders(ctx context.Context, partitions []lag.Partition, work engine.LeaderWork) {
+	work(ctx, lag.Leader{}, partitions)
 }
 
-func (s *session) Probe(_ context.Context, searches map[lag.Partition]*age.Search) {
-	for p, search := range searches {
-		for range rounds {
-			probes := search.Next(probeLanes)
-			if len(probes) == 0 {
-				break
-			}
-			s.probes += len(probes)
-			for _, probe := range probes {
-				search.Learn(probe, s.cluster.Log(p).probe(probe))
-			}
+func (s *session) Lookup(_ context.Context, _ lag.Leader, requests []lag.LookupRequest) []lag.LookupResponse {
+	responses := make([]lag.LookupResponse, len(requests))
+	for i, request := range requests {
+		s.probes += len(request.Lookups)
+		for j, p := range request.Partitions {
+			responses[i].Results = append(responses[i].Results, lag.LookupResult{Hit: s.cluster.Log(p).probe(request.Lookups[j])})
 		}
 	}
+	return responses
 }
 
-func (s *session) Inspect(_ context.Context, logs lag.Logs) {
-	for p, log := range logs {
-		for range rounds {
-			from, wanted := log.NextFetch()
-			if !wanted {
-				break
-			}
-			s.fetches++
-			log.Learn(s.cluster.Log(p).fetch(from))
-		}
+func (s *session) Fetch(_ context.Context, _ lag.Leader, fetches []lag.Fetch) (map[lag.Partition]lag.FetchResult, bool) {
+	s.fetches += len(fetches)
+	results := make(map[lag.Partition]lag.FetchResult, len(fetches))
+	for _, f := range fetches {
+		results[f.Partition] = lag.FetchResult{FetchedBatches: s.cluster.Log(f.Partition).fetch(f.From)}
 	}
+	return results, true
 }
+
+// Time never runs out.
+func (s *session) Time() (timeout, left time.Duration) { return Interval, Interval }
 
 func (s *session) End() []lag.Fault { return nil }

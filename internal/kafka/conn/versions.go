@@ -1,4 +1,4 @@
-package kafka
+package conn
 
 import (
 	"errors"
@@ -13,16 +13,16 @@ type versions map[kmsg.Key]versionRange
 
 type versionRange struct{ lowest, highest int16 }
 
-// errUnsupported is returned before anything is sent, since a broker hangs up on a version that it does not know.
-var errUnsupported = errors.New("it accepts no version of the request that we can send")
+// ErrUnsupported is returned before anything is sent, since a broker hangs up on a version that it does not know.
+var ErrUnsupported = errors.New("it accepts no version of the request that we can send")
 
-func (c *conn) askVersions() (versions, error) {
+func (c *Conn) askVersions() (versions, error) {
 	response, err := roundTrip[*kmsg.ApiVersionsResponse](c, kmsg.NewPtrApiVersionsRequest())
 	if err != nil {
 		return nil, err
 	}
 	if response.ErrorCode != 0 {
-		return nil, fmt.Errorf("%w: ApiVersions failed with code %d", errMalformed, response.ErrorCode)
+		return nil, fmt.Errorf("%w: ApiVersions failed with code %d", ErrMalformed, response.ErrorCode)
 	}
 	v := versions{}
 	for _, api := range response.ApiKeys {
@@ -31,12 +31,12 @@ func (c *conn) askVersions() (versions, error) {
 	return v, nil
 }
 
-// pick returns the highest version between ours that the broker accepts.
-func (v versions) pick(key kmsg.Key, lowest, highest int16) (int16, error) {
-	theirs, known := v[key]
+// Version returns the highest version between ours that the broker accepts.
+func (c *Conn) Version(key kmsg.Key, lowest, highest int16) (int16, error) {
+	theirs, known := c.versions[key]
 	version := min(highest, theirs.highest)
 	if !known || version < max(lowest, theirs.lowest) {
-		return 0, fmt.Errorf("%s: %w", key.Name(), errUnsupported)
+		return 0, fmt.Errorf("%s: %w", key.Name(), ErrUnsupported)
 	}
 	return version, nil
 }

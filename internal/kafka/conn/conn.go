@@ -1,4 +1,5 @@
-package kafka
+// Package conn opens connections to brokers, logs in on them, and says why when it cannot. It knows no question.
+package conn
 
 import (
 	"context"
@@ -10,14 +11,25 @@ import (
 	"github.com/IBM/sarama"
 	"github.com/rcrowley/go-metrics"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"go.opentelemetry.io/collector/config/configtls"
 )
 
-// A conn is one connection to a broker. We open the socket and hand it to sarama, for two reasons: only closing the
+// Settings say how to reach a cluster.
+type Settings struct {
+	Brokers         []string // host:port
+	ClientID        string
+	DialTimeout     time.Duration
+	ProtocolVersion string                  // empty, or one that CheckProtocolVersion accepts
+	TLS             *configtls.ClientConfig // nil for plaintext
+	Login           Login
+}
+
+// A Conn is one connection to a broker. We open the socket and hand it to sarama, for two reasons: only closing the
 // socket interrupts a sarama call, and the requests that sarama lacks go over it as raw frames.
-type conn struct {
+type Conn struct {
 	socket net.Conn
 	stream net.Conn // the socket, or TLS over it
-	broker *sarama.Broker
+	Broker *sarama.Broker
 
 	versions      versions
 	formatter     *kmsg.RequestFormatter
@@ -26,51 +38,51 @@ type conn struct {
 	used          bool // in this scrape
 }
 
-// connect dials, shakes hands and logs in. Its error is a lag.Fault.
-func (c *Client) connect(ctx context.Context, address string) (*conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.settings.DialTimeout)
+// Dial connects, shakes hands and logs in. Its error is a lag.Fault.
+func (s Settings) Dial(ctx context.Context, address string) (*Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.DialTimeout)
 	defer cancel()
 	var dialer net.Dialer
 	socket, err := dialer.DialContext(ctx, "tcp", address)
 	if err != nil {
-		return nil, c.dialFault(address, err)
+		return nil, s.dialFault(address, err)
 	}
 
 	logins, endLogins := context.WithCancel(context.WithoutCancel(ctx))
-	cn := &conn{
-		socket: socket, stream: socket, broker: sarama.NewBroker(address),
-		formatter: kmsg.NewRequestFormatter(kmsg.FormatterClientID(c.settings.ClientID)), endLogins: endLogins,
+	cn := &Conn{
+		socket: socket, stream: socket, Broker: sarama.NewBroker(address),
+		formatter: kmsg.NewRequestFormatter(kmsg.FormatterClientID(s.ClientID)), endLogins: endLogins,
 		// A newline in the first request makes an HTTP server answer at once, so that it is not taken for a hung broker.
 		correlationID: '\n' - 1,
 	}
 	var greeted atomic.Bool
-	_, err = interruptibly(ctx, cn, func(cn *conn) (struct{}, error) {
-		if err := c.greet(ctx, cn, address); err != nil {
+	_, err = Run(ctx, cn, func(cn *Conn) (struct{}, error) {
+		if err := s.greet(ctx, cn, address); err != nil {
 			return struct{}{}, err
 		}
 		greeted.Store(true)
-		return struct{}{}, c.logIn(logins, cn)
+		return struct{}{}, s.logIn(logins, cn)
 	})
 	if err != nil {
-		cn.close()
+		cn.Close()
 		switch {
 		case ctx.Err() == nil:
 			return nil, err
 		case greeted.Load():
-			return nil, c.settings.Login.slowFault()
+			return nil, s.Login.slowFault()
 		default:
-			return nil, silenceFault()
+			return nil, SilenceFault()
 		}
 	}
 	return cn, nil
 }
 
 // greet starts TLS if that is configured, and learns which versions the broker speaks.
-func (c *Client) greet(ctx context.Context, cn *conn, address string) error {
+func (s Settings) greet(ctx context.Context, cn *Conn, address string) error {
 	var g greeting
-	if c.settings.TLS != nil {
+	if s.TLS != nil {
 		// Loading for each connection is what picks up replaced files.
-		config, err := c.settings.TLS.LoadTLSConfig(ctx)
+		config, err := s.TLS.LoadTLSConfig(ctx)
 		if err != nil {
 			return tlsFilesFault(err)
 		}
@@ -87,36 +99,36 @@ func (c *Client) greet(ctx context.Context, cn *conn, address string) error {
 	if cn.versions, err = cn.askVersions(); err != nil {
 		return g.fault(err)
 	}
-	cn.versions.limitTo(c.settings.ProtocolVersion)
+	cn.versions.limitTo(s.ProtocolVersion)
 	return nil
 }
 
-func (c *Client) logIn(logins context.Context, cn *conn) error {
+func (s Settings) logIn(logins context.Context, cn *Conn) error {
 	config := sarama.NewConfig()
-	config.ClientID = c.settings.ClientID
+	config.ClientID = s.ClientID
 	config.Version, config.ApiVersionsRequest = sarama.MaxVersion, false
 	config.MetricRegistry = noMetrics{metrics.NewRegistry()}
 	config.Net.Proxy.Enable, config.Net.Proxy.Dialer = true, dialed{cn.stream}
 	// The scrape's own deadline ends a wait. sarama insists on having one too.
 	config.Net.ReadTimeout, config.Net.WriteTimeout = 24*time.Hour, 24*time.Hour
-	tokens := c.settings.Login.configure(logins, config, cn.versions)
+	tokens := s.Login.configure(logins, config, cn.versions)
 
-	err := cn.broker.Open(config)
+	err := cn.Broker.Open(config)
 	if err == nil {
-		_, err = cn.broker.Connected()
+		_, err = cn.Broker.Connected()
 	}
 	if err != nil {
-		return c.settings.Login.fault(err, tokens)
+		return s.Login.fault(err, tokens)
 	}
 	return nil
 }
 
-// close interrupts whatever is under way, and does not wait for it.
-func (c *conn) close() {
+// Close interrupts whatever is under way, and does not wait for it.
+func (c *Conn) Close() {
 	c.endLogins()
 	_ = c.socket.Close()
 	// Close waits for sarama's lock, which a login can hold for as long as a KDC or a token source takes.
-	go func() { _ = c.broker.Close() }()
+	go func() { _ = c.Broker.Close() }()
 }
 
 // dialed gives sarama a connection that is already open.

@@ -1,4 +1,4 @@
-package kafka
+package conn
 
 import (
 	"encoding/binary"
@@ -13,18 +13,19 @@ import (
 
 // Raw frames carry the requests that sarama lacks, and Fetch, whose answer sarama would decompress without bound.
 // They are safe on sarama's socket because a connection has one user at a time, and sarama reads only while it waits
-// for an answer of its own. They do not renew a SASL session: if it has expired the broker hangs up, and ask connects again.
+// for an answer of its own. They do not renew a SASL session: if it has expired the broker hangs up, and the caller connects again.
 
 // largestFrame bounds an answer that is read whole.
 const largestFrame = 16 << 20
 
 var (
-	errMalformed = errors.New("malformed answer")
+	// ErrMalformed stands for bytes that no broker should send.
+	ErrMalformed = errors.New("malformed answer")
 	errTLSRecord = errors.New("it answered with a TLS alert")
 )
 
-// send writes a request, and returns a reader of its answer from after the correlation id.
-func (c *conn) send(request kmsg.Request) (*io.LimitedReader, error) {
+// Send writes a request, and returns a reader of its answer from after the correlation id.
+func (c *Conn) Send(request kmsg.Request) (*io.LimitedReader, error) {
 	c.correlationID++
 	if err := c.stream.SetDeadline(time.Time{}); err != nil { // sarama leaves its own behind
 		return nil, err
@@ -36,10 +37,11 @@ func (c *conn) send(request kmsg.Request) (*io.LimitedReader, error) {
 	if _, err := c.stream.Write(frame); err != nil {
 		return nil, err
 	}
-	return openFrame(c.stream, c.correlationID)
+	return OpenFrame(c.stream, c.correlationID)
 }
 
-func openFrame(r io.Reader, correlationID int32) (*io.LimitedReader, error) {
+// OpenFrame reads the size and correlation id of an answer, and returns a reader of the rest.
+func OpenFrame(r io.Reader, correlationID int32) (*io.LimitedReader, error) {
 	var header [8]byte
 	n, err := io.ReadFull(r, header[:])
 	size, id := int32(binary.BigEndian.Uint32(header[:])), int32(binary.BigEndian.Uint32(header[4:]))
@@ -52,23 +54,23 @@ func openFrame(r io.Reader, correlationID int32) (*io.LimitedReader, error) {
 	case n == 0:
 		return nil, err
 	default:
-		return nil, fmt.Errorf("%w: it starts with %q", errMalformed, header[:n])
+		return nil, fmt.Errorf("%w: it starts with %q", ErrMalformed, header[:n])
 	}
 }
 
 // roundTrip sends a request at the version that it carries, and decodes the answer.
-func roundTrip[R kmsg.Response](c *conn, request kmsg.Request) (R, error) {
+func roundTrip[R kmsg.Response](c *Conn, request kmsg.Request) (R, error) {
 	response := request.ResponseKind().(R)
-	frame, err := c.send(request)
+	frame, err := c.Send(request)
 	if err == nil {
-		err = decodeFrame(frame, response)
+		err = DecodeFrame(frame, response)
 	}
 	return response, err
 }
 
-// negotiate is roundTrip at the highest version between ours that the broker accepts.
-func negotiate[R kmsg.Response](c *conn, request kmsg.Request, lowest, highest int16) (response R, err error) {
-	version, err := c.versions.pick(kmsg.Key(request.Key()), lowest, highest)
+// Negotiate is roundTrip at the highest version between ours that the broker accepts.
+func Negotiate[R kmsg.Response](c *Conn, request kmsg.Request, lowest, highest int16) (response R, err error) {
+	version, err := c.Version(kmsg.Key(request.Key()), lowest, highest)
 	if err != nil {
 		return response, err
 	}
@@ -76,9 +78,10 @@ func negotiate[R kmsg.Response](c *conn, request kmsg.Request, lowest, highest i
 	return roundTrip[R](c, request)
 }
 
-func decodeFrame(frame *io.LimitedReader, response kmsg.Response) error {
+// DecodeFrame reads an answer whole.
+func DecodeFrame(frame *io.LimitedReader, response kmsg.Response) error {
 	if frame.N > largestFrame {
-		return fmt.Errorf("%w: %d bytes long", errMalformed, frame.N)
+		return fmt.Errorf("%w: %d bytes long", ErrMalformed, frame.N)
 	}
 	body, err := io.ReadAll(frame) // grows with what arrives, not with what was announced
 	if err != nil {
@@ -92,7 +95,7 @@ func decodeFrame(frame *io.LimitedReader, response kmsg.Response) error {
 		kmsg.SkipTags(&reader)
 	}
 	if err := response.ReadFrom(reader.Src); err != nil {
-		return fmt.Errorf("%w: %w", errMalformed, err)
+		return fmt.Errorf("%w: %w", ErrMalformed, err)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package kafka
+package conn
 
 import (
 	"context"
@@ -93,7 +93,7 @@ func (l Login) fault(err error, tokens *tokenSource) lag.Fault {
 		return fault("this listener takes no SASL login", "remove the auth block, or use a SASL listener")
 	case l.Kerberos.KeytabFile != "" && strings.ContainsRune(detail, 0): // gokrb5 quotes all of such a file, keys included
 		return fault("our keytab is damaged", "replace auth.kerberos.keytab_file")
-	case hungUp(err):
+	case HungUp(err):
 		return fault("it hung up during the login"+detail, "check the credentials, and see the broker's log")
 	case l.Mechanism == OAuthBearer:
 		return fault("it refused our token"+detail, "check the token's issuer, audience and lifetime, or the IAM policy")

@@ -1,4 +1,4 @@
-package kafka
+package conn
 
 import (
 	"crypto/tls"
@@ -53,14 +53,14 @@ func (g *greeting) fault(err error) lag.Fault {
 		return fault(lag.Authentication, "its TLS certificate is not trusted", "set tls.ca_file to the CA that signed it")
 	case errors.Is(err, errTLSRecord):
 		return fault(lag.Unreachable, "it expects TLS, and we sent plaintext", "add a tls block, or use a plaintext listener")
-	case errors.Is(err, errMalformed):
+	case errors.Is(err, ErrMalformed):
 		return fault(lag.Unreachable, "what answers on this port is not a Kafka broker", "check the port in brokers")
 	case g.wantsCertificate && g.hasCertificate:
 		return fault(lag.Authentication, "it refused our TLS client certificate",
 			"check that tls.cert_file has not expired, and that the brokers trust the CA that signed it")
 	case g.wantsCertificate:
 		return fault(lag.Authentication, "it requires a TLS client certificate, and we have none", "set tls.cert_file and tls.key_file")
-	case g.tls && !g.secured && (notTLS || hungUp(err)):
+	case g.tls && !g.secured && (notTLS || HungUp(err)):
 		return fault(lag.Unreachable, "it did not answer our TLS handshake, so it probably expects plaintext",
 			"remove the tls block, or use a TLS listener")
 	case g.tls && !g.secured:

@@ -1,0 +1,35 @@
+package conn
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"syscall"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// HungUp reports whether the other side closed the connection.
+func HungUp(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+}
+
+// SilenceFault is the fault of a broker that let a request run out.
+func SilenceFault() lag.Fault {
+	return lag.Fault{
+		Reason: lag.Timeout,
+		Cause:  "it did not answer in time",
+		Remedy: "check whether it is hung, overloaded or throttling this client; on a large or distant cluster, raise timeout",
+	}
+}
+
+func (s Settings) dialFault(address string, err error) lag.Fault {
+	if slices.Contains(s.Brokers, address) {
+		return lag.Fault{Reason: lag.Unreachable, Cause: "cannot connect (" + err.Error() + ")", Remedy: "check that it runs, and its address in brokers"}
+	}
+	return lag.Fault{
+		Reason: lag.Unreachable,
+		Cause:  "cannot connect to the address that the cluster advertises for it (" + err.Error() + ")",
+		Remedy: "check that it runs, and that its advertised.listeners can be reached from here",
+	}
+}

@@ -1,0 +1,49 @@
+package lag
+
+import "time"
+
+// A Leader is a broker that can be sent timestamp lookups and fetches.
+type Leader struct {
+	Address  string
+	Prefetch bool // the scrape's other questions are still under way, so it takes one request at a time
+}
+
+// LookupsAtOnce is how many requests for lookups a leader can be sent side by side.
+const LookupsAtOnce = 3
+
+// A LookupRequest has one lookup for each of its partitions.
+type LookupRequest struct {
+	Partitions []Partition
+	Lookups    []Lookup
+}
+
+// Add appends a lookup in a partition that the request does not yet name.
+func (r *LookupRequest) Add(p Partition, lookup Lookup) {
+	r.Partitions, r.Lookups = append(r.Partitions, p), append(r.Lookups, lookup)
+}
+
+// A LookupResponse answers a request's lookups in their order.
+type LookupResponse struct {
+	Results         []LookupResult
+	Took, RoundTrip time.Duration // the second is the part that is not the broker's work
+}
+
+// A LookupResult with neither a hit nor an error is the broker's "none".
+type LookupResult struct {
+	Hit Maybe[Hit]
+	Err error
+}
+
+// A Fetch asks for up to Limit bytes of one partition.
+type Fetch struct {
+	Partition
+	From  int64
+	Limit int32
+}
+
+// A FetchResult is what a Fetch gave for one partition.
+type FetchResult struct {
+	FetchedBatches
+	Unavailable bool // the broker will not serve this offset, which is no fault
+	Err         error
+}
