@@ -18,11 +18,13 @@ linters:
     depguard:
       rules:
         pure: # no I/O, sarama or pdata: answers are passed in
-          files: ["**/internal/{lag,age,health,scale,stall}/*.go", "!$test"]
+          files: ["**/internal/{lag,age,tracker,verdict,scale,stall}/*.go", "!$test"]
           list-mode: strict
           allow:
             [cmp, crypto/sha256, errors, fmt, iter, maps, math, regexp, slices, sort, strconv, strings, sync, time,
-             github.com/kafkalagreceiver/kafkalagreceiver/internal/lag]
+             github.com/kafkalagreceiver/kafkalagreceiver/internal/lag,
+             github.com/kafkalagreceiver/kafkalagreceiver/internal/age,
+             github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker]
         engine: # a second signal and a terminal command can use it
           files: ["**/internal/engine/*.go", "!$test"]
           list-mode: lax
@@ -52,7 +54,7 @@ linters:
       - std-error-handling # Close, Flush and printing
     rules:
       - linters: [forbidigo]
-        path-except: internal/(lag|age|health|scale|stall)/
+        path-except: internal/(lag|age|tracker|verdict|scale|stall)/
 
 formatters:
   enable:

@@ -88,7 +88,7 @@ soak:
 
 # PEER and PEER_URL, in the environment, add another monitor.
 bench: build
-	go test -run '^$$' -bench . -benchmem ./internal/lag ./internal/age ./internal/health ./internal/web ./receiver
+	go test -run '^$$' -bench . -benchmem ./internal/tracker ./internal/age ./internal/web ./receiver
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/testing/bench -v -count 1 -timeout 60m -measure -peer "$$PEER" -peer-url "$$PEER_URL"
 
 lint: $(GOLANGCI_LINT)

@@ -6,8 +6,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 func TestHistoryStaysBounded(t *testing.T) {
@@ -37,16 +35,18 @@ func TestHistoryStaysBounded(t *testing.T) {
 func TestRecreatedTopicIsForgotten(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 0))
 	for name, c := range map[string]struct {
-		id      lag.TopicID
-		records int
-	}{"new id": {lag.TopicID{2}, 200}, "end went back": {lag.TopicID{1}, 20}} {
+		recreated bool
+		records   int
+	}{"new id": {true, 200}, "end went back": {false, 20}} {
 		t.Run(name, func(t *testing.T) {
 			w := watch(brokerOf(scatter(r, 100, today-hour-second, today-hour)))
 			q := Question{Offset: 5, DelayTarget: time.Minute}
 			w.scrape(today, allRounds, q)
 			w.requireSettled(t, q)
 
-			w.broker, w.topic = brokerOf(scatter(r, c.records, today+second, today+2*second)), c.id
+			if w.broker = brokerOf(scatter(r, c.records, today+second, today+2*second)); c.recreated {
+				w.logs.Restart("t")
+			}
 			w.scrape(today+15*second, allRounds, q)
 			w.requireSettled(t, q)
 		})

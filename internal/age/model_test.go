@@ -137,20 +137,19 @@ type watcher struct {
 	*broker
 	History
 	logs  lag.Logs
-	topic lag.TopicID
 	at    int64 // when it last scraped
 	step  int64 // how far the wall clock has been set forward
 	eager bool  // it sends early lookups
 	lanes int   // how many more lookups it sends beside the first
 }
 
-func watch(b *broker) *watcher { return &watcher{broker: b, logs: lag.Logs{}, topic: lag.TopicID{1}} }
+func watch(b *broker) *watcher { return &watcher{broker: b, logs: lag.Logs{}} }
 
 func (w *watcher) see(now int64) {
 	w.at = now
 	moment := lag.Moment{Wall: time.UnixMilli(now + w.step), Monotonic: milliseconds(now - today + 30*day)}
 	offsets := lag.Offsets{Start: w.start, End: w.end(now), Asked: moment.Monotonic, Answered: moment}
-	w.logs.Update([]lag.TopicReport{{Name: "t", ID: w.topic, Partitions: []lag.Maybe[lag.Offsets]{lag.Known(offsets)}}})
+	w.logs.Update(map[string][]lag.Maybe[lag.Offsets]{"t": {lag.Known(offsets)}})
 	w.See(w.logs[lag.Partition{Topic: "t"}])
 }
 

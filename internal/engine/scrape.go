@@ -7,9 +7,8 @@ import (
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/health"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/scale"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
 )
 
 // Settings say what to report on, and how often scrapes come.
@@ -30,77 +29,105 @@ type Needs struct {
 type Engine struct {
 	settings Settings
 
-	roster  *lag.Roster
-	logs    lag.Logs
+	tracker *tracker.Tracker
 	ages    age.Histories
 	loads   lookupLoads
-	monitor *health.Monitor
-	advisor scale.Advisor
 }
 
 // New returns an engine that has seen nothing.
 func New(s Settings) *Engine {
-	return &Engine{
-		settings: s,
-		roster:   lag.NewRoster(s.Selection),
-		logs:     lag.Logs{},
-		ages:     age.Histories{},
-		monitor:  health.NewMonitor(s.Interval, s.Selection.Default.StallAfter),
-	}
+	return &Engine{settings: s, ages: age.Histories{}, tracker: tracker.New(tracker.Settings{
+		Interval: s.Interval, Selection: s.Selection,
+		TimeLags: s.Needs.TimeLags, TimeSpans: s.Needs.TimeSpans, NewestAges: s.Needs.NewestAges,
+	})}
 }
 
 // Scrape is one scrape, from top to bottom. While the cluster is not up, it asks nothing more and takes the other steps
-// all the same: what was known becomes unknown, and the stall clocks run on.
+// all the same: what was known becomes unknown.
 func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	// What the last scrape needed goes out at once, which saves the steps below a round trip.
-	earlyHits := e.prefetch(ctx, session, e.roster.Reported())
+	earlyHits := e.prefetch(ctx, session, e.groupNames())
 
 	// 1. Which topics and groups there are.
-	layout := session.Topics(ctx, e.roster.ListedTopics())
-	topics, up := layout.Get()
-	listing, askGroups := lag.Listing{}, func([]string) map[string]lag.Group { return nil }
+	metadata := session.Topics(ctx, e.tracker.ListedTopics())
+	up := metadata.IsKnown()
+	var listing lag.Listing
 	if up {
-		listing, askGroups = session.ListGroups(ctx), func(names []string) map[string]lag.Group { return session.Groups(ctx, names) }
+		listing = session.ListGroups(ctx)
 	}
 
 	// 2. Commits and members.
-	report := e.roster.Update(layout, listing, askGroups)
+	admission := e.tracker.Admit(metadata, listing)
+	for names := admission.Next(); len(names) > 0; names = admission.Next() {
+		admission.Take(askGroups(ctx, session, metadata, names))
+	}
+	seen, overLimit := admission.End()
 	now := e.settings.Clock().Monotonic // rates divide by the time between two readings of the commits
 
 	// 3. Ends and starts, which give lag. Read before the commits, a fast consumer would pass the end.
-	var retention func() map[string]time.Duration
+	retention := func() map[string]time.Duration { return nil }
+	var offsets map[string][]lag.Maybe[lag.Offsets]
 	if up {
-		wanted := map[string]lag.Topic{}
-		for _, t := range report.Topics {
-			wanted[t.Name] = lag.Topic{ID: t.ID, Partitions: len(t.Partitions)}
-		}
+		topics := e.tracker.Metadata()
 		if e.settings.Needs.Retention {
-			retention = session.Retention(ctx, wanted)
+			retention = session.Retention(ctx, topics)
 		}
-		offsets := session.Offsets(ctx, wanted)
-		for _, t := range report.Topics {
-			copy(t.Partitions, offsets[t.Name])
-		}
+		offsets = session.Offsets(ctx, topics)
 	}
-	e.logs.Update(report.Topics)
-	e.roster.Measure(report, e.logs)
-	e.ages.See(e.logs)
+	e.tracker.Measure(offsets, metadata.Reason())
+	e.ages.See(e.tracker.Logs())
 
 	// 4. Time lag, which tells which commits to inspect; and once more for those that stood before markers.
+	var unsettled int64
 	if up {
-		e.ages.LearnEarly(e.logs, earlyHits())
-		e.measureTimes(ctx, session, report)
-		if e.settings.InspectRecords && e.skipMarkers(ctx, session, now, report, topics) {
-			e.measureTimes(ctx, session, report)
+		e.ages.LearnEarly(e.tracker.Logs(), earlyHits())
+		unsettled = e.measureTimes(ctx, session)
+		if e.settings.InspectRecords && e.skipMarkers(ctx, session, now) {
+			unsettled = e.measureTimes(ctx, session)
 		}
 	}
-	if retention != nil {
-		report.SetRetention(retention())
-	}
 
-	// 5. Rates, statuses and replica counts.
-	e.monitor.Judge(now, report)
-	e.advisor.Advise(now, report)
-	report.Faults = append(session.End(), report.Faults...)
-	return report
+	// 5. Rates and stall clocks, and the verdicts and replica counts that follow from them.
+	e.tracker.Observe(now)
+	groups := groupReports(e.tracker.Groups(), retention())
+	return &lag.Report{
+		Up: up, Groups: groups, Topics: topicReports(e.tracker.Topics()),
+		Faults: append(session.End(), overLimit...), GroupsSeen: seen, Unsettled: unsettled,
+	}
+}
+
+func (e *Engine) groupNames() []string {
+	names := make([]string, len(e.tracker.Groups()))
+	for i, g := range e.tracker.Groups() {
+		names[i] = g.Name
+	}
+	return names
+}
+
+// askGroups gives every group the cluster's reason if that is not up.
+func askGroups(ctx context.Context, session Session, metadata lag.Maybe[map[string]lag.Topic], names []string) map[string]lag.Group {
+	if metadata.IsKnown() {
+		return session.Groups(ctx, names)
+	}
+	answers := make(map[string]lag.Group, len(names))
+	for _, name := range names {
+		answers[name] = lag.Group{Description: lag.UnknownFor[lag.Description](metadata.Reason()), Commits: lag.UnknownFor[lag.Commits](metadata.Reason())}
+	}
+	return answers
+}
+
+// measureTimes looks up what is not yet known of the records' ages, and counts the time lags that are left unsettled.
+func (e *Engine) measureTimes(ctx context.Context, session Session) int64 {
+	questions := e.tracker.Questions()
+	e.runSearches(ctx, session, questions.Searches(e.ages))
+	unsettled := e.tracker.ReadTimes(e.ages)
+	questions.Tidy(e.ages, e.tracker.Logs())
+	return unsettled
+}
+
+// skipMarkers reports whether it moved any backlog's oldest record.
+func (e *Engine) skipMarkers(ctx context.Context, session Session, now time.Duration) bool {
+	logs := e.tracker.LogsToScan(now)
+	e.runScans(ctx, session, logs)
+	return e.tracker.SkipMarkers(logs)
 }

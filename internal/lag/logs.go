@@ -1,9 +1,6 @@
 package lag
 
-import (
-	"cmp"
-	"maps"
-)
+import "maps"
 
 // Logs remembers the partitions that reported groups have.
 type Logs map[Partition]*Log
@@ -14,35 +11,39 @@ type Log struct {
 	Fresh      bool // read in this scrape
 	Generation int  // changes when the topic is recreated or its end goes back: offsets then name other records
 
-	topic         TopicID
 	previousStart int64
 	scans         map[int64]*markerScan
 }
 
-// Update takes in the offsets of one scrape, and forgets the partitions that are no longer among the topics.
-func (l Logs) Update(topics []TopicReport) {
-	sizes := make(map[string]int, len(topics))
-	for _, topic := range topics {
-		sizes[topic.Name] = len(topic.Partitions)
-		for i, offsets := range topic.Partitions {
-			p := Partition{topic.Name, int32(i)}
+// Update takes in the offsets of one scrape, and forgets the partitions that are no longer among them.
+func (l Logs) Update(topics map[string][]Maybe[Offsets]) {
+	for name, partitions := range topics {
+		for i, offsets := range partitions {
+			p := Partition{name, int32(i)}
 			if l[p] == nil {
-				l[p] = &Log{topic: topic.ID}
+				l[p] = &Log{}
 			}
-			l[p].update(topic.ID, offsets)
+			l[p].update(offsets)
 		}
 	}
-	maps.DeleteFunc(l, func(p Partition, _ *Log) bool { return int(p.Index) >= sizes[p.Topic] })
+	maps.DeleteFunc(l, func(p Partition, _ *Log) bool { return int(p.Index) >= len(topics[p.Topic]) })
 }
 
-func (l *Log) update(topic TopicID, offsets Maybe[Offsets]) {
+// Restart starts a new generation of each of a topic's logs.
+func (l Logs) Restart(topic string) {
+	for p := (Partition{Topic: topic}); l[p] != nil; p.Index++ {
+		*l[p] = Log{Generation: l[p].Generation + 1}
+	}
+}
+
+func (l *Log) update(offsets Maybe[Offsets]) {
 	if l.Fresh = offsets.known; !l.Fresh {
 		return
 	}
-	if topic.Replaces(l.topic) || offsets.value.End < l.End {
+	if offsets.value.End < l.End {
 		*l = Log{Fresh: true, Generation: l.Generation + 1}
 	}
-	l.topic, l.previousStart, l.Offsets = cmp.Or(topic, l.topic), l.Start, offsets.value
+	l.previousStart, l.Offsets = l.Start, offsets.value
 	l.dropUnusedScans()
 }
 
@@ -51,8 +52,9 @@ func (id TopicID) Replaces(old TopicID) bool {
 	return id != old && id != TopicID{} && old != TopicID{}
 }
 
-func (l *Log) backlogAt(commit int64) Backlog {
-	b := l.backlogFrom(commit)
+// BacklogAt measures a commit.
+func (l *Log) BacklogAt(commit int64) Backlog {
+	b := l.BacklogFrom(commit)
 	b.Ahead = commit > l.End
 	// Streams purges right after it commits, so a commit read just before that is below the start with nothing lost.
 	if commit < l.previousStart {
@@ -61,6 +63,7 @@ func (l *Log) backlogAt(commit int64) Backlog {
 	return b
 }
 
-func (l *Log) backlogFrom(offset int64) Backlog {
+// BacklogFrom measures what lies after an offset, or after the start if that is later.
+func (l *Log) BacklogFrom(offset int64) Backlog {
 	return l.Refine(Backlog{From: max(offset, l.Start), End: l.End})
 }

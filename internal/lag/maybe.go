@@ -37,6 +37,14 @@ func (m Maybe[T]) Reason() Reason { return m.reason }
 // Get returns the value, which means nothing unless the second result is true.
 func (m Maybe[T]) Get() (T, bool) { return m.value, m.known }
 
+// Or returns the value, or the given one if it is unknown.
+func (m Maybe[T]) Or(fallback T) T {
+	if m.known {
+		return m.value
+	}
+	return fallback
+}
+
 // IsKnown reports whether there is a value.
 func (m Maybe[T]) IsKnown() bool { return m.known }
 

@@ -26,7 +26,6 @@ type GroupReport struct {
 	RestoreLag Maybe[int64]
 	Topics     []GroupTopic
 
-	StableMembers   []Member // only for a group that scales, and only while it is stable
 	DesiredReplicas Maybe[int64]
 	ScalingLimit    Maybe[ScalingLimit] // only when more replicas would not help
 }
@@ -44,8 +43,6 @@ const (
 // A GroupTopic is one group's progress on one topic.
 type GroupTopic struct {
 	Name       string
-	ID         TopicID
-	Abandoned  bool           // the group has members, none subscribes to the topic, and its entry does not list it
 	Partitions []PartitionLag // by partition index
 
 	ConsumeRate       Maybe[float64] // records a second
@@ -59,7 +56,6 @@ type PartitionLag struct {
 	Backlog Maybe[Backlog]
 	Owner   Maybe[Owner]
 	Unowned bool // it is known that no member owns the partition
-	Late    bool // its time lag was too long in the scrape in which its commit last moved
 
 	TimeLag, TimeSpan, DrainTime Maybe[time.Duration]
 	Status                       Status
@@ -82,10 +78,8 @@ func (p Policy) CaughtUp(b Backlog) bool { return b.Unread <= p.ToleratedLag }
 // A TopicReport is a topic that some reported group has.
 type TopicReport struct {
 	Name        string
-	ID          TopicID
-	Partitions  []Maybe[Offsets]     // by partition index
-	NewestAge   Maybe[time.Duration] // by its newest timestamp; worked out only until its end is seen to move
-	ProduceRate Maybe[float64]       // records a second
+	Partitions  []Maybe[Offsets] // by partition index
+	ProduceRate Maybe[float64]   // records a second
 	IdleTime    Maybe[time.Duration]
 }
 
@@ -109,7 +103,13 @@ const (
 	Rewound       Status = "rewound"
 )
 
-// Statuses lists every status.
+// The statuses that only a whole group can have.
+const (
+	GroupMissing Status = "missing"
+	NoPartitions Status = "no_partitions"
+)
+
+// Statuses lists every status of a partition.
 var Statuses = []Status{
 	Unknown, Ahead, DataLost, OK, Unsubscribed, Uncommitted, Stopped, Blocked, Stalled, FallingBehind, CatchingUp, Behind, Rewound,
 }

@@ -28,7 +28,8 @@ func Tolerance(delayTarget, timeLag time.Duration) time.Duration {
 // A Filter admits names. A nil Match admits all, and a nil Exclude refuses none.
 type Filter struct{ Match, Exclude *regexp.Regexp }
 
-func (f Filter) admits(name string) bool {
+// Admits reports whether the name passes.
+func (f Filter) Admits(name string) bool {
 	return (f.Match == nil || f.Match.MatchString(name)) && (f.Exclude == nil || !f.Exclude.MatchString(name))
 }
 
@@ -49,8 +50,8 @@ type Selection struct {
 	Shard          Shard
 }
 
-// entryFor returns the first entry that fits the group, or else one that holds the defaults.
-func (s Selection) entryFor(group string) (entry Entry, fits bool) {
+// EntryFor returns the first entry that fits the group, or else one that holds the defaults.
+func (s Selection) EntryFor(group string) (entry Entry, fits bool) {
 	for _, e := range s.Entries {
 		if e.Match != nil && e.Match.MatchString(group) || e.Match == nil && e.Name == group {
 			return e, true

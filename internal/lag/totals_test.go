@@ -27,14 +27,3 @@ func TestTotalsOfUnknownPartitionsAreUnknown(t *testing.T) {
 	got := (&GroupTopic{Partitions: make([]PartitionLag, 2)}).Totals()
 	assert.False(t, got.LagSum.IsKnown() || got.LagMax.IsKnown() || got.TimeLagMax.IsKnown() || got.DrainTimeMax.IsKnown())
 }
-
-func TestHeadroomNeedsBothRetentionAndATimeLag(t *testing.T) {
-	partitions := []PartitionLag{behind(1, time.Minute, 0), behind(1, 20*time.Minute, 0), {}}
-	report := Report{Groups: []GroupReport{{Topics: []GroupTopic{
-		{Name: "timed", Partitions: partitions}, {Name: "compacted", Partitions: partitions}, {Name: "timed", Partitions: partitions[2:]},
-	}}}}
-	report.SetRetention(map[string]time.Duration{"timed": time.Hour})
-	topics := report.Groups[0].Topics
-	assert.Equal(t, Known(40*time.Minute), topics[0].RetentionHeadroom)
-	assert.False(t, topics[1].RetentionHeadroom.IsKnown() || topics[2].RetentionHeadroom.IsKnown())
-}

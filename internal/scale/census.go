@@ -1,6 +1,6 @@
 package scale
 
-import "github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+import "github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
 
 // A census counts the partitions of the topics that a group still reads.
 type census struct {
@@ -9,30 +9,18 @@ type census struct {
 	unread         int64
 }
 
-func takeCensus(group *lag.GroupReport) census {
+func takeCensus(g *tracker.Group) census {
 	var c census
-	for t := range group.Topics {
-		topic := &group.Topics[t]
-		if topic.Abandoned {
+	for row := range g.Rows() {
+		if row.Topic.Abandoned {
 			continue
 		}
-		c.widest = max(c.widest, int64(len(topic.Partitions)))
-		for i := range topic.Partitions {
-			if backlog, known := topic.Partitions[i].Backlog.Get(); known {
-				c.known++
-				c.unread += readable(group.Policy, backlog)
-			} else {
-				c.unknown++
-			}
+		c.widest = max(c.widest, int64(len(row.Topic.Partitions)))
+		if row.Backlog.IsKnown() {
+			c.known, c.unread = c.known+1, c.unread+row.Readable()
+		} else {
+			c.unknown++
 		}
 	}
 	return c
-}
-
-// readable is the part of a backlog that a consumer could work on.
-func readable(policy lag.Policy, backlog lag.Backlog) int64 {
-	if backlog.Blocked || policy.CaughtUp(backlog) {
-		return 0
-	}
-	return backlog.Unread
 }

@@ -1,9 +1,8 @@
 package scale
 
 import (
-	"time"
-
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
 )
 
 const (
@@ -15,42 +14,34 @@ const (
 
 // A decision is the rule with nothing to tune, applied to one group in one scrape. It counts members, not replicas.
 type decision struct {
-	*history
+	*tracker.Group
 	census
-	now     time.Duration
-	policy  lag.Policy
 	members int64
 
-	states   [halted + 1]int64
+	states   [tracker.Halted + 1]int64
 	produced float64 // records a second, since the scrape before
 	idle     bool    // nothing is unread, and nothing has been produced for stall_after
 	rated    bool    // every partition has a production rate
 }
 
 // byRates asks for as many replicas as keep the group within its delay target.
-func byRates(now time.Duration, group *lag.GroupReport, c census, h *history, membersPerReplica int64) {
-	members, described := group.Members.Get()
-	if c.known == 0 || !described || group.Protocol == lag.Share && members > 0 { // which has no time lag or rates
-		return
+func byRates(g *tracker.Group, c census, scaling lag.Scaling) (lag.Maybe[int64], lag.ScalingLimit) {
+	members, described := g.Members.Get()
+	if c.known == 0 || !described || g.Protocol == lag.Share && members > 0 { // which has no time lag or rates
+		return lag.Maybe[int64]{}, unlimited
 	}
-	d := decision{history: h, census: c, now: now, policy: group.Policy, members: members, idle: c.unread+c.unknown == 0, rated: true}
-	for _, t := range h.topics {
-		for i := range t.partitions {
-			p := &t.partitions[i]
-			d.states[p.state]++
-			d.produced += p.latestRate
-			d.idle = d.idle && now-p.producedAt >= d.policy.StallAfter
-			d.rated = d.rated && p.averagedOver > 0
+	d := decision{Group: g, census: c, members: members, idle: c.unread+c.unknown == 0, rated: true}
+	for row := range g.Rows() {
+		if p := row.Load; p != nil {
+			d.states[p.Strain]++
+			d.produced += p.LatestRate
+			d.idle = d.idle && p.QuietFor >= g.Entry.Policy.StallAfter
+			d.rated = d.rated && p.AveragedOver > 0
 		}
 	}
 	wanted, limit := d.decide()
-	group.DesiredReplicas = lag.Known(divideUp(min(wanted, c.widest), membersPerReplica))
-	if limit != unlimited {
-		group.ScalingLimit = lag.Known(limit)
-	}
+	return lag.Known(divideUp(min(wanted, c.widest), scaling.MembersPerReplica)), limit
 }
-
-const unlimited lag.ScalingLimit = ""
 
 func (d decision) decide() (int64, lag.ScalingLimit) {
 	switch {
@@ -58,36 +49,36 @@ func (d decision) decide() (int64, lag.ScalingLimit) {
 		return 0, unlimited
 	case d.members == 0:
 		return max(d.forTraffic(), 1), unlimited
-	case d.states[late] > 0:
+	case d.states[tracker.Overloaded] > 0:
 		return d.forBacklog()
-	case d.states[halted] > 0:
+	case d.states[tracker.Halted] > 0:
 		return d.members, lag.NoProgress
-	case d.states[unclear] > 0:
+	case d.states[tracker.Unclear] > 0:
 		return max(d.forTraffic(), d.members), unlimited
 	default:
 		return d.forTraffic(), unlimited
 	}
 }
 
-func averaged(p *partition) float64 { return p.averagedRate }
+func averaged(p *tracker.Load) float64 { return p.AveragedRate }
 
 // urgent is the latest production, and a late member's backlog on top. Any other backlog is either no trouble, or is
 // not being read at all.
-func (d decision) urgent(p *partition) float64 {
-	if !p.queued {
-		return p.latestRate
+func (d decision) urgent(p *tracker.Load) float64 {
+	if !p.Queued {
+		return p.LatestRate
 	}
-	return p.latestRate + float64(p.unread)/(drainTargets*d.policy.DelayTarget.Seconds())
+	return p.LatestRate + float64(p.Readable)/(drainTargets*d.Entry.Policy.DelayTarget.Seconds())
 }
 
 // forTraffic sizes the group by what is produced.
 func (d decision) forTraffic() int64 {
-	rate := d.capacity.rate
+	rate := d.Capacity.Rate
 	if rate == 0 || !d.rated {
 		return d.members
 	}
-	if !d.capacity.trusted(d.now, d.policy) {
-		if d.states[strained] > 0 && d.produced > 2*rate*float64(d.members) { // a burst: do not wait until it is late
+	if !d.Capacity.Trusted(d.Entry.Policy.StallAfter) {
+		if d.states[tracker.Strained] > 0 && d.produced > 2*rate*float64(d.members) { // a burst: do not wait until it is late
 			return 2 * d.members
 		}
 		// The capacity shows only in a member that is given too much, so ask for fewer until one is.
@@ -95,49 +86,49 @@ func (d decision) forTraffic() int64 {
 	}
 	// The last step, to one partition a member, doubles the group. That is too much to pay for comfort.
 	roomy := d.fit(averaged, comfortable*rate, divideUp(d.widest, 2))
-	return max(roomy, d.fit(averaged, lionsShare*rate, d.widest), d.fit(d.urgent, rate, d.widest))
+	return max(roomy, d.fit(averaged, maxUtilization*rate, d.widest), d.fit(d.urgent, rate, d.widest))
 }
 
-// A plight is what holds for at least one of the late members.
-type plight struct {
-	crowded bool // its busiest partition could get more of its time
-	losing  bool // it is crowded, and reads no faster than its partitions fill
-	dire    bool // it is above the target, or on its way there
+// An overload is what holds for at least one of the late members.
+type overload struct {
+	crowded    bool // its busiest partition could get more of its time
+	losing     bool // it is crowded, and reads no faster than its partitions fill
+	overTarget bool // it is above the target, or on its way there
 }
 
-func (d decision) plight() (all plight) {
-	for _, m := range d.assignment {
-		if !m.late() {
+func (d decision) overload() (all overload) {
+	for _, m := range d.Consumers {
+		if !m.Late() {
 			continue
 		}
 		var sum, busiest float64
-		for _, p := range m.partitions {
+		for _, p := range m.Loads {
 			sum, busiest = sum+d.urgent(p), max(busiest, d.urgent(p))
-			all.dire = all.dire || p.state == late && p.overdue
+			all.overTarget = all.overTarget || p.Strain == tracker.Overloaded && p.OverTarget
 		}
-		consumed, produced, measured := m.flatOut()
-		crowded, losing := sum-busiest > (1-lionsShare)*consumed, measured && consumed <= produced
-		all = plight{all.crowded || crowded, all.losing || crowded && losing, all.dire || losing}
+		consumed, produced, measured := m.Saturated()
+		crowded, losing := sum-busiest > (1-maxUtilization)*consumed, measured && consumed <= produced
+		all = overload{all.crowded || crowded, all.losing || crowded && losing, all.overTarget || losing}
 	}
 	return all
 }
 
 // forBacklog sizes a group that has late partitions. It never asks for fewer.
 func (d decision) forBacklog() (int64, lag.ScalingLimit) {
-	p, full := d.plight(), d.members >= d.widest
+	p, full := d.overload(), d.members >= d.widest
 	switch {
-	case p.dire && full && (p.crowded || 2*d.states[late] > d.widest):
+	case p.overTarget && full && (p.crowded || 2*d.states[tracker.Overloaded] > d.widest):
 		return d.members, lag.PartitionCount
-	case p.dire && !p.crowded:
+	case p.overTarget && !p.crowded:
 		return d.members, lag.HotPartition
 	case full:
 		return d.members, unlimited
-	case d.capacity.flatOut == 0 && p.crowded:
+	case d.Capacity.Measured == 0 && p.crowded:
 		return 2 * d.members, unlimited
-	case d.capacity.flatOut == 0:
+	case d.Capacity.Measured == 0:
 		return d.members, unlimited
 	}
-	wanted := max(d.members, d.forTraffic(), d.fit(d.urgent, d.capacity.rate, d.widest))
+	wanted := max(d.members, d.forTraffic(), d.fit(d.urgent, d.Capacity.Rate, d.widest))
 	if p.losing { // whatever the averages say: this member is slow, or has several busy partitions
 		each := divideUp(d.widest, d.members)
 		wanted = max(wanted, divideUp(d.widest, each-1))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
 // An overview lists the groups that pass the reader's filter.
@@ -50,7 +51,7 @@ func newOverview(groups []rankedGroup, query url.Values) *overview {
 	}
 
 	o.All = choice{Count: digits(all), Link: link(query, "status", ""), Chosen: o.Status == ""}
-	for _, status := range worstFirst {
+	for _, status := range verdict.WorstFirst {
 		if counts[status] > 0 || status == o.Status {
 			o.Choices = append(o.Choices, choice{statusViews[status], digits(counts[status]), link(query, "status", string(status)), status == o.Status})
 		}

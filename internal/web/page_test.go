@@ -11,11 +11,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
 func TestEveryStatusHasAPlaceAndWords(t *testing.T) {
-	assert.ElementsMatch(t, append([]lag.Status{missing, noPartitions}, lag.Statuses...), worstFirst)
-	for _, status := range worstFirst {
+	assert.ElementsMatch(t, append([]lag.Status{lag.GroupMissing, lag.NoPartitions}, lag.Statuses...), verdict.WorstFirst)
+	for _, status := range verdict.WorstFirst {
 		assert.NotEmpty(t, statusViews[status].Meaning, status)
 	}
 }

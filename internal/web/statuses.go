@@ -23,7 +23,7 @@ var statusViews = map[lag.Status]statusView{
 	lag.DataLost:      {bad, "Data lost", "Retention deleted records before they were read."},
 	lag.Stalled:       {bad, "Stalled", "Records wait and the commit does not move, though the consumer may be running."},
 	lag.Stopped:       {bad, "Stopped", "Records wait, and no member is there to read them."},
-	missing:           {bad, "Missing", "The configuration names this group, but Kafka has nothing on it."},
+	lag.GroupMissing:  {bad, "Missing", "The configuration names this group, but Kafka has nothing on it."},
 	lag.Uncommitted:   {bad, "Never committed", "Records wait, and Kafka holds no commit."},
 	lag.Blocked:       {bad, "Blocked", "All that is unread lies behind a producer's open transaction."},
 	lag.Ahead:         {bad, "Ahead of the log", "The commit is beyond the end of the log, so records may be skipped."},
@@ -34,7 +34,7 @@ var statusViews = map[lag.Status]statusView{
 	lag.Rewound:       {slow, "Rewound", "The commit went back, so records are read again."},
 	lag.Unsubscribed:  {idle, "Unsubscribed", "Old commits remain on a topic that no member subscribes to."},
 	lag.OK:            {good, "OK", "No sign of trouble."},
-	noPartitions:      {idle, "No partitions", "It has no commit or assignment on any reported topic."},
+	lag.NoPartitions:  {idle, "No partitions", "It has no commit or assignment on any reported topic."},
 }
 
 var limits = map[lag.ScalingLimit]string{

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
 // A summary adds up a group's topics, or one of them, by the rules of [lag.Totals].
@@ -23,7 +24,7 @@ func summarizeGroup(g *lag.GroupReport) summary {
 	s := summarize(g.Topics, g.Policy)
 	switch {
 	case g.State == lag.Missing:
-		s.status = worse(s.status, missing)
+		s.status = verdict.Worse(s.status, lag.GroupMissing)
 	case s.partitions == 0 && g.State == lag.UnknownState:
 		s.status = lag.Unknown
 	}
@@ -32,7 +33,7 @@ func summarizeGroup(g *lag.GroupReport) summary {
 }
 
 func summarize(topics []lag.GroupTopic, policy lag.Policy) summary {
-	s := summary{status: noPartitions, statuses: map[lag.Status]int{}}
+	s := summary{status: lag.NoPartitions, statuses: map[lag.Status]int{}}
 	unread, counted, onItsWay := int64(0), len(topics) > 0, true
 	for t := range topics {
 		topic := &topics[t]
@@ -55,7 +56,7 @@ func summarize(topics []lag.GroupTopic, policy lag.Policy) summary {
 		s.catchUp = lag.Maybe[time.Duration]{}
 	}
 	for status := range s.statuses {
-		s.status = worse(s.status, status)
+		s.status = verdict.Worse(s.status, status)
 	}
 	s.sortKey = sortKeyOf(s.status, s.timeLag, policy.DelayTarget)
 	return s

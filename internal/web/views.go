@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
 // A summaryView is a summary in words.
@@ -37,7 +38,7 @@ func (s summary) spread() string {
 		return plural(s.partitions, "partition")
 	}
 	var parts []string
-	for _, status := range worstFirst {
+	for _, status := range verdict.WorstFirst {
 		if n := s.statuses[status]; n > 0 {
 			parts = append(parts, digits(int64(n))+" "+strings.ToLower(statusViews[status].Label))
 		}

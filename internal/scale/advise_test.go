@@ -10,6 +10,7 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/scale"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/sim"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
 )
 
 var untuned = lag.Scaling{MembersPerReplica: 1}
@@ -130,9 +131,7 @@ func TestAGroupWithoutAScalingBlockCostsNothing(t *testing.T) {
 	s.selection.Default.Scaling = lag.Maybe[lag.Scaling]{}
 	s.fill(100)
 	s.scrape().isSilent()
-	assert.Nil(t, s.advice.StableMembers)
 
-	var advisor scale.Advisor
-	report := &lag.Report{Groups: []lag.GroupReport{s.advice}}
-	assert.Zero(t, testing.AllocsPerRun(10, func() { advisor.Advise(0, report) }))
+	g := &tracker.Group{}
+	assert.Zero(t, testing.AllocsPerRun(10, func() { scale.Advise(g) }))
 }

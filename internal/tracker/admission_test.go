@@ -1,4 +1,4 @@
-package lag
+package tracker
 
 import (
 	"fmt"
@@ -8,10 +8,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 // crowd has groups of two partitions each.
-func crowd(selection Selection, names ...string) *cluster {
+func crowd(selection lag.Selection, names ...string) *cluster {
 	c := newCluster(selection)
 	c.topics["t"] = ends(1, 1)
 	for _, name := range names {
@@ -23,37 +25,37 @@ func crowd(selection Selection, names ...string) *cluster {
 func (c *cluster) reported() []string { return slices.Sorted(maps.Keys(c.lags())) }
 
 func TestGroupsPastMaxPartitionsAreLeftOutWhole(t *testing.T) {
-	c := crowd(Selection{MaxPartitions: 5, Entries: []Entry{{Name: "z"}}}, "a", "b", "z")
+	c := crowd(lag.Selection{MaxPartitions: 5, Entries: []lag.Entry{{Name: "z"}}}, "a", "b", "z")
 	for range 2 * resizeScrapes {
 		assert.Equal(t, byGroup{"a": {"t": {1, 1}}, "z": {"t": {1, 1}}}, c.lags())
 	}
 	report := c.scrape()
 	require.Len(t, report.Faults, 1)
-	assert.Equal(t, Limit, report.Faults[0].Reason)
+	assert.Equal(t, lag.Limit, report.Faults[0].Reason)
 	assert.Equal(t, `1 groups, such as "b", do not fit in max_partitions (5); all groups together take 6`, report.Faults[0].Cause)
-	assert.Equal(t, Known[int64](3), report.GroupsSeen)
+	assert.Equal(t, lag.Known[int64](3), report.GroupsSeen)
 }
 
 func TestANamedGroupIsNeverLeftOut(t *testing.T) {
-	c := crowd(Selection{MaxPartitions: 1, Entries: []Entry{{Name: "y"}, {Name: "z"}}}, "a", "y", "z")
+	c := crowd(lag.Selection{MaxPartitions: 1, Entries: []lag.Entry{{Name: "y"}, {Name: "z"}}}, "a", "y", "z")
 	assert.Equal(t, []string{"y", "z"}, c.reported())
 }
 
 func TestAGroupThatIsLeftOutIsSeldomAskedAboutAndNothingOfItIsKept(t *testing.T) {
-	c := crowd(Selection{MaxPartitions: 2}, "a", "b")
+	c := crowd(lag.Selection{MaxPartitions: 2}, "a", "b")
 	c.scrape()
 	var asked []string
 	for range resizeScrapes {
 		c.scrape()
 		require.Len(t, c.asked, 1)
 		asked = append(asked, c.asked[0][1:]...)
-		assert.Zero(t, c.roster.groups["b"].latest)
+		assert.Zero(t, c.tracker.groups["b"].answer)
 	}
 	assert.Equal(t, []string{"b"}, asked)
 }
 
 func TestAGroupComesInWhenRoomIsMadeOrItHasShrunk(t *testing.T) {
-	c := crowd(Selection{MaxPartitions: 3}, "a", "b", "c")
+	c := crowd(lag.Selection{MaxPartitions: 3}, "a", "b", "c")
 	c.topics["small"] = ends(1)
 	require.Equal(t, []string{"a"}, c.reported())
 
@@ -69,7 +71,7 @@ func TestAGroupComesInWhenRoomIsMadeOrItHasShrunk(t *testing.T) {
 }
 
 func TestAnOutageLetsNoGroupIn(t *testing.T) {
-	c := crowd(Selection{MaxPartitions: 3}, "a", "b")
+	c := crowd(lag.Selection{MaxPartitions: 3}, "a", "b")
 	c.scrape()
 	c.down = true
 	for range resizeScrapes {
@@ -78,7 +80,7 @@ func TestAnOutageLetsNoGroupIn(t *testing.T) {
 }
 
 func TestADeletedGroupThatWasLeftOutEndsTheError(t *testing.T) {
-	c := crowd(Selection{MaxPartitions: 3}, "a", "b")
+	c := crowd(lag.Selection{MaxPartitions: 3}, "a", "b")
 	require.NotEmpty(t, c.scrape().Faults)
 	delete(c.groups, "b")
 	assert.Empty(t, c.scrape().Faults)
@@ -89,7 +91,7 @@ func TestNewGroupsAreAskedAboutInBatchesAndKnownOnesAtOnce(t *testing.T) {
 	for i := range 2*unsizedPerBatch + 1 {
 		names = append(names, fmt.Sprintf("g%05d", i))
 	}
-	c := crowd(Selection{MaxPartitions: 2 * len(names)}, names...)
+	c := crowd(lag.Selection{MaxPartitions: 2 * len(names)}, names...)
 	assert.Len(t, c.scrape().Groups, len(names))
 	assert.Equal(t, slices.Collect(slices.Chunk(names, unsizedPerBatch)), c.asked)
 	c.scrape()

@@ -1,9 +1,11 @@
-package lag
+package tracker
+
+import "github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 
 // An ownership is who owns and subscribes to what, as of a group's last stable description: a rebalancing group shows
 // neither. The zero ownership knows nothing.
 type ownership struct {
-	owners           map[Partition]Owner
+	owners           map[lag.Partition]lag.Owner
 	subscribed       map[string]bool
 	allOwners        bool // a partition that is not in owners has no owner
 	allSubscriptions bool // there are members, and a topic that is not in subscribed has no subscriber
@@ -11,12 +13,12 @@ type ownership struct {
 }
 
 // next returns the ownership after one more scrape.
-func (o ownership) next(g Group) ownership {
+func (o ownership) next(g lag.Group) ownership {
 	description, described := g.Description.Get()
 	switch {
 	case g.Missing || described && len(description.Members) == 0:
 		return ownership{allOwners: true, empty: true}
-	case described && description.State == Stable:
+	case described && description.State == lag.Stable:
 		return ownershipOf(description.Members)
 	case o.empty:
 		return ownership{}
@@ -25,20 +27,20 @@ func (o ownership) next(g Group) ownership {
 	}
 }
 
-func ownershipOf(members []Member) ownership {
-	o := ownership{owners: map[Partition]Owner{}, subscribed: map[string]bool{}, allOwners: true, allSubscriptions: true}
+func ownershipOf(members []lag.Member) ownership {
+	o := ownership{owners: map[lag.Partition]lag.Owner{}, subscribed: map[string]bool{}, allOwners: true, allSubscriptions: true}
 	for _, m := range members {
-		o.allOwners = o.allOwners && m.Assigned.known
-		o.allSubscriptions = o.allSubscriptions && m.Subscribed.known
-		for _, topic := range m.Subscribed.value {
+		o.allOwners = o.allOwners && m.Assigned.IsKnown()
+		o.allSubscriptions = o.allSubscriptions && m.Subscribed.IsKnown()
+		for _, topic := range m.Subscribed.Or(nil) {
 			o.subscribed[topic] = true
 		}
-		for topic, indexes := range m.Assigned.value {
+		for topic, indexes := range m.Assigned.Or(nil) {
 			o.subscribed[topic] = true // a subscription by pattern shows only here
 			for _, index := range indexes {
 				// Members of a share group own partitions jointly. Naming the same one each time keeps the series steady.
-				p := Partition{topic, index}
-				if other, taken := o.owners[p]; !taken || m.before(other) {
+				p := lag.Partition{Topic: topic, Index: index}
+				if other, taken := o.owners[p]; !taken || before(m.Owner, other) {
 					o.owners[p] = m.Owner
 				}
 			}
@@ -47,6 +49,6 @@ func ownershipOf(members []Member) ownership {
 	return o
 }
 
-func (o Owner) before(other Owner) bool {
+func before(o, other lag.Owner) bool {
 	return o.ClientID < other.ClientID || o.ClientID == other.ClientID && o.ClientHost < other.ClientHost
 }

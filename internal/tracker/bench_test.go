@@ -1,16 +1,18 @@
-package lag
+package tracker
 
 import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// BenchmarkMeasure goes from the brokers' answers to backlogs. Each group reads 5 topics of 10 partitions.
-func BenchmarkMeasure(b *testing.B) {
+// BenchmarkTrack goes from the brokers' answers to backlogs and rates. Each group reads 5 topics of 10 partitions.
+func BenchmarkTrack(b *testing.B) {
 	for _, commits := range []int{10_000, 100_000} {
 		b.Run(fmt.Sprint(commits, " commits"), func(b *testing.B) {
-			c := newCluster(Selection{MaxPartitions: commits})
+			c := newCluster(lag.Selection{MaxPartitions: commits})
 			for g := range commits / 50 {
 				reads := byTopic{}
 				for t := range 5 {

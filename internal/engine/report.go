@@ -1,0 +1,51 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/scale"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
+)
+
+// groupReports copies what the outputs need out of the records, which the next scrape will change.
+func groupReports(groups []*tracker.Group, retention map[string]time.Duration) []lag.GroupReport {
+	reports := make([]lag.GroupReport, len(groups))
+	for i, g := range groups {
+		replicas, limit := scale.Advise(g)
+		reports[i] = lag.GroupReport{
+			Name: g.Name, Policy: g.Policy, Expected: g.Expected, State: g.State, Protocol: g.Protocol, Members: g.Members,
+			RestoreLag: g.RestoreLag, DesiredReplicas: replicas, ScalingLimit: limit, Topics: make([]lag.GroupTopic, len(g.Topics)),
+		}
+		for t, topic := range g.Topics {
+			reports[i].Topics[t] = groupTopicReport(g, topic, retention)
+		}
+	}
+	return reports
+}
+
+func groupTopicReport(g *tracker.Group, topic *tracker.GroupTopic, retention map[string]time.Duration) lag.GroupTopic {
+	report := lag.GroupTopic{
+		Name: topic.Name, ConsumeRate: topic.ConsumeRate, CatchUpTime: topic.CatchUpTime, Partitions: make([]lag.PartitionLag, len(topic.Partitions)),
+	}
+	for i := range topic.Partitions {
+		row := tracker.Row{Partition: &topic.Partitions[i], Group: g, Topic: topic}
+		report.Partitions[i] = lag.PartitionLag{
+			Commit: row.Commit, Backlog: row.Backlog, Owner: row.Owner, Unowned: row.Unowned,
+			TimeLag: row.TimeLag, TimeSpan: row.TimeSpan, DrainTime: row.DrainTime(), Status: verdict.Status(row),
+		}
+	}
+	keep, timed := retention[topic.Name]
+	worst, known := report.Totals().TimeLagMax.Get()
+	report.RetentionHeadroom = lag.KnownIf(keep-worst, timed && known)
+	return report
+}
+
+func topicReports(topics []*tracker.Topic) []lag.TopicReport {
+	reports := make([]lag.TopicReport, len(topics))
+	for i, t := range topics {
+		reports[i] = lag.TopicReport{Name: t.Name, Partitions: t.Offsets, ProduceRate: t.ProduceRate, IdleTime: t.IdleTime}
+	}
+	return reports
+}

@@ -1,0 +1,160 @@
+package tracker
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+const (
+	// unsizedPerBatch bounds the groups whose commits are held before it is known whether they fit.
+	unsizedPerBatch = 6000
+	// resizeScrapes is how often a group that was left out is asked about, in case it has changed.
+	resizeScrapes = 20
+)
+
+// An Admission decides which groups one scrape reports, within max_partitions. Ask Kafka about what [Admission.Next]
+// returns, and pass the answers to [Admission.Take], until it returns none; then call [Admission.End].
+// Short of max_partitions and some thousands of new groups, that takes one round.
+type Admission struct {
+	tracker *Tracker
+	listing lag.Listing
+
+	waiting, batch []*Group
+	room           int
+	refilled       bool
+	seen           int64
+}
+
+// Admit starts a scrape. It covers the listed groups that pass the filter, the named ones, and those seen before:
+// a coordinator on the move is in nobody's listing, so dropping out of it does not prove that a group is gone.
+func (t *Tracker) Admit(metadata lag.Maybe[map[string]lag.Topic], listing lag.Listing) *Admission {
+	t.scrapes++
+	if topics, answered := metadata.Get(); answered {
+		t.keepMetadata(topics)
+	}
+	selection := t.settings.Selection
+	for _, name := range listing.Groups {
+		if t.groups[name] == nil && selection.Groups.Admits(name) && selection.Shard.Has(name) {
+			t.add(name)
+		}
+	}
+	a := &Admission{tracker: t, listing: listing, room: selection.MaxPartitions}
+	t.reported = t.reported[:0]
+	for _, g := range slices.SortedFunc(maps.Values(t.groups), byEntry) {
+		switch {
+		case g.leftOut && a.isGone(g):
+			delete(t.groups, g.Name)
+		case !g.leftOut || (t.scrapes+g.serial)%resizeScrapes == 0:
+			a.waiting = append(a.waiting, g)
+		}
+	}
+	return a
+}
+
+func byEntry(a, b *Group) int {
+	rank := func(g *Group) int { return slices.Index([]bool{g.named, g.Expected, true}, true) }
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Name, b.Name))
+}
+
+func (a *Admission) isListed(g *Group) bool {
+	_, listed := slices.BinarySearch(a.listing.Groups, g.Name)
+	return listed
+}
+
+func (a *Admission) isGone(g *Group) bool { return a.listing.Complete && !a.isListed(g) }
+
+// Next returns the groups to ask about now.
+func (a *Admission) Next() (names []string) {
+	if len(a.waiting) == 0 && !a.refilled {
+		a.refill()
+	}
+	for unsized := 0; len(names) < len(a.waiting) && unsized < unsizedPerBatch; {
+		g := a.waiting[len(names)]
+		if names = append(names, g.Name); g.leftOut || g.size == 0 {
+			unsized++
+		}
+	}
+	a.batch, a.waiting = a.waiting[:len(names)], a.waiting[len(names):]
+	return names
+}
+
+// refill offers the room that is left to the groups that were left out before.
+func (a *Admission) refill() {
+	a.refilled = true
+	room := a.room
+	for _, g := range a.leftOut() {
+		if g.askedIn != a.tracker.scrapes && g.size <= room {
+			a.waiting, room = append(a.waiting, g), room-g.size
+		}
+	}
+}
+
+// Take takes in the answers about the groups that Next returned. Of a group that does not fit, only the size is kept.
+func (a *Admission) Take(answers map[string]lag.Group) {
+	t := a.tracker
+	for _, g := range a.batch {
+		answer := answers[g.Name]
+		if !g.named && (answer.Missing || answer.Denied) {
+			if a.isGone(g) {
+				delete(t.groups, g.Name)
+				continue
+			}
+			answer = lag.Group{Commits: lag.UnknownFor[lag.Commits](answer.Commits.Reason())}
+		}
+		if g.askedIn = t.scrapes; g.leftOut && !answer.Commits.IsKnown() {
+			continue
+		}
+		g.update(answer, t.metadata, t.settings.Selection.Topics)
+		g.leftOut, g.size = false, 0
+		for _, topic := range g.Topics {
+			g.size += t.metadata[topic.Name].Partitions
+		}
+		t.reported = append(t.reported, g)
+	}
+
+	slices.SortFunc(t.reported, byEntry)
+	a.room = t.settings.Selection.MaxPartitions
+	t.reported = slices.DeleteFunc(t.reported, func(g *Group) bool {
+		if g.leftOut = !g.named && g.size > a.room; g.leftOut {
+			g.answer, g.ownership, g.Topics, g.Consumers = lag.Group{}, ownership{}, nil, nil
+		} else {
+			a.room = max(a.room-g.size, 0)
+		}
+		return g.leftOut
+	})
+}
+
+func (a *Admission) leftOut() (left []*Group) {
+	for _, g := range a.tracker.groups {
+		if g.leftOut {
+			left = append(left, g)
+		}
+	}
+	slices.SortFunc(left, byEntry)
+	return left
+}
+
+// End returns how many groups were seen, and a fault if some did not fit.
+func (a *Admission) End() (seen lag.Maybe[int64], faults []lag.Fault) {
+	t, needed := a.tracker, 0
+	for _, g := range t.groups {
+		needed += g.size
+		if g.leftOut && a.isListed(g) || !g.answer.Missing && (g.answer.Commits.IsKnown() || g.answer.Description.IsKnown()) {
+			a.seen++
+		}
+	}
+	if left := a.leftOut(); len(left) > 0 {
+		faults = []lag.Fault{{
+			Reason: lag.Limit,
+			Cause: fmt.Sprintf("%d groups, such as %q, do not fit in max_partitions (%d); all groups together take %d",
+				len(left), left[0].Name, t.settings.Selection.MaxPartitions, needed),
+			Remedy: "raise max_partitions, or narrow the group and topic filters",
+		}}
+	}
+	t.keepReportedTopics()
+	return lag.KnownIf(a.seen, a.listing.Answered), faults
+}

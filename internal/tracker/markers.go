@@ -1,0 +1,48 @@
+package tracker
+
+import (
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// LogsToScan returns the logs in which some commit's lag may be only transaction markers and aborted records.
+// Once they have been fetched from, call [Tracker.SkipMarkers].
+func (t *Tracker) LogsToScan(now time.Duration) lag.Logs {
+	logs := lag.Logs{}
+	for row := range t.rows() {
+		backlog, known := row.Backlog.Get()
+		if !known || backlog.Unread == 0 || row.Group.Protocol == lag.Share || !t.metadata[row.Topic.Name].Readable {
+			continue
+		}
+		if log := t.logs[row.ID()]; log.Inspect(backlog.From, row.suspect(now)) {
+			logs[row.ID()] = log
+		}
+	}
+	return logs
+}
+
+// suspect reports whether the row has waited long enough at one commit that its lag might be nothing but markers.
+// One with no time lag may have.
+func (r Row) suspect(now time.Duration) bool {
+	if r.seen && r.LastCommit != r.Commit {
+		return false
+	}
+	policy := r.Group.Entry.Policy
+	timeLag, timed := r.TimeLag.Get()
+	return !timed || timeLag > lag.Tolerance(policy.DelayTarget, timeLag) || r.stalledAt(now) > policy.StallAfter/2
+}
+
+// SkipMarkers measures the backlogs in the scanned logs from their first real record, and reports whether any changed.
+func (t *Tracker) SkipMarkers(scanned lag.Logs) (changed bool) {
+	if len(scanned) == 0 {
+		return false
+	}
+	for row := range t.rows() {
+		if before, known := row.Backlog.Get(); known && row.Group.Protocol != lag.Share && scanned[row.ID()] != nil {
+			after := scanned[row.ID()].Refine(before)
+			row.Backlog, changed = lag.Known(after), changed || after.Oldest != before.Oldest
+		}
+	}
+	return changed
+}

@@ -1,0 +1,118 @@
+package tracker
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A Trend is the way that lag is going.
+type Trend int8
+
+// The trends.
+const (
+	Level Trend = iota // or not known yet
+	Growing
+	Shrinking
+)
+
+// A Pace is how fast a group gets through a partition. It is measured from commit change to commit change, because
+// between them the commit says nothing about the consumer.
+type Pace struct {
+	Trend   Trend
+	working bool               // the rate spans no pause, so it is what the consumer does when it has work
+	rate    lag.Maybe[float64] // records consumed a second
+	gain    lag.Maybe[float64] // records a second by which consumption exceeds production, over the trend's span
+}
+
+func (r Row) pace(now, interval time.Duration) Pace {
+	stallAfter := r.Group.Policy.StallAfter
+	if r.Group.Protocol == lag.Share { // its start offset does not count the records that were consumed
+		return Pace{}
+	}
+	if now-r.movedAt >= stallAfter {
+		return Pace{rate: lag.Known(0.0)}
+	}
+	var result Pace
+	// Scrapes are never exactly an interval apart; without the allowance a span would now and then be one scrape longer.
+	if i := r.changes.lastBefore(stallAfter/3 - stallAfter/60); i >= 0 {
+		paused := slices.ContainsFunc(r.changes[i+1:], func(s sample) bool { return s.afterPause })
+		if from := r.changes[i]; !from.first || from.commit == from.end || paused {
+			consumed, _, seconds := r.changes.since(i)
+			result.rate, result.working = lag.Known(consumed/seconds), !paused
+		}
+	}
+	// Changes too few or too close to measure between must not keep the rate away for longer than stall_after.
+	if !result.rate.IsKnown() && len(r.changes) > 1 && now-r.changes[0].at >= stallAfter {
+		consumed, _, _ := r.changes.since(0)
+		result.rate, result.working = lag.Known(consumed/(now-r.changes[0].at).Seconds()), true
+	}
+	if i := r.changes.lastBefore(stallAfter); i >= 0 && !r.changes[i].first {
+		consumed, produced, seconds := r.changes.since(i)
+		result.gain = lag.Known((consumed - produced) / seconds)
+		// A commit is seen up to an interval after it was made, so a smaller difference would flap.
+		if math.Abs(consumed-produced) > 1+max(consumed, produced)*max(0.05, interval.Seconds()/seconds) {
+			result.Trend = Growing
+			if consumed > produced {
+				result.Trend = Shrinking
+			}
+		}
+	}
+	return result
+}
+
+const longestDrain = 24 * time.Hour
+
+// DrainTime is how long the backlog would take to read if nothing more were produced.
+func (r Row) DrainTime() lag.Maybe[time.Duration] {
+	backlog, known := r.Backlog.Get()
+	rate, _ := r.Pace.rate.Get()
+	switch {
+	case !known:
+		return lag.UnknownFor[time.Duration](r.Backlog.Reason())
+	case r.Group.Policy.CaughtUp(backlog):
+		return lag.Known[time.Duration](0)
+	case r.Stuck():
+		return lag.Known(longestDrain)
+	case r.Pace.working && rate > 0:
+		return lag.Known(duration(float64(backlog.Unread)/rate, longestDrain))
+	default: // the rate of a consumer that had nothing to do says nothing about how fast it can be
+		return lag.Maybe[time.Duration]{}
+	}
+}
+
+func duration(seconds float64, limit time.Duration) time.Duration {
+	return time.Duration(min(seconds, limit.Seconds()) * float64(time.Second))
+}
+
+// sumPaces adds up a group's partitions of one topic.
+func (t *GroupTopic) sumPaces(policy lag.Policy) {
+	var (
+		unread     int64
+		rate, gain float64
+		allRates   = true
+		shrinks    bool // on some partition that has yet to catch up
+		hopeless   bool // some partition is not on its way to catching up
+	)
+	for i := range t.Partitions {
+		p := &t.Partitions[i]
+		backlog, known := p.Backlog.Get()
+		ownRate, rated := p.Pace.rate.Get()
+		ownGain, trended := p.Pace.gain.Get()
+		unread, rate, gain, allRates = unread+backlog.Unread, rate+ownRate, gain+ownGain, allRates && rated
+		if known && policy.CaughtUp(backlog) && backlog.Lost <= policy.ToleratedLag && !p.Ahead {
+			continue
+		}
+		troubled := !known || p.Ahead || p.Rewound || backlog.Lost > policy.ToleratedLag ||
+			p.Stalled >= policy.StallAfter || p.TimeLag.Or(0) > policy.DelayTarget
+		shrinks = shrinks || p.Pace.Trend == Shrinking
+		hopeless = hopeless || p.Late && p.Pace.Trend == Growing || !trended && troubled
+	}
+	t.ConsumeRate, t.CatchUpTime = lag.KnownIf(rate, allRates), lag.Maybe[time.Duration]{}
+	if shrinks && !hopeless && gain > 0 {
+		const century = 100 * 365 * 24 * time.Hour // keeps the conversion in range
+		t.CatchUpTime = lag.Known(duration(float64(unread)/gain, century))
+	}
+}

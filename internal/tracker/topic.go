@@ -1,0 +1,120 @@
+package tracker
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A Topic is the history of what is produced to a topic. All groups share it.
+type Topic struct {
+	Name    string
+	Offsets []lag.Maybe[lag.Offsets] // by partition index, as of this scrape
+
+	ProduceRate lag.Maybe[float64] // records a second
+	IdleTime    lag.Maybe[time.Duration]
+
+	id        lag.TopicID
+	ends      samples // of the sum of its partitions' ends, from the scrapes that read them all
+	movedAt   lag.Maybe[time.Duration]
+	newestAge lag.Maybe[time.Duration] // by its newest timestamp; worked out only until its end is seen to move
+}
+
+// Topics returns the topics that the reported groups have, by name.
+func (t *Tracker) Topics() []*Topic {
+	return slices.SortedFunc(maps.Values(t.topics), func(a, b *Topic) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// Metadata returns what Kafka last said of those topics.
+func (t *Tracker) Metadata() map[string]lag.Topic {
+	topics := make(map[string]lag.Topic, len(t.topics))
+	for name := range t.topics {
+		topics[name] = t.metadata[name]
+	}
+	return topics
+}
+
+func (t *Tracker) keepMetadata(topics map[string]lag.Topic) {
+	previous := t.metadata
+	t.metadata = maps.Clone(topics)
+	for name, topic := range topics {
+		if topic.Partitions == 0 { // Metadata failed on this topic alone
+			t.metadata[name] = previous[name]
+		}
+	}
+}
+
+// keepReportedTopics holds the one check for a recreated topic, whose offsets name other records.
+func (t *Tracker) keepReportedTopics() {
+	topics, recreated := make(map[string]*Topic, len(t.topics)), map[string]bool{}
+	for _, g := range t.reported {
+		for _, read := range g.Topics {
+			name, metadata := read.Name, t.metadata[read.Name]
+			if topics[name] == nil {
+				topic := t.topics[name]
+				if topic != nil && metadata.ID.Replaces(topic.id) {
+					topic, recreated[name] = nil, true
+					t.logs.Restart(name)
+				}
+				if topic == nil {
+					topic = &Topic{Name: name}
+				}
+				topic.id, topics[name] = cmp.Or(metadata.ID, topic.id), topic
+			}
+			if recreated[name] {
+				read.Partitions = nil
+			}
+			read.resize(metadata.Partitions)
+		}
+	}
+	t.topics = topics
+}
+
+func (t *GroupTopic) resize(partitions int) {
+	t.Partitions = slices.Grow(t.Partitions[:min(len(t.Partitions), partitions)], max(partitions-len(t.Partitions), 0))
+	for len(t.Partitions) < partitions {
+		t.Partitions = append(t.Partitions, Partition{Index: int32(len(t.Partitions))})
+	}
+}
+
+func (t *Topic) see(offsets []lag.Maybe[lag.Offsets]) {
+	t.Offsets, t.newestAge = offsets, lag.Maybe[time.Duration]{}
+	if end, known := t.endSum(); known && len(t.ends) > 0 && end < t.ends[len(t.ends)-1].end {
+		t.ends, t.movedAt = nil, lag.Maybe[time.Duration]{}
+	}
+}
+
+func (t *Topic) observe(now, window time.Duration) {
+	t.ProduceRate, t.IdleTime = lag.Maybe[float64]{}, lag.Maybe[time.Duration]{}
+	end, known := t.endSum()
+	if !known {
+		return
+	}
+	if n := len(t.ends); n > 0 && end != t.ends[n-1].end {
+		t.movedAt = lag.Known(now)
+	}
+	t.ends = t.ends.add(sample{at: now, end: end}, window)
+
+	oldest := slices.IndexFunc(t.ends, func(s sample) bool { return now-s.at <= window })
+	if _, produced, seconds := t.ends.since(oldest); seconds > 0 {
+		t.ProduceRate = lag.Known(produced / seconds)
+	}
+	t.IdleTime = t.newestAge
+	if movedAt, moved := t.movedAt.Get(); moved {
+		t.IdleTime = lag.Known(now - movedAt)
+	}
+}
+
+func (t *Topic) endSum() (sum int64, known bool) {
+	for _, p := range t.Offsets {
+		offsets, ok := p.Get()
+		if !ok {
+			return 0, false
+		}
+		sum += offsets.End
+	}
+	return sum, true
+}

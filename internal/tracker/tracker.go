@@ -1,0 +1,118 @@
+// Package tracker keeps the one record of each group: its commits, members, rates and stall clocks.
+// It does no I/O and reads no clock: answers and times are passed in.
+//
+// A scrape calls [Tracker.Admit] with the groups, [Tracker.Measure] with the offsets, [Tracker.ReadTimes] with the
+// records' ages, and then [Tracker.Observe], which adds what they found to each [Group]'s history.
+package tracker
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// Settings say which groups to track, and how often scrapes come.
+type Settings struct {
+	Interval  time.Duration
+	Selection lag.Selection
+
+	TimeLags, TimeSpans, NewestAges bool // which ages are worth timestamp lookups
+}
+
+// A Tracker remembers which groups and topics there are, so that what cannot be read is unknown instead of gone.
+type Tracker struct {
+	settings Settings
+	scrapes  int
+
+	groups   map[string]*Group
+	reported []*Group
+
+	metadata map[string]lag.Topic // from the last Metadata that was answered
+	topics   map[string]*Topic    // those that a reported group has
+	logs     lag.Logs
+}
+
+// New returns a tracker that knows only the named groups of its shard.
+func New(s Settings) *Tracker {
+	s.Selection.Entries = slices.DeleteFunc(slices.Clone(s.Selection.Entries), func(e lag.Entry) bool {
+		return e.Match == nil && !s.Selection.Shard.Has(e.Name)
+	})
+	t := &Tracker{settings: s, groups: map[string]*Group{}, topics: map[string]*Topic{}, logs: lag.Logs{}}
+	for _, e := range s.Selection.Entries {
+		if e.Match == nil {
+			t.add(e.Name).named = true
+		}
+	}
+	return t
+}
+
+func (t *Tracker) add(name string) *Group {
+	g := &Group{Name: name, Protocol: lag.UnknownProtocol, serial: len(t.groups)}
+	g.Entry, g.Expected = t.settings.Selection.EntryFor(name)
+	g.Policy = g.Entry.Policy
+	t.groups[name] = g
+	return g
+}
+
+// ListedTopics returns the topics that entries list.
+func (t *Tracker) ListedTopics() []string {
+	var topics []string
+	for _, e := range t.settings.Selection.Entries {
+		topics = append(topics, e.Topics...)
+	}
+	slices.Sort(topics)
+	return slices.Compact(topics)
+}
+
+// Groups returns the groups to report: named ones, then those that an entry matches, then the others, each by name.
+func (t *Tracker) Groups() []*Group { return t.reported }
+
+// Logs returns the partitions that the reported groups have.
+func (t *Tracker) Logs() lag.Logs { return t.logs }
+
+// Observe adds this scrape's readings to the history of every reported group and topic.
+func (t *Tracker) Observe(now time.Duration) {
+	for _, g := range t.reported {
+		g.observe(now, t.settings.Interval)
+	}
+	for _, topic := range t.topics {
+		topic.observe(now, t.settings.Selection.Default.StallAfter)
+	}
+}
+
+// A Row is one group's record of one partition.
+type Row struct {
+	*Partition
+	Group *Group
+	Topic *GroupTopic
+}
+
+// ID names the row's partition.
+func (r Row) ID() lag.Partition { return lag.Partition{Topic: r.Topic.Name, Index: r.Index} }
+
+// Rows visits the group's partitions.
+func (g *Group) Rows() iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		for _, topic := range g.Topics {
+			for i := range topic.Partitions {
+				if !yield(Row{&topic.Partitions[i], g, topic}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (t *Tracker) rows() iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		for _, g := range t.reported {
+			for row := range g.Rows() {
+				if !yield(row) {
+					return
+				}
+			}
+		}
+	}
+}
