@@ -1,9 +1,11 @@
 package integration
 
 import (
+	"hash/crc32"
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -101,6 +103,45 @@ func TestAThrottledFetchIsNoFailure(t *testing.T) {
 		}
 	})
 	s.owning(0).liveFor(2 * window)
+}
+
+func TestAnEmptyFetchIsNoProofOfAGap(t *testing.T) {
+	t.Parallel()
+	fake := kafkatest.NewFake(t, "it bends answers")
+	s := newStage(t, fake.Cluster, 0)
+	s.produce(0, 1)
+	// As Kafka 3.6 answers when a read from tiered storage takes longer than the request allows.
+	var remoteReadMillis atomic.Int32
+	fake.Intercept(func(x kafkatest.Exchange) {
+		if fetch, ok := x.Response.(*kmsg.FetchResponse); ok && x.Request.(*kmsg.FetchRequest).MaxWaitMillis < remoteReadMillis.Load() {
+			fetch.Topics[0].Partitions[0].RecordBatches = []byte{}
+		}
+	})
+	remoteReadMillis.Store(60_000)
+	p := s.owning(0)
+	p.liveFor(window - period)
+
+	remoteReadMillis.Store(2000)
+	p.fails(period, 0, stalled("none", 1))
+}
+
+func TestBatchesThatCompactionEmptiedAreNoRecords(t *testing.T) {
+	t.Parallel()
+	fake := kafkatest.NewFake(t, "it bends answers")
+	s := newStage(t, fake.Cluster, 0)
+	s.produce(0, 3)
+	var fetches atomic.Int64
+	fake.Intercept(func(x kafkatest.Exchange) {
+		if fetch, ok := x.Response.(*kmsg.FetchResponse); ok {
+			const headerLength, checkedFrom = 49, 21
+			emptied := kmsg.RecordBatch{Length: headerLength, Magic: 2, LastOffsetDelta: 2}
+			emptied.CRC = int32(crc32.Checksum(emptied.AppendTo(nil)[checkedFrom:], crc32.MakeTable(crc32.Castagnoli)))
+			fetch.Topics[0].Partitions[0].RecordBatches = emptied.AppendTo(nil)
+			fetches.Add(1)
+		}
+	})
+	s.owning(0).liveFor(2 * window)
+	assert.EqualValues(t, 3, fetches.Load(), "one for each offset, and none once the end is reached")
 }
 
 // This one runs on the system's clock, since it is about what the probe's own timer does while sockets hang.

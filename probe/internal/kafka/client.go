@@ -37,6 +37,8 @@ type Client struct {
 type node struct {
 	turn chan struct{}
 	conn *conn
+
+	recordBytes atomic.Int64 // in its last answer to a Fetch
 }
 
 // NewClient checks a copy of the config. It does not connect.
@@ -48,7 +50,6 @@ func NewClient(seeds []string, group string, config *sarama.Config, timeout time
 	if c.config.Net.Proxy.Enable && c.config.Net.Proxy.Dialer == nil {
 		return nil, sarama.ConfigurationError("Net.Proxy.Dialer must be set when Net.Proxy is enabled")
 	}
-	c.config.MetricRegistry = newSilentRegistry()
 	c.config.Net.SASL.TokenProvider = discreetTokens{config.Net.SASL.TokenProvider}
 	return c, nil
 }

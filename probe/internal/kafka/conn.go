@@ -7,6 +7,7 @@ import (
 	"net"
 
 	"github.com/IBM/sarama"
+	"github.com/rcrowley/go-metrics"
 	"golang.org/x/net/proxy"
 )
 
@@ -21,6 +22,7 @@ type conn struct {
 // connect leaves the node with a connection to hang up, even if it fails.
 func (c *Client) connect(ctx context.Context, n *node, address string) error {
 	config := c.config // sarama writes to the config of a broker that it opens
+	config.MetricRegistry = silentRegistry{metrics.NewRegistry(), &n.recordBytes}
 	var dialer proxy.Dialer = &net.Dialer{Timeout: config.Net.DialTimeout, KeepAlive: config.Net.KeepAlive, LocalAddr: config.Net.LocalAddr}
 	if config.Net.Proxy.Enable {
 		dialer = config.Net.Proxy.Dialer

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/IBM/sarama"
 
@@ -14,6 +15,9 @@ import (
 // fetchBytes is asked for at a time. A larger first batch comes whole, because a request names only one partition.
 const fetchBytes = 256 << 10
 
+// longestRemoteRead is how long a broker may take to read from tiered storage.
+const longestRemoteRead = 5 * time.Second
+
 // errThrottled makes ask hang up: the broker mutes a throttled connection, which would hold up the reading of offsets.
 var errThrottled = errors.New("the fetch is throttled by a quota")
 
@@ -22,6 +26,7 @@ func (c *Client) Inspect(ctx context.Context, leader string, p stall.Partition, 
 	if !c.config.Version.IsAtLeast(sarama.V0_11_0_0) { // from before there were transactions
 		return stall.FetchResult{Next: from, Record: true}
 	}
+	recordBytes := &c.node(leader).recordBytes
 	block, err := ask(ctx, c, leader, func(b *sarama.Broker) (*sarama.FetchResponseBlock, error) {
 		response, err := b.Fetch(c.fetchRequest(p, from))
 		if err != nil {
@@ -41,6 +46,8 @@ func (c *Client) Inspect(ctx context.Context, leader string, p stall.Partition, 
 		return stall.FetchResult{Err: sarama.ErrIncompleteResponse}
 	case block.Err != sarama.ErrNoError:
 		return stall.FetchResult{Err: c.failed(block.Err)}
+	case recordBytes.Load() == 0: // the broker gave up on reading, which says nothing of what the offsets hold
+		return stall.FetchResult{Next: from}
 	}
 	return search(block, from, c.config.Consumer.IsolationLevel)
 }
@@ -48,6 +55,8 @@ func (c *Client) Inspect(ctx context.Context, leader string, p stall.Partition, 
 func (c *Client) fetchRequest(p stall.Partition, from int64) *sarama.FetchRequest {
 	const noSession, anyEpoch = -1, -1
 	request := &sarama.FetchRequest{Version: 4, MaxBytes: math.MaxInt32, SessionEpoch: noSession, Isolation: c.config.Consumer.IsolationLevel}
+	// With MinBytes at 0 only a read from tiered storage waits, and Kafka 3.6 to 3.7.1 cancel one after this long.
+	request.MaxWaitTime = int32(min(longestRemoteRead, c.timeout/2, c.config.Net.ReadTimeout/2).Milliseconds())
 	if c.config.Version.IsAtLeast(sarama.V2_1_0_0) {
 		request.Version = 10 // the first that may carry zstd
 	}
@@ -55,6 +64,7 @@ func (c *Client) fetchRequest(p stall.Partition, from int64) *sarama.FetchReques
 	return request
 }
 
+// search reads an answer that held batches.
 func search(block *sarama.FetchResponseBlock, from int64, isolation sarama.IsolationLevel) stall.FetchResult {
 	end, aborted := block.HighWaterMarkOffset, []*sarama.AbortedTransaction(nil)
 	if isolation == sarama.ReadCommitted {

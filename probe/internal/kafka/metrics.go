@@ -1,14 +1,33 @@
 package kafka
 
-import "github.com/rcrowley/go-metrics"
+import (
+	"sync/atomic"
+
+	"github.com/rcrowley/go-metrics"
+)
 
 // A silentRegistry discards sarama's metrics. In the service's registry, closing one of our connections would
 // unregister the service's own; and any real meter starts a goroutine that never ends.
-type silentRegistry struct{ metrics.Registry }
+//
+// It keeps one figure, the bytes of batches in the last answer to a Fetch. Nothing else of sarama tells an empty answer
+// from one whose batches compaction has emptied.
+type silentRegistry struct {
+	metrics.Registry
+	recordBytes *atomic.Int64
+}
 
-func newSilentRegistry() metrics.Registry { return silentRegistry{metrics.NewRegistry()} }
+// A lastValue is a histogram that keeps only that.
+type lastValue struct {
+	metrics.NilHistogram
+	value *atomic.Int64
+}
 
-func (silentRegistry) GetOrRegister(_ string, create any) any {
+func (h lastValue) Update(value int64) { h.value.Store(value) }
+
+func (r silentRegistry) GetOrRegister(name string, create any) any {
+	if name == "consumer-fetch-response-size" {
+		return lastValue{value: r.recordBytes}
+	}
 	if _, ok := create.(func() metrics.Counter); ok {
 		return metrics.NilCounter{}
 	}
