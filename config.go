@@ -43,7 +43,8 @@ type Config struct {
 	MaxPartitions int           `mapstructure:"max_partitions"`
 	Shard         *ShardConfig  `mapstructure:"shard,omitempty"`
 
-	HTTP configoptional.Optional[confighttp.ServerConfig] `mapstructure:"http"`
+	HTTP        configoptional.Optional[confighttp.ServerConfig] `mapstructure:"http"`
+	ExternalURL string                                           `mapstructure:"external_url"`
 
 	_ struct{} // keys will be added, so literals must name their fields
 }

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"go.opentelemetry.io/collector/config/confighttp"
 	"go.opentelemetry.io/collector/config/confignet"
@@ -19,6 +21,7 @@ const defaultEndpoint = "localhost:9099"
 func defaultHTTP() configoptional.Optional[confighttp.ServerConfig] {
 	server := confighttp.NewDefaultServerConfig()
 	server.NetAddr.Endpoint = defaultEndpoint
+	server.ReadHeaderTimeout = 10 * time.Second // a connection that says nothing takes one of a limited number
 	return configoptional.Default(server)
 }
 
@@ -43,6 +46,13 @@ func checkHTTPShape(conf *confmap.Conf) []error {
 
 func (c *Config) checkHTTP(m *mistakes) {
 	server := c.HTTP.Get()
+	if c.ExternalURL != "" {
+		if problem := externalURLProblem(c.ExternalURL); problem != "" {
+			m.add("external_url", problem+": write the status page's address as a browser has it, such as https://lag.example.com/")
+		} else if server == nil {
+			m.add("external_url", "it is the status page's address, and no page is served: add the key http, or delete it")
+		}
+	}
 	if server == nil {
 		return
 	}
@@ -58,6 +68,19 @@ func (c *Config) checkHTTP(m *mistakes) {
 	default:
 		m.add("http.transport", fmt.Sprintf("%q cannot carry HTTP: write tcp or unix", server.NetAddr.Transport))
 	}
+}
+
+// externalURLProblem never quotes the address, which may hold a password or a token.
+func externalURLProblem(address string) string {
+	switch parsed, err := url.Parse(address); {
+	case err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https":
+		return "it is not an http or https URL"
+	case parsed.User != nil:
+		return "it holds a login before an @, which every alert would show"
+	case strings.ContainsAny(address, "?#"):
+		return "it has a ? or a #"
+	}
+	return ""
 }
 
 func endpointProblem(endpoint string) string {

@@ -2,22 +2,32 @@ package kafkalagreceiver
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
+	"net/url"
 	"sync"
 
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/component/componentstatus"
 	"go.opentelemetry.io/collector/config/confighttp"
 	"go.uber.org/zap"
+	"golang.org/x/net/netutil"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/web"
 )
+
+// maxConnections leaves the process its sockets for Kafka. Further clients wait to be accepted.
+const maxConnections = 256
 
 // A server runs the HTTP endpoint. The zero server does nothing.
 type server struct {
-	config    *confighttp.ServerConfig
-	telemetry component.TelemetrySettings
-	handler   http.Handler
+	config      *confighttp.ServerConfig
+	externalURL string
+	telemetry   component.TelemetrySettings
+	handler     http.Handler
 
 	running *http.Server
 	serving sync.WaitGroup
@@ -27,13 +37,13 @@ func (s *server) start(ctx context.Context, host component.Host) error {
 	if s.config == nil {
 		return nil
 	}
-	running, err := s.config.ToServer(ctx, host.GetExtensions(), s.telemetry, s.handler)
-	if err != nil {
-		return fmt.Errorf("http: %w", err)
-	}
-	listener, err := s.config.ToListener(ctx)
+	listener, err := s.listen(ctx)
 	if err != nil {
 		return fmt.Errorf("http: cannot serve at %s: %w", s.config.NetAddr.Endpoint, err)
+	}
+	running, err := s.config.ToServer(ctx, host.GetExtensions(), s.telemetry, s.guarded(listener.Addr()))
+	if err != nil {
+		return errors.Join(fmt.Errorf("http: %w", err), listener.Close())
 	}
 	s.telemetry.Logger.Info("Serving the status page and the JSON API", zap.Stringer("endpoint", listener.Addr()))
 	s.running = running
@@ -43,6 +53,36 @@ func (s *server) start(ctx context.Context, host component.Host) error {
 		}
 	})
 	return nil
+}
+
+// listen does what confighttp's ToListener does, with the limit beneath TLS, where net/http needs it to be.
+func (s *server) listen(ctx context.Context) (net.Listener, error) {
+	listener, err := s.config.NetAddr.Listen(ctx)
+	if err != nil {
+		return nil, err
+	}
+	listener = netutil.LimitListener(listener, maxConnections)
+	if !s.config.TLS.HasValue() {
+		return listener, nil
+	}
+	config, err := s.config.TLS.Get().LoadTLSConfig(ctx)
+	if err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	config.NextProtos = []string{"h2", "http/1.1"}
+	return tls.NewListener(listener, config), nil
+}
+
+// guarded checks host names where loopback is the only protection. Under TLS the browser checks them itself.
+func (s *server) guarded(address net.Addr) http.Handler {
+	if tcp, ok := address.(*net.TCPAddr); !ok || !tcp.IP.IsLoopback() || s.config.Auth.HasValue() || s.config.TLS.HasValue() {
+		return s.handler
+	}
+	hosts := []string{s.config.NetAddr.Endpoint}
+	if external, err := url.Parse(s.externalURL); err == nil {
+		hosts = append(hosts, external.Host)
+	}
+	return web.OnlyForHosts(hosts, s.handler)
 }
 
 // stop waits for no client: every request can be repeated, and a slow reader must not hold up the collector's exit.

@@ -7,15 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/config/confighttp"
 	"go.opentelemetry.io/collector/consumer/consumertest"
 	"go.opentelemetry.io/collector/receiver/receivertest"
 	"go.uber.org/zap"
@@ -25,17 +28,17 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 )
 
-// doorman is a host, and its one extension: an authenticator that admits one token.
-type doorman struct {
+// authenticator is a host, and its one extension: it admits one token.
+type authenticator struct {
 	component.StartFunc
 	component.ShutdownFunc
 }
 
-func (d doorman) GetExtensions() map[component.ID]component.Component {
-	return map[component.ID]component.Component{component.MustNewID("doorman"): d}
+func (a authenticator) GetExtensions() map[component.ID]component.Component {
+	return map[component.ID]component.Component{component.MustNewID("token"): a}
 }
 
-func (doorman) Authenticate(ctx context.Context, headers map[string][]string) (context.Context, error) {
+func (authenticator) Authenticate(ctx context.Context, headers map[string][]string) (context.Context, error) {
 	if http.Header(headers).Get("Authorization") != "Bearer right" {
 		return ctx, errors.New("wrong token")
 	}
@@ -54,7 +57,7 @@ func serve(t *testing.T, yaml string) (stop func(), addr string, err error) {
 	require.NoError(t, err)
 	stop = sync.OnceFunc(func() { assert.NoError(t, r.Shutdown(context.Background())) })
 	t.Cleanup(stop)
-	err = r.Start(t.Context(), doorman{})
+	err = r.Start(t.Context(), authenticator{})
 	for _, entry := range logs.FilterFieldKey("endpoint").All() {
 		addr = fmt.Sprint(entry.ContextMap()["endpoint"])
 	}
@@ -120,7 +123,7 @@ func TestTheEndpointTakesTLSAndAnAuthenticator(t *testing.T) {
 	defer lender.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
 	require.NoError(t, err)
-	_, addr, err := serve(t, fmt.Sprintf("{initial_delay: 24h, http: {endpoint: '127.0.0.1:0', auth: {authenticator: doorman}, tls: {cert_pem: %q, key_pem: %q}}}",
+	_, addr, err := serve(t, fmt.Sprintf("{initial_delay: 24h, http: {endpoint: '127.0.0.1:0', auth: {authenticator: token}, tls: {cert_pem: %q, key_pem: %q}}}",
 		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
 	require.NoError(t, err)
 
@@ -150,4 +153,58 @@ func TestShutdownFreesThePortForAReload(t *testing.T) {
 	_, _, err = serve(t, "{initial_delay: 24h, http: {endpoint: '"+addr+"'}}")
 	require.NoError(t, err)
 	assert.Contains(t, ask(http.DefaultClient, "http://"+addr+"/api/v1/groups", ""), "first scrape")
+}
+
+func statusFor(t *testing.T, addr, host, path string) int {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+addr+path, nil)
+	require.NoError(t, err)
+	request.Host = host
+	request.Header.Set("Authorization", "Bearer right")
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	require.NoError(t, response.Body.Close())
+	return response.StatusCode
+}
+
+func TestOnLoopbackOnlyItsOwnHostNamesAreAnswered(t *testing.T) {
+	_, addr, err := serve(t, "{initial_delay: 24h, http: {endpoint: '127.0.0.1:0'}, external_url: 'https://Lag.example.com:8443/kafka'}")
+	require.NoError(t, err)
+	for _, own := range []string{addr, "localhost", "LOCALHOST.:1", "[::1]:9099", "127.0.0.2", "lag.example.com", "lag.example.com:8443"} {
+		assert.Equal(t, http.StatusOK, statusFor(t, addr, own, "/"), own)
+	}
+	for _, other := range []string{"example.com:9099", "localhost.example.com", "127.0.0.1.example.com", "a.lag.example.com", "192.0.2.1"} {
+		for _, path := range []string{"/", "/api/v1/groups", "/api/v1/groups/a/scale"} {
+			assert.Equal(t, http.StatusForbidden, statusFor(t, addr, other, path), other)
+		}
+	}
+
+	_, addr, err = serve(t, "{initial_delay: 24h, http: {endpoint: '127.0.0.1:0', auth: {authenticator: token}}}")
+	require.NoError(t, err)
+	assert.Equal(t, http.StatusOK, statusFor(t, addr, "example.com", "/"), "with an authenticator")
+}
+
+func TestBeyondLoopbackAnyHostNameIsAnswered(t *testing.T) {
+	config := confighttp.NewDefaultServerConfig()
+	s, response := server{config: &config, handler: http.NotFoundHandler()}, httptest.NewRecorder()
+	s.guarded(&net.TCPAddr{IP: net.IPv6unspecified}).ServeHTTP(response, httptest.NewRequest(http.MethodGet, "http://kafka-lag-0.kafka-lag/", nil))
+	assert.Equal(t, http.StatusNotFound, response.Code)
+}
+
+func TestAConnectionAboveTheLimitWaitsForAnotherToClose(t *testing.T) {
+	_, addr, err := serve(t, "{initial_delay: 24h, http: {endpoint: '127.0.0.1:0', read_header_timeout: 1h}}")
+	require.NoError(t, err)
+	var last net.Conn
+	for range maxConnections {
+		conn, err := net.Dial("tcp", addr)
+		require.NoError(t, err)
+		defer conn.Close()
+		last = conn
+	}
+	answered := make(chan string, 1)
+	go func() { answered <- ask(http.DefaultClient, "http://"+addr+"/api/v1/groups", "") }()
+	assert.Never(t, func() bool { return len(answered) > 0 }, 200*time.Millisecond, 10*time.Millisecond)
+
+	require.NoError(t, last.Close())
+	assert.Contains(t, <-answered, "first scrape")
 }
