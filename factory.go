@@ -40,7 +40,7 @@ func createMetrics(_ context.Context, set otelreceiver.Settings, config componen
 	if cfg.HTTP.HasValue() {
 		site := web.NewSite(settings.Alias, settings.Selection.Shard, settings.Interval, settings.Clock)
 		settings.Publish = site.Publish
-		r.server = server{config: cfg.HTTP.Get(), telemetry: set.TelemetrySettings, handler: site}
+		r.server = server{config: cfg.HTTP.Get(), externalURL: cfg.ExternalURL, telemetry: set.TelemetrySettings, handler: site}
 	}
 	lagScraper := receiver.NewScraper(set, settings)
 
@@ -62,7 +62,7 @@ func createMetrics(_ context.Context, set otelreceiver.Settings, config componen
 	schedule.Timeout = 2 * settings.Timeout
 	// All that the controller logs is each scrape's error, with a stack trace. The scraper logs starts and ends instead.
 	set.Logger = zap.NewNop()
-	r.controller, err = scraperhelper.NewMetricsController(&schedule, set, next, scraperhelper.AddMetricsScraper(metadata.Type, scrape))
+	r.controller, err = scraperhelper.NewMetricsController(&schedule, set, lagScraper.Through(next), scraperhelper.AddMetricsScraper(metadata.Type, scrape))
 	return r, err
 }
 

@@ -24,6 +24,9 @@ type emitter struct {
 
 	seed     maphash.Seed
 	previous []part
+	// While the pipeline refuses scrapes, as a full queue does, the backend still has the series of the last that it took.
+	refused   bool
+	lastTaken []part
 }
 
 // A part is one group of a report, or all that is not of a group. Few parts gain or lose a series in a scrape, and only
@@ -77,43 +80,70 @@ func (e *emitter) emit(report *lag.Report, now time.Time, took time.Duration) pm
 	p.health(report, e.failures, took)
 	metrics := e.builder.Emit()
 
-	for _, before := range e.previous {
-		if !slices.Equal(before.series, current[before.key]) {
-			live := slices.Sorted(slices.Values(current[before.key]))
-			p.ending, p.wants = true, func(s series) bool {
-				_, goesOn := slices.BinarySearch(live, maphash.Comparable(e.seed, s))
-				return !goesOn
-			}
-			before.record(p)
+	p.ending = true
+	e.end(p, e.previous, current)
+	if e.refused {
+		for _, before := range e.previous { // these have just been ended, or go on
+			current[before.key] = slices.Concat(current[before.key], before.series)
 		}
+		e.end(p, e.lastTaken, current)
+	} else {
+		e.lastTaken = e.previous
 	}
 	addEnded(metrics, e.builder.Emit())
-	if e.shard.Partial() {
-		nameShard(metrics, e.shard.Index)
-	}
+	e.finish(metrics)
 	e.previous = parts
 	return metrics
 }
 
-// nameShard keeps apart the series that every shard emits. Those of a group stay the same when it changes shards.
-func nameShard(metrics pmetric.Metrics, index int) {
+// end records the series of earlier parts, but for those to be spared.
+func (e *emitter) end(p points, earlier []part, spared map[partKey][]uint64) {
+	for _, before := range earlier {
+		if slices.Equal(before.series, spared[before.key]) {
+			continue
+		}
+		sorted := slices.Sorted(slices.Values(spared[before.key]))
+		p.wants = func(s series) bool {
+			_, found := slices.BinarySearch(sorted, maphash.Comparable(e.seed, s))
+			return !found
+		}
+		before.record(p)
+	}
+}
+
+// delivered takes the pipeline's answer to the last scrape.
+func (e *emitter) delivered(err error) {
+	if e.refused = err != nil; !e.refused {
+		e.lastTaken = nil
+	}
+}
+
+// finish does what the generated builder cannot.
+func (e *emitter) finish(metrics pmetric.Metrics) {
 	if metrics.ResourceMetrics().Len() == 0 {
 		return
 	}
 	for _, metric := range metricsOf(metrics).All() {
-		var points pmetric.NumberDataPointSlice
-		switch {
-		case strings.HasPrefix(metric.Name(), "kafka.consumer_group."):
-			continue
-		case metric.Type() == pmetric.MetricTypeSum:
-			points = metric.Sum().DataPoints()
-		default:
-			points = metric.Gauge().DataPoints()
+		// Every shard emits the series that are not of a group. Those of a group stay the same when it changes shards.
+		if e.shard.Partial() && !strings.HasPrefix(metric.Name(), "kafka.consumer_group.") {
+			for _, point := range pointsOf(metric).All() {
+				point.Attributes().PutInt("shard", int64(e.shard.Index))
+			}
 		}
-		for _, point := range points.All() {
-			point.Attributes().PutInt("shard", int64(index))
+		// Prometheus can be set to store a 0 at a series' start time, which for a gauge was never true.
+		if metric.Type() == pmetric.MetricTypeGauge {
+			for _, point := range pointsOf(metric).All() {
+				point.SetStartTimestamp(0)
+			}
 		}
 	}
+}
+
+func pointsOf(metric pmetric.Metric) pmetric.NumberDataPointSlice {
+	if metric.Type() == pmetric.MetricTypeSum {
+		return metric.Sum().DataPoints()
+	}
+	return metric.Gauge().DataPoints()
 }
 
 func metricsOf(m pmetric.Metrics) pmetric.MetricSlice {
@@ -127,7 +157,7 @@ func addEnded(live, ended pmetric.Metrics) {
 		return
 	}
 	for _, metric := range metricsOf(ended).All() {
-		for _, point := range metric.Gauge().DataPoints().All() {
+		for _, point := range pointsOf(metric).All() {
 			point.SetFlags(pmetric.DefaultDataPointFlags.WithNoRecordedValue(true))
 		}
 	}
@@ -141,7 +171,7 @@ func addEnded(live, ended pmetric.Metrics) {
 	}
 	for _, metric := range metricsOf(ended).All() {
 		if into, exists := byName[metric.Name()]; exists {
-			metric.Gauge().DataPoints().MoveAndAppendTo(into.Gauge().DataPoints())
+			pointsOf(metric).MoveAndAppendTo(pointsOf(into))
 		} else {
 			metric.MoveTo(metricsOf(live).AppendEmpty())
 		}

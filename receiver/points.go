@@ -2,7 +2,6 @@ package receiver
 
 import (
 	"strconv"
-	"strings"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -42,9 +41,6 @@ func (p points) claim(value int64) int64 {
 	}
 	return value
 }
-
-// text makes a name fit for OTLP, where one invalid string fails the whole request.
-func text[S ~string](name S) string { return strings.ToValidUTF8(string(name), "\uFFFD") }
 
 // cluster records the series that are not of a group, and can end.
 func (p points) cluster(r *lag.Report) {

@@ -18,15 +18,21 @@ exporters:
       # while the backend is down: lower it for a small cluster.
       sizer: items
       queue_size: 3000000
-      # A gRPC server drops a message above 4 MiB. 4096 points stay under that at up to 1 KiB each.
+      # One request at a time, since a backend drops a point that is older than the last of its series.
+      num_consumers: 1
+      # A gRPC server drops a message above 4 MiB. 3000 points stay under that with the longest names that the receiver sends.
+      # With a min_size, the end of a scrape would be held back, and could overtake its start.
       batch:
         sizer: items
-        min_size: 4096
-        max_size: 4096
-        flush_timeout: 200ms
+        min_size: 0
+        max_size: 3000
+    # Never give a scrape up: it may be the one that ends a series.
+    retry_on_failure: &retry
+      max_elapsed_time: 0s
   otlp_http:
     endpoint: ${env:OTLP_HTTP_ENDPOINT:-http://127.0.0.1:4318}
     sending_queue: *queue
+    retry_on_failure: *retry
 
 service:
   pipelines:

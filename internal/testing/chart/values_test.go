@@ -75,6 +75,29 @@ func TestResourcesCanBeGiven(t *testing.T) {
 	}
 }
 
+// The built collector is taken through an outage with otlp.yaml, so the chart must send as that does.
+func TestTheChartPushesAsTheShippedConfigDoes(t *testing.T) {
+	t.Parallel()
+	type sending struct {
+		Queue struct {
+			Sizer     string
+			Consumers int `yaml:"num_consumers"`
+			Batch     map[string]string
+		} `yaml:"sending_queue"`
+		Retry map[string]string `yaml:"retry_on_failure"`
+	}
+	exporters := func(config string) map[string]sending {
+		var parsed struct{ Exporters map[string]sending }
+		require.NoError(t, yaml.Unmarshal([]byte(config), &parsed))
+		return parsed.Exporters
+	}
+	shipped := exporters(readFile(t, root+"deploy/collector/otlp.yaml"))
+	require.Equal(t, shipped["otlp_grpc"], shipped["otlp_http"])
+	require.Equal(t, "0s", shipped["otlp_grpc"].Retry["max_elapsed_time"], "no test can wait for the default of 5 minutes")
+	ours := exporters(render(t, "otlp: {enabled: true, endpoint: 'backend:4317'}")["ConfigMap"].Data["config.yaml"])
+	assert.Equal(t, shipped["otlp_grpc"], ours["otlp_grpc"])
+}
+
 type schema struct {
 	Properties map[string]*schema
 	Items      *schema

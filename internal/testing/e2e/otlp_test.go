@@ -1,24 +1,15 @@
 package e2e
 
 import (
-	"compress/gzip"
 	"context"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
-	"net/http/httptest"
 	"slices"
-	"sync"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kfake"
-	"go.opentelemetry.io/collector/pdata/pmetric"
-	"go.opentelemetry.io/collector/pdata/pmetric/pmetricotlp"
-	"google.golang.org/grpc"
-	_ "google.golang.org/grpc/encoding/gzip" // the exporter compresses
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 )
@@ -64,75 +55,76 @@ func TestScrapeAboveTheGRPCLimitArrivesWhole(t *testing.T) {
 	assert.Equal(t, groups*partitions, len(b.points.of("kafka.consumer_group.time_lag", nil)))
 	assert.NoError(t, b.points.has("kafka.lag.up", nil, 1))
 	assert.Greater(t, b.bytes, limit)
-	assert.LessOrEqual(t, slices.Max(b.batches), 4096)
+	assert.LessOrEqual(t, slices.Max(b.batches), 3000)
 }
 
-// A backend takes OTLP, with gRPC's default limits. It keeps the points of gauges that have a value.
-type backend struct {
-	pmetricotlp.UnimplementedGRPCServer
-
-	mu      sync.Mutex
-	points  samples
-	batches []int // points in each
-	bytes   int
-}
-
-// serveGRPC returns the environment that points otlp.yaml at the backend.
-func (b *backend) serveGRPC(t *testing.T) []string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	server := grpc.NewServer()
-	pmetricotlp.RegisterGRPCServer(server, b)
-	go func() { _ = server.Serve(listener) }() // a failure shows as points that never come
-	t.Cleanup(server.Stop)
-	return []string{"OTLP_GRPC_ENDPOINT=" + listener.Addr().String(), "OTLP_GRPC_INSECURE=true"}
-}
-
-func (b *backend) serveHTTP(t *testing.T) []string {
-	routes := http.NewServeMux()
-	routes.HandleFunc("POST /v1/metrics", func(_ http.ResponseWriter, r *http.Request) {
-		assert.NoError(t, b.exportBody(r.Context(), r.Body))
-	})
-	server := httptest.NewServer(routes)
-	t.Cleanup(server.Close)
-	return []string{"OTLP_EXPORTER=otlp_http", "OTLP_HTTP_ENDPOINT=" + server.URL}
-}
-
-func (b *backend) exportBody(ctx context.Context, compressed io.Reader) error {
-	body, err := gzip.NewReader(compressed)
-	if err != nil {
-		return err
+func TestAGroupWithAVeryLongNameCostsNoOtherItsPoints(t *testing.T) {
+	t.Parallel()
+	const partitions = 1000
+	topic := strings.Repeat("t", 249)
+	fake := startFake(t, kfake.SeedTopics(partitions, topic))
+	client := connect(t, fake)
+	for _, group := range []string{"billing", strings.Repeat("g", 30_000), strings.Repeat("g", 30_001), strings.Repeat("g", 30_002)} {
+		commitZero(t, client, group, topic, partitions)
 	}
-	message, err := io.ReadAll(body)
-	if err != nil {
-		return err
-	}
-	request := pmetricotlp.NewExportRequest()
-	if err := request.UnmarshalProto(message); err != nil {
-		return err
-	}
-	_, err = b.Export(ctx, request)
-	return err
+	b := &backend{}
+	startCollector(t, "otlp.yaml", fake.ListenAddrs(), "receivers: {kafka_lag: {collection_interval: 1h}}", b.serveGRPC(t)...)
+
+	lags := b.awaitLags(t, 4*partitions)
+
+	assert.Len(t, lags.fold("group", add), 4)
+	assert.Len(t, lags.of("", labels{"group": "billing"}), partitions)
 }
 
-func (b *backend) Export(_ context.Context, request pmetricotlp.ExportRequest) (pmetricotlp.ExportResponse, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.batches = append(b.batches, request.Metrics().DataPointCount())
-	b.bytes += new(pmetric.ProtoMarshaler).MetricsSize(request.Metrics())
-	b.points = append(b.points, liveGauges(request.Metrics())...)
-	return pmetricotlp.NewExportResponse(), nil
+// The outage is many times the first pause between retries, and in one case outlasts the queue too.
+func TestAfterAnOutagePointsArriveInOrderAndEndedSeriesEnd(t *testing.T) {
+	t.Parallel()
+	for name, queue := range map[string]string{"all is queued": "{}", "the queue fills": "{queue_size: 200}"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			group, page := kafkatest.Prefix(), freeAddr()
+			stageLag(t, group, group, 7)
+			b := &backend{}
+			c := startCollector(t, "otlp.yaml", kafka.Addrs(), fmt.Sprintf(`
+receivers: {kafka_lag: {collection_interval: 500ms, stall_after: 1s, group_match: %s, http: {endpoint: %q}}}
+exporters: {otlp_grpc: {sending_queue: %s, retry_on_failure: {initial_interval: 100ms, max_interval: 1s}}}`, group, page, queue), b.serveGRPC(t)...)
+			stopped := labels{"group": group, "status": "stopped"}
+			source(b.latest).awaitValue(t, "kafka.consumer_group.status", stopped, 1)
+
+			b.away.Store(true)
+			awaitText(t, c.log, "Will retry", 8)
+			if queue != "{}" {
+				awaitText(t, c.log, "sending queue is full", 1)
+			}
+			kafka.Commit(t, group, group, 100)
+			awaitPage(t, "http://"+page+"/api/v1/groups", `"lag_sum":0`)
+			b.away.Store(false)
+
+			now := source(b.latest).awaitValue(t, lagMetric, labels{"group": group}, 0)
+			assert.NoError(t, now.lacks("kafka.consumer_group.status", stopped))
+			require.Zero(t, c.stop(), "exit code")
+			assert.Zero(t, b.outOfOrder)
+		})
+	}
 }
 
-func (b *backend) awaitLags(t *testing.T, count int) (lags samples) {
+func awaitText(t *testing.T, file, words string, times int) {
 	t.Helper()
 	kafkatest.Await(t, func(context.Context) error {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		if lags = b.points.of(lagMetric, nil); len(lags) < count {
-			return fmt.Errorf("%d of %d lags have arrived", len(lags), count)
+		if n := strings.Count(readFile(t, file), words); n < times {
+			return fmt.Errorf("%q is there %d of %d times", words, n, times)
 		}
 		return nil
 	})
-	return lags
+}
+
+func awaitPage(t *testing.T, url, words string) (page []byte) {
+	t.Helper()
+	kafkatest.Await(t, func(ctx context.Context) (err error) {
+		if page, err = kafkatest.Get(ctx, url); err == nil && !strings.Contains(string(page), words) {
+			err = fmt.Errorf("no %s in %s", words, page)
+		}
+		return err
+	})
+	return page
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"testing"
 
@@ -50,22 +51,32 @@ func (s samples) lacks(name string, with labels) error {
 	return nil
 }
 
+func gauges(metrics pmetric.Metrics) iter.Seq2[sample, pmetric.NumberDataPoint] {
+	return func(yield func(sample, pmetric.NumberDataPoint) bool) {
+		for _, resource := range metrics.ResourceMetrics().All() {
+			for _, metric := range resource.ScopeMetrics().At(0).Metrics().All() {
+				if metric.Type() != pmetric.MetricTypeGauge {
+					continue
+				}
+				for _, point := range metric.Gauge().DataPoints().All() {
+					s := sample{metric.Name(), labels{}, point.DoubleValue() + float64(point.IntValue())}
+					for key, value := range point.Attributes().All() {
+						s.labels[key] = value.AsString()
+					}
+					if !yield(s, point) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
 // liveGauges returns the points of gauges, without those that end a series.
 func liveGauges(metrics pmetric.Metrics) (live samples) {
-	for _, resource := range metrics.ResourceMetrics().All() {
-		for _, metric := range resource.ScopeMetrics().At(0).Metrics().All() {
-			if metric.Type() != pmetric.MetricTypeGauge {
-				continue
-			}
-			for _, point := range metric.Gauge().DataPoints().All() {
-				s := sample{metric.Name(), labels{}, point.DoubleValue() + float64(point.IntValue())}
-				for key, value := range point.Attributes().All() {
-					s.labels[key] = value.AsString()
-				}
-				if !point.Flags().NoRecordedValue() {
-					live = append(live, s)
-				}
-			}
+	for s, point := range gauges(metrics) {
+		if !point.Flags().NoRecordedValue() {
+			live = append(live, s)
 		}
 	}
 	return live

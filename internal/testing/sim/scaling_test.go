@@ -19,7 +19,7 @@ import (
 // seeds is how often each scenario is played for the table of docs/autoscaling.md.
 const seeds = 10
 
-var table = flag.Bool("table", false, "play the table of docs/autoscaling.md, which takes minutes")
+var table = flag.Bool("table", false, "play the table of docs/autoscaling.md, which takes half a minute")
 
 func TestUntunedScalingHoldsTheTargetWhereKEDADoesWithFewerPods(t *testing.T) {
 	autoscaler := shippedHPA(t, "metrics-api.yaml")

@@ -49,8 +49,10 @@ sending_queue:
   # A scrape enters the queue whole or not at all.
   sizer: items
   queue_size: {{ include "kafka-lag.queueSize" . }}
-  # A gRPC server drops a message above 4 MiB.
-  batch: {sizer: items, min_size: 4096, max_size: 4096, flush_timeout: 200ms}
+  # deploy/collector/otlp.yaml gives the reasons for the rest.
+  num_consumers: 1
+  batch: {sizer: items, min_size: 0, max_size: 3000}
+retry_on_failure: {max_elapsed_time: 0s}
 {{- end -}}
 
 {{/* Nothing labels pushed series with their source, as a scrape does, so two releases would write over each other. */}}
