@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"strconv"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"go.opentelemetry.io/collector/confmap"
 	"go.opentelemetry.io/collector/scraper/scraperhelper"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/configcheck"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
 	"github.com/kafkalagreceiver/kafkalagreceiver/receiver"
@@ -31,6 +33,10 @@ type Config struct {
 	DialTimeout     time.Duration           `mapstructure:"dial_timeout"`
 	TLS             *configtls.ClientConfig `mapstructure:"tls,omitempty"`
 	Auth            AuthConfig              `mapstructure:"auth"`
+
+	// ClientProperties is the path of a Kafka client.properties file, in place of TLS and Auth. Its bootstrap.servers
+	// count if Brokers is empty.
+	ClientProperties string `mapstructure:"client_properties,omitempty"`
 
 	GroupMatch     string `mapstructure:"group_match"`
 	GroupExclude   string `mapstructure:"group_exclude"`
@@ -71,7 +77,11 @@ func (c *Config) Unmarshal(conf *confmap.Conf) error {
 	if err := c.checkForeign(conf); err != nil {
 		return err
 	}
-	errs := checkHTTPShape(conf)
+	found, err := configcheck.Tidy(conf, reflect.TypeFor[Config]())
+	if err != nil {
+		return err
+	}
+	errs := append(found.Values, checkHTTPShape(conf)...)
 	if err := checkShardShape(conf); err != nil {
 		errs = append(errs, err)
 	}
@@ -81,10 +91,13 @@ func (c *Config) Unmarshal(conf *confmap.Conf) error {
 	if conf.IsSet("tls") && conf.Get("tls") == nil { // a wrong guess could send a password in the clear
 		errs = append(errs, errors.New("tls has no value: write tls: {} for TLS with the system's CAs, or delete it for plaintext"))
 	}
+	if conf.IsSet("client_properties") && (conf.Get("client_properties") == nil || conf.Get("client_properties") == "") {
+		errs = append(errs, errors.New("client_properties has no value: write the path of a properties file, or delete the key"))
+	}
 	if errs != nil {
 		return errors.Join(errs...)
 	}
-	if conf.IsSet("brokers") {
+	if conf.IsSet("brokers") || conf.IsSet("client_properties") {
 		c.Brokers = nil // an unset environment variable must not fall back to localhost
 	}
 	if number, unquoted := conf.Get("protocol_version").(float64); unquoted {
@@ -96,7 +109,10 @@ func (c *Config) Unmarshal(conf *confmap.Conf) error {
 			return err
 		}
 	}
-	return conf.Unmarshal(c)
+	if err = conf.Unmarshal(c); err != nil && found.Keys != nil {
+		return errors.Join(found.Keys...)
+	}
+	return err
 }
 
 // Validate reports every mistake, each with its key, its value and what to write instead.
@@ -117,22 +133,12 @@ func (c *Config) settings() (receiver.Settings, error) {
 			m.add("protocol_version", fmt.Sprintf("%q is not known: %s", c.ProtocolVersion, err))
 		}
 	}
-	if c.TLS != nil {
-		m.paths("tls", c.TLS.Config)
-	}
 	c.checkHTTP(&m)
 	settings := receiver.Settings{
-		Alias:    c.ClusterAlias,
-		Interval: c.CollectionInterval,
-		Timeout:  timeout,
-		Kafka: conn.Settings{
-			Brokers:         c.addresses(&m),
-			ClientID:        c.ClientID,
-			DialTimeout:     c.DialTimeout,
-			ProtocolVersion: c.ProtocolVersion,
-			TLS:             c.TLS,
-			Login:           c.Auth.login(&m),
-		},
+		Alias:          c.ClusterAlias,
+		Interval:       c.CollectionInterval,
+		Timeout:        timeout,
+		Kafka:          c.connection(&m),
 		Selection:      c.selection(&m),
 		InspectRecords: c.InspectRecords,
 		Metrics:        c.MetricsBuilderConfig,

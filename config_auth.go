@@ -2,18 +2,15 @@ package kafkalagreceiver
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"os"
 	"strings"
 
-	krb5 "github.com/jcmturner/gokrb5/v8/config"
-	"github.com/jcmturner/gokrb5/v8/keytab"
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/config/configopaque"
 	"go.opentelemetry.io/collector/confmap"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kerberos"
 )
 
 // AuthConfig says how to log in, with the keys of contrib's Kafka components.
@@ -138,41 +135,20 @@ func (k *KerberosConfig) login(m *mistakes) conn.Login {
 }
 
 func (k *KerberosConfig) usesKeytab() bool   { return k.UseKeytab || k.Password == "" }
-func (k *KerberosConfig) configFile() string { return cmp.Or(k.ConfigFile, "/etc/krb5.conf") }
+func (k *KerberosConfig) configFile() string { return cmp.Or(k.ConfigFile, kerberos.DefaultConfigFile) }
 
 func (k *KerberosConfig) checkFiles() error {
 	if k == nil {
 		return nil
 	}
-	if err := checkKrb5Conf(k.configFile()); err != nil {
+	if _, err := kerberos.ReadConfig(k.configFile()); err != nil {
 		return fmt.Errorf("auth.kerberos.config_file: %w", err)
 	}
 	if !k.usesKeytab() {
 		return nil
 	}
-	keys, err := os.ReadFile(k.KeytabFile)
-	if err != nil {
+	if err := kerberos.CheckKeytab(k.KeytabFile); err != nil {
 		return fmt.Errorf("auth.kerberos.keytab_file: %w", err)
 	}
-	if keytab.New().Unmarshal(keys) != nil { // its error quotes the keys
-		return fmt.Errorf("auth.kerberos.keytab_file: %s is damaged, or is not a keytab", k.KeytabFile)
-	}
 	return nil
-}
-
-func checkKrb5Conf(path string) (err error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	defer func() {
-		if recover() != nil { // gokrb5 panics on a realm that is written on one line
-			err = errors.New("put each brace and each setting of a realm on a line of its own")
-		}
-		if err != nil {
-			err = fmt.Errorf("cannot read %s: %w", path, err)
-		}
-	}()
-	_, err = krb5.NewFromString(string(text))
-	return err
 }

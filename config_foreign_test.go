@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/config/configtls"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -132,7 +133,7 @@ func followAdvice(t *testing.T, pasted string) string {
 
 func TestFollowingTheAdviceOnceGivesAValidConfig(t *testing.T) {
 	old := settingsOf(t, followAdvice(t, pastedOld)).Kafka
-	assert.Equal(t, "ca.pem", old.TLS.CAFile)
+	assert.Equal(t, "ca.pem", old.TLS.(*configtls.ClientConfig).CAFile)
 	assert.EqualValues(t, "OAUTHBEARER", old.Login.Mechanism)
 
 	plain := settingsOf(t, followAdvice(t, pastedPlainText)).Kafka.Login

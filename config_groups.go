@@ -3,11 +3,13 @@ package kafkalagreceiver
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"go.opentelemetry.io/collector/confmap"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/configcheck"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -65,8 +67,8 @@ func (g *GroupConfig) Unmarshal(conf *confmap.Conf) error {
 func (c *Config) selection(m *mistakes) lag.Selection {
 	defaults := lag.Policy{DelayTarget: time.Minute, StallAfter: max(3*time.Minute, 2*c.CollectionInterval)}
 	s := lag.Selection{
-		Groups:        lag.Filter{Match: m.pattern("group_match", c.GroupMatch), Exclude: m.pattern("group_exclude", c.GroupExclude)},
-		Topics:        lag.Filter{Match: m.pattern("topic_match", c.TopicMatch), Exclude: m.pattern("topic_exclude", c.TopicExclude)},
+		Groups:        lag.Filter{Match: m.pattern("group_match", c.GroupMatch), Exclude: m.exclusion("group_exclude", c.GroupExclude)},
+		Topics:        lag.Filter{Match: m.pattern("topic_match", c.TopicMatch), Exclude: m.exclusion("topic_exclude", c.TopicExclude)},
 		Default:       c.over(defaults, c.CollectionInterval, "", m),
 		MaxPartitions: c.MaxPartitions,
 		Shard:         c.Shard.checked(m),
@@ -83,6 +85,13 @@ func (c *Config) selection(m *mistakes) lag.Selection {
 			m.add(key, "it has neither name nor match: write name for one group, or match for several")
 		}
 		entry := lag.Entry{Name: g.Name, Match: m.pattern(key+".match", g.Match), Policy: g.over(s.Default, c.CollectionInterval, key+".", m)}
+		if problem := configcheck.NameProblem(g.Name); problem != "" {
+			m.add(key+".name", problem)
+		}
+		if earlier := slices.IndexFunc(s.Entries, func(e lag.Entry) bool { return hides(e, entry) }); earlier >= 0 {
+			m.add(key, fmt.Sprintf("%q can never apply, since the first entry that fits a group wins and groups[%d], %q, fits too: move it above that entry, or merge the two",
+				g.Name+g.Match, earlier, c.Groups[earlier].Name+c.Groups[earlier].Match))
+		}
 		if g.Scaling != nil {
 			entry.Policy.Scaling = lag.Known(g.Scaling.checked(key+".scaling.", m))
 		}
@@ -95,6 +104,18 @@ func (c *Config) selection(m *mistakes) lag.Selection {
 		s.Entries = append(s.Entries, entry)
 	}
 	return s
+}
+
+// hides reports whether an earlier entry fits every group that a later one does.
+func hides(earlier, later lag.Entry) bool {
+	switch {
+	case later.Match != nil:
+		return earlier.Match != nil && configcheck.Covers(earlier.Match, later.Match)
+	case earlier.Match != nil:
+		return later.Name != "" && earlier.Match.MatchString(later.Name)
+	default:
+		return later.Name != "" && later.Name == earlier.Name
+	}
 }
 
 // topicName is wider than Kafka's own rule, since services that imitate Kafka allow more.

@@ -110,7 +110,7 @@ func TestAMistakeNamesItsKeyItsValueAndTheCure(t *testing.T) {
 	t.Setenv("NOTHING", "")
 	for yaml, words := range map[string][]string{
 		`group_match: ^(?!console)`:                      {"group_match", "^(?!console)", "no lookahead", "group_exclude"},
-		`topic_exclude: "*-dlq"`:                         {"topic_exclude", "*-dlq", "write .*"},
+		`topic_exclude: "*-dlq"`:                         {"topic_exclude", "*-dlq", "glob", "write '-dlq$'"},
 		`groups: [{match: "a("}]`:                        {"groups[0].match", "a("},
 		`groups: [{name: a, match: b}]`:                  {"groups[0]", `both name "a" and match "b"`},
 		`groups: [{name: a}, {topics: [t]}]`:             {"groups[1]", "neither name nor match"},

@@ -14,6 +14,7 @@ import (
 	"go.opentelemetry.io/collector/scraper/scraperhelper"
 	"go.uber.org/zap"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/configcheck"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/web"
@@ -22,10 +23,16 @@ import (
 
 // NewFactory returns the factory of the kafka_lag receiver.
 func NewFactory() otelreceiver.Factory {
-	return otelreceiver.NewFactory(metadata.Type, createDefaultConfig, otelreceiver.WithMetrics(createMetrics, metadata.MetricsStability))
+	f := new(factory)
+	return otelreceiver.NewFactory(metadata.Type, createDefaultConfig, otelreceiver.WithMetrics(f.createMetrics, metadata.MetricsStability))
 }
 
-func createMetrics(_ context.Context, set otelreceiver.Settings, config component.Config, next consumer.Metrics) (otelreceiver.Metrics, error) {
+// A factory makes all receivers of one collector.
+type factory struct {
+	endpoints configcheck.Endpoints
+}
+
+func (f *factory) createMetrics(_ context.Context, set otelreceiver.Settings, config component.Config, next consumer.Metrics) (otelreceiver.Metrics, error) {
 	cfg := config.(*Config)
 	settings, err := cfg.settings()
 	if err != nil {
@@ -35,9 +42,14 @@ func createMetrics(_ context.Context, set otelreceiver.Settings, config componen
 		settings.Alias = set.ID.String()
 	}
 	settings.Clock = systemClock()
-	r := &lagReceiver{cfg: cfg}
-	settings.Kafka.Login.Token = r.tokens.next
+	r := &lagReceiver{cfg: cfg, release: func() { f.endpoints.Release(set.ID.String()) }}
+	if cfg.ClientProperties == "" {
+		settings.Kafka.Login.Token = r.tokens.next
+	}
 	if cfg.HTTP.HasValue() {
+		if err := f.endpoints.Claim(set.ID.String(), cfg.HTTP.Get().NetAddr.Endpoint); err != nil {
+			return nil, err
+		}
 		site := web.NewSite(settings.Alias, settings.Selection.Shard, settings.Interval, settings.Clock)
 		settings.Publish = site.Publish
 		r.server = server{config: cfg.HTTP.Get(), externalURL: cfg.ExternalURL, telemetry: set.TelemetrySettings, handler: site}
@@ -81,6 +93,7 @@ type lagReceiver struct {
 	tokens     tokenSource
 	server     server
 	interrupt  context.CancelFunc
+	release    func() // gives up the claim on the HTTP endpoint
 }
 
 // Start fails on a missing file or extension, or a port that is taken, which no retry would cure. It does not contact Kafka.
@@ -105,5 +118,6 @@ func (r *lagReceiver) Start(ctx context.Context, host component.Host) error {
 // Shutdown interrupts a running scrape, which the controller would wait for.
 func (r *lagReceiver) Shutdown(ctx context.Context) error {
 	r.interrupt()
+	r.release()
 	return errors.Join(r.server.stop(), r.controller.Shutdown(ctx))
 }

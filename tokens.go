@@ -2,13 +2,12 @@ package kafkalagreceiver
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/aws/aws-msk-iam-sasl-signer-go/signer"
 	"go.opentelemetry.io/collector/component"
 	"golang.org/x/oauth2"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/token"
 )
 
 // tokenExtension is what contrib's Kafka components ask of an OAuth extension.
@@ -44,29 +43,7 @@ func (t *tokenSource) find(sasl *SASLConfig, host component.Host) error {
 
 func (t *tokenSource) next(ctx context.Context) (string, error) {
 	if t.extension == nil {
-		token, _, err := signer.GenerateAuthToken(ctx, t.region)
-		return token, err
+		return token.MSK{Region: t.region}.Next(ctx)
 	}
-	token, err := t.extension.Token(ctx)
-	if refusal, refused := errors.AsType[*oauth2.RetrieveError](err); refused && refusal.Response != nil {
-		return "", refusalError(refusal)
-	}
-	if err != nil {
-		return "", err
-	}
-	if token == nil || token.AccessToken == "" {
-		return "", errors.New("the extension gave an empty token")
-	}
-	return token.AccessToken, nil
-}
-
-// refusalCodes are those of RFC 6749.
-var refusalCodes = []string{"invalid_request", "invalid_client", "invalid_grant", "unauthorized_client", "unsupported_grant_type", "invalid_scope"}
-
-// refusalError leaves out all that the endpoint worded itself, which may repeat the client secret.
-func refusalError(refusal *oauth2.RetrieveError) error {
-	if slices.Contains(refusalCodes, refusal.ErrorCode) {
-		return fmt.Errorf("the token endpoint answered %d %s", refusal.Response.StatusCode, refusal.ErrorCode)
-	}
-	return fmt.Errorf("the token endpoint answered %d", refusal.Response.StatusCode)
+	return token.FromOAuth(t.extension.Token)(ctx)
 }

@@ -76,6 +76,9 @@ func (s *Session) layout() *layout { return s.client.layout.Load() }
 func (s *Session) record(f lag.Fault) lag.Reason {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if wording := s.client.settings.Wording; wording != nil {
+		f.Remedy = wording.Replace(f.Remedy)
+	}
 	key := faultKey{f.Reason, f.Broker, f.Subject}
 	if _, known := s.faults[key]; !known {
 		s.faults[key] = f

@@ -5,13 +5,13 @@ import (
 	"context"
 	"crypto/tls"
 	"net"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/IBM/sarama"
 	"github.com/rcrowley/go-metrics"
 	"github.com/twmb/franz-go/pkg/kmsg"
-	"go.opentelemetry.io/collector/config/configtls"
 )
 
 // Settings say how to reach a cluster.
@@ -19,9 +19,15 @@ type Settings struct {
 	Brokers         []string // host:port
 	ClientID        string
 	DialTimeout     time.Duration
-	ProtocolVersion string                  // empty, or one that CheckProtocolVersion accepts
-	TLS             *configtls.ClientConfig // nil for plaintext
+	ProtocolVersion string // empty, or one that CheckProtocolVersion accepts
+	TLS             TLS    // nil for plaintext
 	Login           Login
+	Wording         *strings.Replacer // if set, rewords remedies for settings that were not written as the blocks tls and auth
+}
+
+// TLS gives the config of one new connection, or nil for plaintext.
+type TLS interface {
+	LoadTLSConfig(context.Context) (*tls.Config, error)
 }
 
 // A Conn is one connection to a broker. We open the socket and hand it to sarama, for two reasons: only closing the

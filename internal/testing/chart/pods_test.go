@@ -145,3 +145,21 @@ otlp:
 		})
 	}
 }
+
+func TestClientPropertiesFindTheStoreBesideThem(t *testing.T) {
+	t.Parallel()
+	issuer := httptest.NewTLSServer(nil) // for its certificate
+	t.Cleanup(issuer.Close)
+	kafka, err := kfake.NewCluster(kfake.TLS(&tls.Config{Certificates: issuer.TLS.Certificates}))
+	require.NoError(t, err)
+	t.Cleanup(kafka.Close)
+
+	n := newNamespace(t, "restricted")
+	n.store("Secret", "login", map[string]string{
+		"client.properties": "security.protocol=SSL\nssl.truststore.location=/etc/kafka-lag/ca.crt\nbootstrap.servers=" + kafka.ListenAddrs()[0],
+		"ca.crt":            string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: issuer.Certificate().Raw})),
+	})
+	s := n.sandbox(n.install("receiver: {brokers: [], client_properties: {secret: login, key: client.properties}}")[0])
+	s.run()
+	s.await("metrics", "/metrics", `kafka_lag_up{kafka_cluster_alias="kafka_lag"} 1`)
+}

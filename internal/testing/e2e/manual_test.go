@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -70,6 +71,7 @@ func readByTheCollector(t *testing.T, sample string) {
 		sample = regexp.MustCompile(`oauth2client:\n(    .*\n)+`).ReplaceAllString(sample, "health_check:\n")
 		sample = strings.ReplaceAll(sample, "oauth2client", "health_check")
 	}
+	sample = strings.ReplaceAll(sample, "/etc/kafka/client.properties", os.DevNull) // validate reads it
 	env := []string{"KAFKA_BROKERS=127.0.0.1:9092", "KAFKA_PASSWORD=secret", "SHARD_INDEX=2", "REPLICA=a"}
 	p := start(t, env, collectorBinary, "validate", "--config", deploy+"collector/prometheus.yaml", "--config", "yaml:"+sample)
 	assert.Zero(t, p.wait(), sample)

@@ -74,7 +74,9 @@ quote, and what the chart itself needs, where the error must say what to write i
   {{- else if hasKey (.http | default dict) "endpoint" -}}
     {{- fail "receiver.http.endpoint is the chart's to set, to match the Service: delete it, and see statusPage.expose" -}}
   {{- end -}}
-  {{- if not (kindIs "map" .brokers) -}}
+  {{- if and .client_properties (or (hasKey . "tls") .auth) -}}
+    {{- fail "receiver.client_properties stands in place of tls and auth: keep either the file or those blocks" -}}
+  {{- else if not (or .client_properties (kindIs "map" .brokers)) -}}
     {{- include "kafka-lag.checkBrokers" . -}}
   {{- end -}}
 
@@ -83,6 +85,11 @@ quote, and what the chart itself needs, where the error must say what to write i
     {{- fail (printf "receiver.timeout is %s, which is above collection_interval: write at most that, or leave it out" .timeout) -}}
   {{- end -}}
   {{- range prepend (.groups | default list) . -}}
+    {{- range $key, $pattern := pick . "group_match" "group_exclude" "topic_match" "topic_exclude" "match" "name" -}}
+      {{- if regexMatch "^[-\\w.]*[-\\w]\\*[-\\w*]*$" $pattern -}}
+        {{- fail (printf "receiver has the %s %q, which is a glob: write a regexp such as ^pay- for pay-*, in an entry under match" $key $pattern) -}}
+      {{- end -}}
+    {{- end -}}
     {{- if and .stall_after (lt (include "kafka-lag.milliseconds" .stall_after | int) (mul 2 $interval)) -}}
       {{- fail (printf "receiver has a stall_after of %s: write at least twice collection_interval" .stall_after) -}}
     {{- end -}}
@@ -131,5 +138,9 @@ quote, and what the chart itself needs, where the error must say what to write i
 
 {{/* The length of a duration. Templates can parse one only by adding it to a date. */}}
 {{- define "kafka-lag.milliseconds" -}}
-  {{- (dateModify (toString .) (toDate "2006Z07" "1970Z")).UnixMilli -}}
+  {{- $text := toString . -}}
+  {{- range regexFindAll "[0-9.]+[dw]" $text -1 -}}
+    {{- $text = replace . (printf "%fh" (mulf (trimAll "dw" .) (hasSuffix "w" . | ternary 168 24))) $text -}}
+  {{- end -}}
+  {{- (dateModify $text (toDate "2006Z07" "1970Z")).UnixMilli -}}
 {{- end -}}

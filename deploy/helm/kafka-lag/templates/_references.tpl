@@ -15,7 +15,7 @@ a variable or a path, and what the pod needs for it is added to .needs. .path na
     {{- fail (printf "%s is secret, and values end up in a ConfigMap: put it in a Secret and write {secret: NAME, key: KEY}" .path) -}}
   {{- else if and $isMap (or (hasKey $value "secret") (hasKey $value "configMap")) -}}
     {{- include "kafka-lag.refer" . -}}
-  {{- else if and (not $isBlock) (hasSuffix "_file" .key) -}}
+  {{- else if and (not $isBlock) (regexMatch "_file$|^client_properties$" .key) -}}
     {{- fail (printf "%s is a file, which the pod must be given: write {secret: NAME, key: KEY} or {configMap: NAME, key: KEY}" .path) -}}
   {{- else if $isMap -}}
     {{- range $key, $_ := $value -}}
@@ -45,7 +45,11 @@ a variable or a path, and what the pod needs for it is added to .needs. .path na
   {{- if not (and (eq (len $reference) 2) (regexMatch "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$" $name) (regexMatch "^[-._a-zA-Z0-9]+$" $key)) -}}
     {{- fail (printf "%s is not a reference: write {%s: NAME, key: KEY}, with the object's name and one of its keys" .path $kind) -}}
   {{- end -}}
-  {{- if hasSuffix "_file" .key -}}
+  {{- if eq .key "client_properties" -}}
+    {{- /* All of the object is mounted, for the stores that the file names. */ -}}
+    {{- $_ := set .needs "files" (append .needs.files (dict $kind (dict "name" $name))) -}}
+    {{- $_ := set .in .key (printf "/etc/kafka-lag/%s" $key) -}}
+  {{- else if hasSuffix "_file" .key -}}
     {{- $file := printf "%s/%s/%s" $kind $name $key -}}
     {{- $source := dict $kind (dict "name" $name "items" (list (dict "key" $key "path" $file))) -}}
     {{- $_ := set .needs "files" (append .needs.files $source | uniq) -}}
