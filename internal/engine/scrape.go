@@ -45,6 +45,7 @@ func New(s Settings) *Engine {
 // Scrape is one scrape, from top to bottom. While the cluster is not up, it asks nothing more and takes the other steps
 // all the same: what was known becomes unknown.
 func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
+	began := e.settings.Clock().Monotonic
 	// What the last scrape needed goes out at once, which saves the steps below a round trip.
 	earlyHits := e.prefetch(ctx, session, e.groupNames())
 
@@ -93,6 +94,7 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	return &lag.Report{
 		Up: up, Groups: groups, Topics: topicReports(e.tracker.Topics()),
 		Faults: append(session.End(), overLimit...), GroupsSeen: seen, Unsettled: unsettled,
+		Duration: e.settings.Clock().Monotonic - began,
 	}
 }
 

@@ -13,6 +13,7 @@ type Report struct {
 	Faults     []Fault
 	GroupsSeen Maybe[int64]
 	Unsettled  int64
+	Duration   time.Duration // of the scrape
 }
 
 // A GroupReport is one group.

@@ -76,6 +76,7 @@ func (s *Site) groupJSON(report *cachedReport, g *lag.GroupReport) answer {
 	body := groupBody{s.reportFields(report), groupFieldsOf(rankedGroup{g, summarizeGroup(g)})}
 	for t := range g.Topics {
 		body.Topics[t].Partitions = partitionsFields(g.Topics[t].Partitions)
+		report.setOffsets(&body.Topics[t])
 	}
 	return encode(http.StatusOK, body)
 }

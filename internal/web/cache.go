@@ -14,6 +14,7 @@ type cachedReport struct {
 	at         lag.Moment
 	byName     func() map[string]*lag.GroupReport
 	worstFirst func() []rankedGroup
+	offsets    func() map[string][]lag.Maybe[lag.Offsets]
 }
 
 type rankedGroup struct {
@@ -27,6 +28,7 @@ func newCachedReport(report *lag.Report, at lag.Moment) *cachedReport {
 		at:         at,
 		byName:     sync.OnceValue(func() map[string]*lag.GroupReport { return index(report.Groups) }),
 		worstFirst: sync.OnceValue(func() []rankedGroup { return rank(report.Groups) }),
+		offsets:    sync.OnceValue(func() map[string][]lag.Maybe[lag.Offsets] { return offsetsByTopic(report.Topics) }),
 	}
 }
 
@@ -36,6 +38,26 @@ func index(groups []lag.GroupReport) map[string]*lag.GroupReport {
 		byName[groups[i].Name] = &groups[i]
 	}
 	return byName
+}
+
+func offsetsByTopic(topics []lag.TopicReport) map[string][]lag.Maybe[lag.Offsets] {
+	byTopic := make(map[string][]lag.Maybe[lag.Offsets], len(topics))
+	for i := range topics {
+		byTopic[topics[i].Name] = topics[i].Partitions
+	}
+	return byTopic
+}
+
+// setOffsets gives a topic's partitions the two ends of their logs.
+func (c *cachedReport) setOffsets(topic *topicFields) {
+	logs := c.offsets()[topic.Name]
+	for i := range topic.Partitions {
+		if p := &topic.Partitions[i]; p.Partition < len(logs) {
+			if offsets, known := logs[p.Partition].Get(); known {
+				p.Start, p.End = new(offsets.Start), new(offsets.End)
+			}
+		}
+	}
 }
 
 func rank(groups []lag.GroupReport) []rankedGroup {

@@ -36,6 +36,7 @@ type reportFields struct {
 	ScrapedAt time.Time `json:"scraped_at"`
 	Age       float64   `json:"age_seconds"`
 	Stale     bool      `json:"stale"`
+	Duration  float64   `json:"duration_seconds"`
 
 	Shard shardFields `json:"shard,omitzero"`
 }
@@ -47,7 +48,7 @@ type shardFields struct {
 
 func (s *Site) reportFields(report *cachedReport) reportFields {
 	age, stale := s.age(report)
-	return reportFields{s.cluster, report.Up, report.at.Wall.UTC(), age.Seconds(), stale, shardFields(s.shard)}
+	return reportFields{s.cluster, report.Up, report.at.Wall.UTC(), age.Seconds(), stale, report.Duration.Seconds(), shardFields(s.shard)}
 }
 
 type faultFields struct {
@@ -71,10 +72,11 @@ type summaryFields struct {
 	LagSum      *int64             `json:"lag_sum"`
 	TimeLagMax  *float64           `json:"time_lag_max_seconds"`
 	CatchUpTime *float64           `json:"catch_up_time_seconds"`
+	LostSum     *int64             `json:"lost_sum"`
 }
 
 func (s summary) fields() summaryFields {
-	return summaryFields{s.status, s.statuses, orNull(s.lag), seconds(s.timeLag), seconds(s.catchUp)}
+	return summaryFields{s.status, s.statuses, orNull(s.lag), seconds(s.timeLag), seconds(s.catchUp), orNull(s.lost)}
 }
 
 type groupFields struct {
@@ -89,6 +91,7 @@ type groupFields struct {
 	RestoreLag      *int64            `json:"restore_lag"`
 	DesiredReplicas *int64            `json:"desired_replicas"`
 	ScalingLimit    *lag.ScalingLimit `json:"scaling_limit"`
+	Worst           *worstFields      `json:"worst_partition"`
 	Topics          []topicFields     `json:"topics"`
 }
 
@@ -117,6 +120,7 @@ func groupFieldsOf(g rankedGroup) groupFields {
 		RestoreLag:      orNull(g.RestoreLag),
 		DesiredReplicas: orNull(g.DesiredReplicas),
 		ScalingLimit:    orNull(g.ScalingLimit),
+		Worst:           worstOf(g.GroupReport),
 		Topics:          topics,
 	}
 }
@@ -137,6 +141,8 @@ type partitionFields struct {
 	Lag       *int64       `json:"lag"`
 	Lost      *int64       `json:"lost"`
 	Offset    *int64       `json:"offset"`
+	Start     *int64       `json:"start_offset"`
+	End       *int64       `json:"end_offset"`
 	TimeLag   *float64     `json:"time_lag_seconds"`
 	DrainTime *float64     `json:"drain_time_seconds"`
 	Owner     *ownerFields `json:"owner"`

@@ -16,6 +16,7 @@ type summary struct {
 	untimed    bool // some partition's time lag is unknown, so timeLag may be too low
 
 	lag     lag.Maybe[int64]
+	lost    lag.Maybe[int64]
 	timeLag lag.Maybe[time.Duration]
 	catchUp lag.Maybe[time.Duration] // of the last topic to catch up, if all that need to are on their way
 }
@@ -35,11 +36,13 @@ func summarizeGroup(g *lag.GroupReport) summary {
 func summarize(topics []lag.GroupTopic, policy lag.Policy) summary {
 	s := summary{status: lag.NoPartitions, statuses: map[lag.Status]int{}}
 	unread, counted, onItsWay := int64(0), len(topics) > 0, true
+	var lost int64
 	for t := range topics {
 		topic := &topics[t]
 		for p := range topic.Partitions {
 			partition := &topic.Partitions[p]
 			s.statuses[partition.Status]++
+			lost += partition.Backlog.Or(lag.Backlog{}).Lost
 			s.untimed = s.untimed || !partition.TimeLag.IsKnown()
 			onItsWay = onItsWay && (partition.Status == lag.OK || topic.CatchUpTime.IsKnown())
 		}
@@ -50,7 +53,7 @@ func summarize(topics []lag.GroupTopic, policy lag.Policy) summary {
 		s.timeLag, s.catchUp = lag.Larger(s.timeLag, totals.TimeLagMax), lag.Larger(s.catchUp, topic.CatchUpTime)
 	}
 	if counted {
-		s.lag = lag.Known(unread)
+		s.lag, s.lost = lag.Known(unread), lag.Known(lost)
 	}
 	if !onItsWay {
 		s.catchUp = lag.Maybe[time.Duration]{}
