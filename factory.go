@@ -41,7 +41,7 @@ func (f *factory) createMetrics(_ context.Context, set otelreceiver.Settings, co
 	if settings.Alias == "" {
 		settings.Alias = set.ID.String()
 	}
-	settings.Clock = systemClock()
+	settings.Clock, settings.ReadEndsBetween = systemClock(), true
 	r := &lagReceiver{cfg: cfg, release: func() { f.endpoints.Release(set.ID.String()) }}
 	if cfg.ClientProperties == "" {
 		settings.Kafka.Login.Token = r.tokens.next

@@ -15,7 +15,7 @@ attributes:
     type: string
     requirement_level: required
   client_id:
-    description: Client id of the owner.
+    description: Client id of the owner, cut to 512 bytes.
     type: string
     requirement_level: required
   cluster:
@@ -183,7 +183,7 @@ metrics:
     attributes: [cluster, group]
   kafka.consumer_group.retention_headroom:
     enabled: true
-    description: retention.ms minus the largest time lag, only on topics that delete by time alone. Needs the DescribeConfigs right.
+    description: Time until retention, by timestamps or by size, reaches the oldest unread record. Needs the DescribeConfigs right, and with retention.bytes also Describe on the cluster.
     stability: alpha
     unit: s
     gauge:
@@ -281,7 +281,7 @@ metrics:
     attributes: [cluster]
   kafka.lag.up:
     enabled: true
-    description: 1 if a broker answered Metadata in this scrape, else 0.
+    description: 1 if a broker listed its groups or gave an offset in this scrape, else 0.
     extended_documentation: With `shard.count` above 1, this and every other metric that has no `group` also has the integer attribute `shard`.
     stability: alpha
     unit: ""

@@ -16,18 +16,15 @@ type tokenExtension interface {
 }
 
 // A tokenSource supplies OAUTHBEARER tokens, from an extension or else signed for Amazon MSK.
-type tokenSource struct {
-	extension tokenExtension
-	region    string
-}
+type tokenSource struct{ source token.Source }
 
 // find must wait for Start, since extensions are not known before.
 func (t *tokenSource) find(sasl *SASLConfig, host component.Host) error {
 	if sasl == nil {
 		return nil
 	}
-	t.region = sasl.AWSMSK.Region
 	if sasl.mechanism() != oauthBearer {
+		t.source = token.MSK{Region: sasl.AWSMSK.Region}.Source()
 		return nil
 	}
 	id := sasl.OAuthBearerTokenSource
@@ -35,15 +32,12 @@ func (t *tokenSource) find(sasl *SASLConfig, host component.Host) error {
 	if !exists {
 		return fmt.Errorf("auth.sasl.oauthbearer_token_source: there is no extension %q: define it under extensions, and list it in service.extensions", id)
 	}
-	if t.extension, _ = extension.(tokenExtension); t.extension == nil {
+	tokens, ok := extension.(tokenExtension)
+	if !ok {
 		return fmt.Errorf("auth.sasl.oauthbearer_token_source: the extension %q gives no tokens: name one that does, such as oauth2client", id)
 	}
+	t.source = token.FromOAuth(tokens.Token)
 	return nil
 }
 
-func (t *tokenSource) next(ctx context.Context) (string, error) {
-	if t.extension == nil {
-		return token.MSK{Region: t.region}.Next(ctx)
-	}
-	return token.FromOAuth(t.extension.Token)(ctx)
-}
+func (t *tokenSource) next(ctx context.Context) (string, error) { return t.source(ctx) }

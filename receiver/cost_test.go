@@ -18,7 +18,7 @@ import (
 
 const probes = "probes"
 
-// kindOf names a request, and tells the three uses of ListOffsets apart.
+// kindOf names a request, and tells the uses of ListOffsets apart.
 func kindOf(request kmsg.Request) string {
 	offsets, ok := request.(*kmsg.ListOffsetsRequest)
 	if !ok {
@@ -29,6 +29,8 @@ func kindOf(request kmsg.Request) string {
 		return "ends"
 	case -2:
 		return "starts"
+	case -4, -5, -6:
+		return "tiers"
 	default:
 		return probes
 	}
@@ -56,10 +58,17 @@ func (s *stage) stageBusy() (pass func()) {
 	s.topic("orders", 0, 1, 2)
 	groups, end := []string{s.groupOn(0), s.groupOn(1), s.groupOn(2)}, int64(0)
 	return func() {
-		s.clock.pass(interval)
+		for half := range 2 {
+			s.clock.pass(interval / 2)
+			for partition := range int32(3) {
+				s.flow("orders", partition, 10, interval/2)
+			}
+			if half == 0 && s.scraper != nil {
+				s.scraper.ReadEnds(s.Context(), time.Minute)
+			}
+		}
 		end += 10 * int64(interval/time.Second)
-		for i, group := range groups {
-			s.flow("orders", int32(i), 10, interval)
+		for _, group := range groups {
 			s.commit(group, "orders", end-20, end-20, end-20)
 		}
 	}
@@ -69,14 +78,14 @@ func TestAWarmScrapeIsTwoRoundTrips(t *testing.T) {
 	t.Parallel()
 	s := newFakeStage(t, "the answers are held back in the broker")
 	pass := s.stageBusy()
-	for range 3 { // the third is the first to send early probes, and opens their connections
+	for range 2 {
 		pass()
 		s.scrape()
 	}
 
 	// No answer is given until all the requests of its round have come, so none of them can have waited for another.
 	rounds := []map[string]int{
-		{"Metadata": 1, "ListGroups": 3, "DescribeGroups": 3, "OffsetFetch": 3, probes: 3},
+		{"Metadata": 1, "ListGroups": 3, "DescribeGroups": 3, "OffsetFetch": 3},
 		{"ends": 3, "starts": 3, "DescribeConfigs": 1},
 	}
 	var mu sync.Mutex
@@ -213,6 +222,6 @@ func TestOnALargeClusterHealthyGroupsCostNoProbes(t *testing.T) {
 		r := s.scrape()
 		require.NotContains(t, requests(), probes)
 		require.Zero(t, r.value("kafka.lag.scrape.unsettled", ""))
-		require.InDelta(t, (interval - tolerance).Seconds(), r.value("time_lag_max", s.groupOn(0)+"/orders"), 0.01)
+		require.InDelta(t, 2, r.value("time_lag_max", s.groupOn(0)+"/orders"), 0.2)
 	}
 }

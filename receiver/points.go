@@ -72,8 +72,8 @@ func (p points) health(r *lag.Report, failures int64, took time.Duration) {
 }
 
 func (p points) group(g *lag.GroupReport) {
-	b, s := p.builder, series{group: text(g.Name)}
-	if state := text(g.State); p.wants(s.of("state", state, string(g.Protocol), strconv.FormatBool(g.Expected))) {
+	b, s := p.builder, series{group: lag.Text(g.Name)}
+	if state := lag.Text(g.State); p.wants(s.of("state", state, string(g.Protocol), strconv.FormatBool(g.Expected))) {
 		b.RecordKafkaConsumerGroupStateDataPoint(p.now, p.claim(1), p.alias, s.group, state, string(g.Protocol), g.Expected)
 	}
 	if members, ok := g.Members.Get(); ok && p.wants(s.of("members")) {
@@ -92,7 +92,7 @@ func (p points) group(g *lag.GroupReport) {
 		b.RecordKafkaConsumerGroupScalingLimitDataPoint(p.now, p.claim(1), p.alias, s.group, string(limit))
 	}
 	for t := range g.Topics {
-		s.topic = text(g.Topics[t].Name)
+		s.topic = lag.Text(g.Topics[t].Name)
 		p.groupTopic(s, &g.Topics[t])
 	}
 }
@@ -159,14 +159,14 @@ func (p points) partition(s series, partition *lag.PartitionLag) {
 		b.RecordKafkaConsumerGroupStatusDataPoint(p.now, p.claim(1), p.alias, s.group, s.topic, s.partition, status)
 	}
 	if owner, owned := partition.Owner.Get(); owned {
-		if id, host := text(owner.ClientID), text(owner.ClientHost); p.wants(s.of("owner", id, host)) {
+		if id, host := lag.Text(owner.ClientID), lag.Text(owner.ClientHost); p.wants(s.of("owner", id, host)) {
 			b.RecordKafkaConsumerGroupOwnerDataPoint(p.now, p.claim(1), p.alias, s.group, s.topic, s.partition, id, host)
 		}
 	}
 }
 
 func (p points) topic(t *lag.TopicReport) {
-	b, s := p.builder, series{topic: text(t.Name)}
+	b, s := p.builder, series{topic: lag.Text(t.Name)}
 	if rate, ok := t.ProduceRate.Get(); ok && p.wants(s.of("produce_rate")) {
 		b.RecordKafkaTopicProduceRateDataPoint(p.now, rate, p.alias, s.topic)
 	}

@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	otelreceiver "go.opentelemetry.io/collector/receiver"
 	"go.opentelemetry.io/collector/scraper/scrapererror"
+	"go.uber.org/zap"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
@@ -27,6 +28,7 @@ type Settings struct {
 	InspectRecords    bool
 	Metrics           metadata.MetricsBuilderConfig
 	Clock             lag.Clock // for windows, rates and time lags; the timeout runs on real time
+	ReadEndsBetween   bool      // has [Scraper.ReadEnds] called between scrapes, which takes a Clock that keeps real time
 
 	Publish func(*lag.Report) // if set, is given each finished report, to keep and read from any goroutine
 }
@@ -38,6 +40,8 @@ type Scraper struct {
 	engine   *engine.Engine
 	emitter  *emitter
 	faultLog faultLog
+	cluster  string // its id
+	stopEnds func()
 }
 
 // NewScraper returns a scraper that connects in its first scrape, so that Kafka being down is never a failed start.
@@ -50,6 +54,7 @@ func NewScraper(set otelreceiver.Settings, s Settings) *Scraper {
 		}),
 		emitter:  newEmitter(set, s),
 		faultLog: faultLog{logger: set.Logger},
+		stopEnds: func() {},
 	}
 }
 
@@ -61,6 +66,7 @@ func (s *Scraper) Start(_ context.Context, host component.Host) error {
 
 // Shutdown closes the connections. No scrape may be running.
 func (s *Scraper) Shutdown(context.Context) error {
+	s.stopEnds()
 	s.client.Close()
 	return nil
 }
@@ -68,11 +74,18 @@ func (s *Scraper) Shutdown(context.Context) error {
 // ScrapeMetrics returns all that could be read. Faults come as a partial error, since any other kind makes the
 // Collector drop the points that say what is wrong. A scrape that is cancelled returns nothing and ends no series.
 func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
+	s.stopEnds()
 	began, session := time.Now(), s.client.Begin(s.settings.Timeout)
 	report := s.engine.Scrape(ctx, session)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return pmetric.NewMetrics(), ctx.Err()
 	}
+	s.stopEnds = s.scheduleEnds()
+	if s.cluster != "" && report.ClusterID != s.cluster {
+		s.faultLog.logger.Warn("The addresses in brokers now lead to another cluster, so all history is dropped",
+			zap.String("old_cluster_id", s.cluster), zap.String("cluster_id", report.ClusterID))
+	}
+	s.cluster = report.ClusterID
 	if s.settings.Publish != nil {
 		s.settings.Publish(report)
 	}

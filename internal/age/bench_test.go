@@ -13,7 +13,7 @@ func BenchmarkFirstSearch(b *testing.B) {
 	log := brokerOf(scatter(r, 200, today-day, today))
 	questions := make([]Question, 10)
 	for i := range questions {
-		questions[i] = Question{r.Int64N(200), time.Minute}
+		questions[i] = Question{Offset: r.Int64N(200), DelayTarget: time.Minute}
 	}
 	lookups := 0
 	for b.Loop() {
@@ -24,7 +24,7 @@ func BenchmarkFirstSearch(b *testing.B) {
 
 func BenchmarkSettledCommit(b *testing.B) {
 	w := watch(brokerOf(scatter(rand.New(rand.NewPCG(1, 0)), 200, today-day, today)))
-	q := Question{100, time.Minute}
+	q := Question{Offset: 100, DelayTarget: time.Minute}
 	w.scrape(today, allRounds, q)
 	for b.Loop() {
 		w.Wait(q)

@@ -22,6 +22,10 @@ func interpolate(a, b point, offset int64) int64 {
 	return a.at + int64(math.Round(float64(b.at-a.at)*(float64(offset)-a.offset)/(b.offset-a.offset)))
 }
 
+// earliestTimestamp is the start of 2016, the year in which Kafka's records got timestamps. No record that has one has
+// waited longer, so an earlier one, such as 0 or a time in seconds, counts as none.
+const earliestTimestamp = 1_451_606_400_000
+
 // A bracket is all the evidence on when one record arrived. Times are Unix milliseconds.
 type bracket struct {
 	window
@@ -53,7 +57,7 @@ func (h *History) bracket(q Question) bracket {
 	if narrow {
 		slack = 0
 	}
-	b.believable = max(w.from.at-slack, 0)
+	b.believable = max(w.from.at-slack, earliestTimestamp)
 	contradicted := b.stamps.hi < b.believable || b.stamps.lo > w.to.at+slack
 	b.grounded = !contradicted && b.stamps.lo >= b.believable
 
@@ -64,7 +68,7 @@ func (h *History) bracket(q Question) bracket {
 	b.needsNewest = contradicted && !narrow && b.stamps.hi < b.believable && !b.stamps.hitAbove && h.stamps.noneMayBeFalse()
 	// Losing its slack must not reopen the search for a record whose window has only become narrow with age.
 	aged := width > 2*lag.Tolerance(q.DelayTarget, 0).Milliseconds()
-	b.settled, b.closed = narrow, contradicted && !b.needsNewest || narrow && (aged || width <= h.closedWidth(b.tolerance))
+	b.settled, b.closed = narrow, contradicted && !b.needsNewest || narrow && (aged || width <= b.tolerance)
 	if contradicted {
 		return b
 	}
@@ -81,14 +85,6 @@ func (h *History) bracket(q Question) bracket {
 	}
 	b.settled, b.closed = b.settled || tight, b.closed || tight
 	return b
-}
-
-// closedWidth is the widest window that needs no lookup.
-func (h *History) closedWidth(tolerance int64) int64 {
-	if h.Thrifty {
-		return 2 * tolerance
-	}
-	return tolerance
 }
 
 // between interpolates between the nearest points on either side, from whichever source they come.

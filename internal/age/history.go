@@ -14,27 +14,32 @@ import (
 
 // A History is what is known about the times of one partition's records. The zero History knows nothing.
 type History struct {
-	// Thrifty spends no lookup on an answer that is already within tolerance. A record whose window is up to two
-	// tolerances wide is then put near its middle, even if it has only just arrived.
-	Thrifty bool
-
-	generation int
-	now        lag.Moment // when the end was last read, which is the time that waits are measured to
-	sightings  sightings
-	stamps     stamps
-	pinned     []int64
-	demand     tailDemand
-	cutShort   bool // the last search was still narrowing when its budget ran out
+	generation  int
+	now         lag.Moment // when the end was last read, which is the time that waits are measured to
+	sightings   sightings
+	stamps      stamps
+	pinned      []int64
+	stampsAgree bool // the last timestamp that StampAge found was about when its record arrived
+	cutShort    bool // the last search was still narrowing when its budget ran out
 }
 
 // See takes in the partition as one scrape read it.
 func (h *History) See(log *lag.Log) {
 	if log.Generation != h.generation {
-		*h = History{Thrifty: h.Thrifty, generation: log.Generation}
+		*h = History{generation: log.Generation}
 	}
-	h.now, h.demand.scrapes = log.Answered, max(h.demand.scrapes-1, 0)
+	h.now = log.Answered
 	h.sightings = h.sightings.add(log.Offsets)
 	h.stamps.see(log.Start, log.End, log.Answered.Monotonic)
+}
+
+// SeeEnd takes in an end that was read between two scrapes. It splits the time in which the next scrape's new records
+// arrived, so that the latest of them need no lookup.
+func (h *History) SeeEnd(o lag.Offsets) {
+	if o.End >= h.stamps.end && o.Asked >= h.now.Monotonic { // a lower end is for the next scrape to explain
+		o.Start = h.stamps.start
+		h.sightings = h.sightings.add(o)
+	}
 }
 
 // Tidy bounds the history's size. It keeps at full precision what concerns the given offsets, which are where the
@@ -54,6 +59,7 @@ func (h *History) Tidy(offsets []int64, all bool) {
 type Question struct {
 	Offset      int64
 	DelayTarget time.Duration
+	Retention   time.Duration // if set, it asks instead how old the record is by its timestamp, on a topic that keeps it this long
 }
 
 // Wait answers a question. An answer that is not settled, that is, not within tolerance, is given only if it is

@@ -33,6 +33,7 @@ type broker struct {
 	start      int64
 	unswept    int64 // the newest timestamp in a segment that was deleted but is still on disk
 	withoutMax bool  // it does not know MAX_TIMESTAMP
+	batch      int64 // if set, it answers with the first of each so many records, as Redpanda does in a compressed batch
 }
 
 func brokerOf(arrivals []int64) *broker {
@@ -67,7 +68,8 @@ func (b *broker) answer(lookup lag.Lookup, now int64) (answer lag.Maybe[lag.Hit]
 	for offset, end := b.start, b.end(now); offset < end; offset++ {
 		stamp := b.records[offset].stamp
 		if !lookup.Newest && stamp >= lookup.At {
-			return lag.Known(lag.Hit{Offset: offset, At: stamp})
+			offset = max(offset-offset%max(b.batch, 1), b.start)
+			return lag.Known(lag.Hit{Offset: offset, At: b.records[offset].stamp})
 		}
 		if lookup.Newest && stamp > newest {
 			newest, answer = stamp, lag.Known(lag.Hit{Offset: offset, At: stamp})
@@ -139,7 +141,7 @@ type watcher struct {
 	logs  lag.Logs
 	at    int64 // when it last scraped
 	step  int64 // how far the wall clock has been set forward
-	eager bool  // it sends early lookups
+	twice bool  // it reads the end between scrapes too
 	lanes int   // how many more lookups it sends beside the first
 }
 
@@ -147,30 +149,29 @@ func watch(b *broker) *watcher { return &watcher{broker: b, logs: lag.Logs{}} }
 
 func (w *watcher) see(now int64) {
 	w.at = now
-	moment := lag.Moment{Wall: time.UnixMilli(now + w.step), Monotonic: milliseconds(now - today + 30*day)}
+	moment := w.moment(now)
 	offsets := lag.Offsets{Start: w.start, End: w.end(now), Asked: moment.Monotonic, Answered: moment}
 	w.logs.Update(map[string][]lag.Maybe[lag.Offsets]{"t": {lag.Known(offsets)}})
 	w.See(w.logs[lag.Partition{Topic: "t"}])
 }
 
-// seeEarly reads the end a moment after an early lookup was answered, and reports whether one was sent.
-func (w *watcher) seeEarly(now int64) bool {
-	const ahead = 50
-	lookup, wanted := w.Early(time.UnixMilli(now - ahead + w.step))
-	w.see(now)
-	if hit, found := w.answer(lookup, now-ahead).Get(); wanted && found {
-		w.LearnEarly(lookup, hit)
+// seeBetween reads the end halfway between the last scrape and the one to come.
+func (w *watcher) seeBetween(next int64) {
+	if at := (w.at + next) / 2; w.at > 0 {
+		w.SeeEnd(lag.Offsets{End: w.end(at), Asked: w.moment(at).Monotonic, Answered: w.moment(at)})
 	}
-	return wanted
+}
+
+func (w *watcher) moment(now int64) lag.Moment {
+	return lag.Moment{Wall: time.UnixMilli(now + w.step), Monotonic: milliseconds(now - today + 30*day)}
 }
 
 // scrape returns how many lookups it took.
 func (w *watcher) scrape(now int64, rounds int, questions ...Question) (lookups int) {
-	if !w.eager {
-		w.see(now)
-	} else if w.seeEarly(now) {
-		lookups++
+	if w.twice {
+		w.seeBetween(now)
 	}
+	w.see(now)
 	for search := w.Search(questions); lookups < rounds; {
 		next := search.Next(min(1+w.lanes, rounds-lookups))
 		if len(next) == 0 {
@@ -235,7 +236,7 @@ func (w *watcher) someQuestion(r *rand.Rand, now int64) Question {
 // trailing returns the question of a group that has read all that arrived a delay ago, unless it is caught up.
 func (w *watcher) trailing(now, delay int64, target time.Duration) []Question {
 	if offset := max(w.end(now-delay), w.start); offset < w.end(now) {
-		return []Question{{offset, target}}
+		return []Question{{Offset: offset, DelayTarget: target}}
 	}
 	return nil
 }

@@ -11,8 +11,9 @@ import (
 // A Search narrows the answers to some questions about one partition, within one scrape. It goes a few lookups at a
 // time, and every answer serves all the questions.
 type Search struct {
-	history *History
-	open    []openQuestion
+	history  *History
+	open     []openQuestion
+	byStamps bool
 }
 
 type openQuestion struct {
@@ -20,10 +21,9 @@ type openQuestion struct {
 	tries int
 }
 
-// Search starts a search.
+// Search starts a search. Either all of the questions have a Retention, or none.
 func (h *History) Search(questions []Question) *Search {
-	h.noteTailDemand(questions)
-	s := &Search{history: h}
+	s := &Search{history: h, byStamps: len(questions) > 0 && questions[0].Retention > 0}
 	var tries int
 	if h.cutShort { // or a budget of a few lookups would go on interpolating in every scrape, and never get to bisect
 		tries = interpolations
@@ -53,8 +53,26 @@ type proposal struct {
 	width        float64 // of its bracket, in tolerances
 }
 
+// Done reports whether no lookup would help.
+func (s *Search) Done() bool {
+	s.open = slices.DeleteFunc(s.open, func(q openQuestion) bool {
+		if s.byStamps {
+			return !s.history.stampBracket(q.Question).open
+		}
+		return s.history.bracket(q.Question).closed
+	})
+	s.history.cutShort = s.history.cutShort && (len(s.open) > 0 || s.byStamps)
+	return len(s.open) == 0
+}
+
 // Next returns the most useful lookups that can go out together, up to a limit. It returns none when none would help.
 func (s *Search) Next(limit int) (lookups []lag.Lookup) {
+	if s.history.stamps.needsProof {
+		return []lag.Lookup{proofLookup}
+	}
+	if s.byStamps {
+		return s.nextByStamps(limit)
+	}
 	var proposals []proposal
 	open := s.open[:0]
 	for _, q := range s.open {
@@ -111,6 +129,8 @@ func (s *Search) propose(q openQuestion, b bracket) (lag.Lookup, stage) {
 	switch {
 	case askNewest:
 		return lag.Lookup{Newest: true}, newest
+	case !b.grounded && !b.watched && b.stamps.lo < 0: // from 0, so that a hit above proves that compaction took the record
+		return lag.Lookup{}, oldest
 	case !b.grounded:
 		return lag.Lookup{At: b.believable}, oldest
 	case q.tries >= interpolations || !b.watched && !b.stamps.below.IsKnown():

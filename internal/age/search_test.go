@@ -75,7 +75,7 @@ func TestTwoLookupsTellEveryGroupsSideOfTheTarget(t *testing.T) {
 		w := watch(brokerOf(draw(r, today-5*minute, today)))
 		questions := make([]Question, 10)
 		for i := range questions {
-			questions[i] = Question{w.someQuestion(r, today).Offset, time.Minute}
+			questions[i] = Question{Offset: w.someQuestion(r, today).Offset, DelayTarget: time.Minute}
 		}
 		w.scrape(today, 2, questions...)
 		for _, q := range questions {
@@ -101,31 +101,10 @@ func TestOneLookupAnswersAllHealthyGroups(t *testing.T) {
 	}
 }
 
-func TestTheEarlyLookupAloneAnswersAllHealthyGroupsAndStopsWhenTheyCatchUp(t *testing.T) {
-	r := rand.New(rand.NewPCG(2, 0))
-	w := watch(brokerOf(scatter(r, 10_000, today-minute, today+5*minute)))
-	w.eager = true
-	now := today
-	for ; now < today+4*minute; now += 15 * second {
-		var questions []Question
-		for range 20 {
-			questions = append(questions, w.trailing(now, r.Int64N(8*second), time.Minute)...)
-		}
-		require.Equal(t, 1, w.scrape(now, allRounds, questions...))
-		for _, q := range questions {
-			w.requireSettled(t, q)
-		}
-	}
-	w.scrape(now, allRounds)
-	w.scrape(now+15*second, allRounds)
-	require.Zero(t, w.scrape(now+30*second, allRounds))
-}
-
-// Older windows may have been merged while no group stood in them, and then do take lookups.
-func TestThriftAnswersHealthyGroupsWithinToleranceWithNoLookups(t *testing.T) {
+func TestEndsBetweenScrapesAnswerHealthyGroupsWithNoLookups(t *testing.T) {
 	forEachShape(t, 10, func(t *testing.T, r *rand.Rand, draw shape) {
 		w := watch(brokerOf(draw(r, today+1, today+5*minute)))
-		w.eager, w.Thrifty = true, true
+		w.twice = true
 		for now := today; now < today+5*minute; now += 15 * second {
 			questions := w.trailing(now, logUniform(r, 10, 15*second), time.Minute)
 			require.Zero(t, w.scrape(now, allRounds, questions...))
@@ -136,13 +115,65 @@ func TestThriftAnswersHealthyGroupsWithinToleranceWithNoLookups(t *testing.T) {
 	})
 }
 
+func TestAnswersInsideCompressedBatchesSettle(t *testing.T) {
+	forEachShape(t, 40, func(t *testing.T, r *rand.Rand, draw shape) {
+		w := watch(pastLog(r, draw))
+		w.batch = 2 + r.Int64N(50)
+		for i := range w.records { // a batch arrives when its last record has been stamped
+			w.records[i].arrived = w.records[min(int64(i)/w.batch*w.batch+w.batch, int64(len(w.records)))-1].stamp
+		}
+		q := w.someQuestion(r, today)
+		require.Less(t, w.scrape(today, allRounds, q), allRounds)
+		wait, settled := w.Wait(q)
+		require.True(t, settled)
+		got, _ := wait.Get()
+		sinceFirst := milliseconds(today - w.records[q.Offset/w.batch*w.batch].stamp)
+		require.GreaterOrEqual(t, got, w.truth(q)-lag.Tolerance(q.DelayTarget, w.truth(q)))
+		require.LessOrEqual(t, got, sinceFirst+lag.Tolerance(q.DelayTarget, sinceFirst))
+		require.Zero(t, w.scrape(today+15*second, allRounds, q))
+	})
+}
+
+func TestABrokerThatDoesNotSearchByTimeIsNotBelieved(t *testing.T) {
+	w := watch(brokerOf(scatter(rand.New(rand.NewPCG(1, 0)), 100, today-hour, today-30*minute)))
+	w.see(today)
+	q := Question{Offset: 50, DelayTarget: time.Minute}
+	search := w.Search([]Question{q})
+	for sent := 0; !search.Done(); sent++ {
+		require.Less(t, sent, 3)
+		search.Learn(search.Next(1)[0], lag.Known(lag.Hit{Offset: 0, At: w.records[0].stamp}))
+	}
+	wait, _ := w.Wait(q)
+	require.False(t, wait.IsKnown())
+}
+
+func TestTimestampsThatCannotBeTrueAreNone(t *testing.T) {
+	forEachShape(t, 20, func(t *testing.T, r *rand.Rand, draw shape) {
+		w := watch(brokerOf(draw(r, today-minute, today)))
+		w.withoutMax = r.IntN(2) == 0
+		until, divisor := today-r.Int64N(2)*30*second, []int64{1000, today * 2}[r.IntN(2)] // in seconds, or 0
+		w.restamp(func(arrived int64) int64 {
+			if arrived <= until {
+				return arrived / divisor
+			}
+			return arrived
+		})
+		q := Question{Offset: w.someQuestion(r, today).Offset, DelayTarget: time.Minute}
+		for now := today; now < today+5*minute; now += 15 * second {
+			require.Less(t, w.scrape(now, allRounds, q), allRounds)
+			w.requireSound(t, q)
+		}
+		wait, _ := w.Wait(q)
+		require.True(t, wait.IsKnown())
+	})
+}
+
 func TestMovingCommitsAgreeWithALinearScan(t *testing.T) {
 	forEachShape(t, 12, func(t *testing.T, r *rand.Rand, draw shape) {
 		interval := []int64{second, 15 * second, 15 * second, 2 * minute}[r.IntN(4)]
 		to := today + 60*interval
 		w := watch(brokerOf(draw(r, today-logUniform(r, second, 200*interval), to)))
-		w.withoutMax, w.eager, w.lanes = r.IntN(3) == 0, r.IntN(2) == 0, r.IntN(3)
-		w.Thrifty = r.IntN(3) == 0
+		w.withoutMax, w.twice, w.lanes = r.IntN(3) == 0, r.IntN(2) == 0, r.IntN(3)
 		target, delays := someTarget(r), make([]int64, 1+r.IntN(3))
 		for i := range delays {
 			delays[i] = logUniform(r, 100, 100*interval)

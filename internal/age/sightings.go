@@ -19,6 +19,7 @@ type sighting struct {
 type sightings []sighting
 
 func (s sightings) add(o lag.Offsets) sightings {
+	s = s[:s.after(o.End)] // what was seen between two scrapes may have been truncated since
 	if n := len(s); n > 0 && s[n-1].end == o.End {
 		s[n-1].last = o.Asked
 	} else {

@@ -22,7 +22,14 @@ type stamps struct {
 	newest, floor lag.Maybe[int64]
 	askedNewest   bool
 	retryAt       time.Duration // when to doubt an answer that there are no timestamps at all
+
+	// Inside a compressed batch, Redpanda answers with the batch's first record, which may be older than the time asked.
+	// A broker that does not search by time looks the same, until it is sent proofLookup.
+	needsProof, searchesByTime bool
 }
+
+// proofLookup asks for a time that no batch spans.
+var proofLookup = lag.Lookup{At: 1 << 47}
 
 // A mark is what lookups told of one offset.
 type mark struct {
@@ -40,7 +47,7 @@ const (
 func (s *stamps) see(start, end int64, now time.Duration) {
 	retry := s.retryAt != 0 && now >= s.retryAt
 	if start != s.start || retry {
-		*s = stamps{marks: slices.DeleteFunc(s.marks, func(m mark) bool { return m.offset < start || !m.hit && m.before < 0 })}
+		*s = stamps{searchesByTime: s.searchesByTime, marks: slices.DeleteFunc(s.marks, func(m mark) bool { return m.offset < start || !m.hit && m.before < 0 })}
 		for _, m := range s.marks {
 			if m.hit {
 				s.newest = lag.Known(m.at)
@@ -62,9 +69,15 @@ func (s *stamps) learn(lookup lag.Lookup, answer lag.Maybe[lag.Hit]) {
 		if found && hit.At >= 0 {
 			s.learnNewest(hit)
 		}
-	case found && hit.At < lookup.At: // a broker that does not search by time
+	case found && (hit.At < 0 || lookup == proofLookup && hit.At < lookup.At): // a broker that does not search by time
 		*s = stamps{start: s.start, end: s.end, now: s.now, askedNewest: true}
 		s.learn(lag.Lookup{}, lag.Maybe[lag.Hit]{})
+	case lookup == proofLookup:
+		s.needsProof, s.searchesByTime = false, true
+	case found && hit.At < lookup.At && !s.searchesByTime:
+		s.needsProof = true
+	case found && hit.At < lookup.At: // the batch reaches the time asked, and all its records arrived together
+		s.learn(lookup, lag.Known(lag.Hit{Offset: hit.Offset, At: lookup.At}))
 	case found:
 		s.newest = lag.Known(max(newest, hit.At))
 		s.insert(mark{offset: hit.Offset, at: hit.At, hit: true, before: lookup.At - 1})
@@ -101,7 +114,7 @@ func (s *stamps) insert(m mark) {
 			return old.hit && old.at > m.before || !old.hit && old.before >= m.before
 		default:
 			m.before = min(m.before, old.before)
-			if !m.hit {
+			if !m.hit || old.hit && old.at > m.at {
 				m.at, m.hit = old.at, old.hit
 			}
 			return true

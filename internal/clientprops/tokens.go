@@ -66,5 +66,5 @@ func mskSource(jaas options, brokers []string) (token.Source, error) {
 	case msk.Profile != "" && msk.RoleARN != "":
 		return nil, errors.New("sasl.jaas.config has both awsProfileName and awsRoleArn: keep the role, and set AWS_PROFILE")
 	}
-	return msk.Next, nil
+	return msk.Source(), nil
 }

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"time"
-
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/scale"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
@@ -10,24 +8,26 @@ import (
 )
 
 // groupReports copies what the outputs need out of the records, which the next scrape will change.
-func groupReports(groups []*tracker.Group, retention map[string]time.Duration) []lag.GroupReport {
+func groupReports(groups []*tracker.Group) []lag.GroupReport {
 	reports := make([]lag.GroupReport, len(groups))
 	for i, g := range groups {
 		replicas, limit := scale.Advise(g)
 		reports[i] = lag.GroupReport{
 			Name: g.Name, Policy: g.Policy, Expected: g.Expected, State: g.State, Protocol: g.Protocol, Members: g.Members,
 			RestoreLag: g.RestoreLag, DesiredReplicas: replicas, ScalingLimit: limit, Topics: make([]lag.GroupTopic, len(g.Topics)),
+			CommitsUnknown: g.CommitsUnknown(),
 		}
 		for t, topic := range g.Topics {
-			reports[i].Topics[t] = groupTopicReport(g, topic, retention)
+			reports[i].Topics[t] = groupTopicReport(g, topic)
 		}
 	}
 	return reports
 }
 
-func groupTopicReport(g *tracker.Group, topic *tracker.GroupTopic, retention map[string]time.Duration) lag.GroupTopic {
+func groupTopicReport(g *tracker.Group, topic *tracker.GroupTopic) lag.GroupTopic {
 	report := lag.GroupTopic{
 		Name: topic.Name, ConsumeRate: topic.ConsumeRate, CatchUpTime: topic.CatchUpTime, Partitions: make([]lag.PartitionLag, len(topic.Partitions)),
+		Expiry: topic.Expiry, RetentionHeadroom: topic.RetentionHeadroom,
 	}
 	for i := range topic.Partitions {
 		row := tracker.Row{Partition: &topic.Partitions[i], Group: g, Topic: topic}
@@ -36,9 +36,6 @@ func groupTopicReport(g *tracker.Group, topic *tracker.GroupTopic, retention map
 			TimeLag: row.TimeLag, TimeSpan: row.TimeSpan, DrainTime: row.DrainTime(), Status: verdict.Status(row),
 		}
 	}
-	keep, timed := retention[topic.Name]
-	worst, known := report.Totals().TimeLagMax.Get()
-	report.RetentionHeadroom = lag.KnownIf(keep-worst, timed && known)
 	return report
 }
 

@@ -4,6 +4,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
@@ -29,6 +30,7 @@ type Needs struct {
 type Engine struct {
 	settings Settings
 
+	cluster string // its id
 	tracker *tracker.Tracker
 	ages    age.Histories
 	loads   lookupLoads
@@ -47,11 +49,13 @@ func New(s Settings) *Engine {
 func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	began := e.settings.Clock().Monotonic
 	// What the last scrape needed goes out at once, which saves the steps below a round trip.
-	earlyHits := e.prefetch(ctx, session, e.groupNames())
+	session.Prefetch(ctx, e.groupNames())
+	e.loads.startScrape()
 
 	// 1. Which topics and groups there are.
 	metadata := session.Topics(ctx, e.tracker.ListedTopics())
 	up := metadata.IsKnown()
+	e.follow(session.ClusterID())
 	var listing lag.Listing
 	if up {
 		listing = session.ListGroups(ctx)
@@ -66,7 +70,7 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	now := e.settings.Clock().Monotonic // rates divide by the time between two readings of the commits
 
 	// 3. Ends and starts, which give lag. Read before the commits, a fast consumer would pass the end.
-	retention := func() map[string]time.Duration { return nil }
+	retention := func() map[string]lag.Retention { return nil }
 	var offsets map[string][]lag.Maybe[lag.Offsets]
 	if up {
 		topics := e.tracker.Metadata()
@@ -77,25 +81,45 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	}
 	e.tracker.Measure(offsets, metadata.Reason())
 	e.ages.See(e.tracker.Logs())
+	e.tracker.SeeRetention(retention())
 
 	// 4. Time lag, which tells which commits to inspect; and once more for those that stood before markers.
+	// Then the timestamps that retention goes by.
 	var unsettled int64
 	if up {
-		e.ages.LearnEarly(e.tracker.Logs(), earlyHits())
 		unsettled = e.measureTimes(ctx, session)
 		if e.settings.InspectRecords && e.skipMarkers(ctx, session, now) {
 			unsettled = e.measureTimes(ctx, session)
 		}
+		e.runSearches(ctx, session, e.tracker.StampSearches(e.ages))
 	}
+	e.tracker.ReadExpiries(e.ages)
 
 	// 5. Rates and stall clocks, and the verdicts and replica counts that follow from them.
 	e.tracker.Observe(now)
-	groups := groupReports(e.tracker.Groups(), retention())
+	groups := groupReports(e.tracker.Groups())
 	return &lag.Report{
-		Up: up, Groups: groups, Topics: topicReports(e.tracker.Topics()),
+		Up: listing.Answered || anyKnown(offsets), ClusterID: e.cluster, Groups: groups, Topics: topicReports(e.tracker.Topics()),
 		Faults: append(session.End(), overLimit...), GroupsSeen: seen, Unsettled: unsettled,
 		Duration: e.settings.Clock().Monotonic - began,
 	}
+}
+
+// follow drops all history if the configured addresses have come to lead to another cluster.
+func (e *Engine) follow(cluster string) {
+	if e.cluster != "" && cluster != e.cluster {
+		*e = *New(e.settings)
+	}
+	e.cluster = cluster
+}
+
+func anyKnown(offsets map[string][]lag.Maybe[lag.Offsets]) bool {
+	for _, partitions := range offsets {
+		if slices.ContainsFunc(partitions, lag.Maybe[lag.Offsets].IsKnown) {
+			return true
+		}
+	}
+	return false
 }
 
 func (e *Engine) groupNames() []string {

@@ -15,8 +15,9 @@ type route struct {
 	lane    conn.Lane
 }
 
-// ask puts one question to one broker. Its error is a lag.Fault or conn.ErrUnsupported. A question that runs out of time is
-// left to finish on its own, so it must hand over its results by returning them, and touch nothing that is shared.
+// ask puts one question to one broker. Its error is a lag.Fault, errTooLarge or conn.ErrUnsupported. A question that
+// runs out of time is left to finish on its own, so it must hand over its results by returning them, and touch nothing
+// that is shared.
 func ask[T any](ctx context.Context, s *Session, to route, question func(*conn.Conn) (T, error)) (answer T, err error) {
 	address := to.address
 	if fault, down := s.isDown(address); down {
@@ -44,6 +45,12 @@ func ask[T any](ctx context.Context, s *Session, to route, question func(*conn.C
 			return answer, err
 		}
 		c.Close()
+		if fault, explained := errors.AsType[lag.Fault](err); explained { // it is another cluster's broker
+			return answer, s.failed(address, fault, true)
+		}
+		if conn.TooLarge(err) {
+			return answer, errTooLarge
+		}
 		// A kept connection may have been closed for idleness or an expired login. All our requests are reads.
 		if !kept && ctx.Err() == nil {
 			return answer, s.failed(address, s.client.requestFault(err), false)

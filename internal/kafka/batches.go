@@ -38,8 +38,8 @@ var (
 type abortedTransaction struct{ producer, first int64 }
 
 // readBatches consumes size bytes of batches. It returns at most two: the run of those from the offset on that no
-// consumer is given, and the first that one would be.
-func readBatches(w *wire, size int, from int64, aborted []abortedTransaction) (batches []lag.Batch, err error) {
+// consumer is given, and the first that one would be. It sets transactional if a batch that it read is.
+func readBatches(w *wire, size int, from int64, aborted []abortedTransaction, transactional *bool) (batches []lag.Batch, err error) {
 	defer func() { w.skip(size) }()
 	slices.SortFunc(aborted, func(a, b abortedTransaction) int { return cmp.Compare(a.first, b.first) })
 	aborting := map[int64]bool{}
@@ -61,6 +61,7 @@ func readBatches(w *wire, size int, from int64, aborted []abortedTransaction) (b
 			return nil, errCorruptBatch
 		}
 
+		*transactional = *transactional || h.transactional
 		for ; len(aborted) > 0 && aborted[0].first <= h.last; aborted = aborted[1:] {
 			aborting[aborted[0].producer] = true
 		}

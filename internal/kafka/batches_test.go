@@ -63,6 +63,7 @@ func allocatedBy(f func()) uint64 {
 func TestFetchFindsTheFirstRecordThatAConsumerIsGiven(t *testing.T) {
 	skipped := func(first, last int64) lag.Batch { return lag.Batch{First: first, Last: last} }
 	given := func(first, last int64) lag.Batch { return lag.Batch{First: first, Last: last, Deliverable: true} }
+	plainLogs := []string{"a commit inside a batch", "a batch that compaction emptied", "the format of Kafka 0.10"}
 	legacy := kmsg.MessageV1{Offset: 12, MessageSize: 22, Magic: 1}
 	for name, c := range map[string]struct {
 		log  kmsg.FetchResponseTopicPartition
@@ -89,7 +90,7 @@ func TestFetchFindsTheFirstRecordThatAConsumerIsGiven(t *testing.T) {
 		for _, version := range []int16{4, 5, 7, 10} {
 			answer, err := readFetch(bytes.NewReader(fetchResponse(version, c.log, c.log)), version, bothFrom(10))
 			require.NoError(t, err, name)
-			want := lag.FetchResult{FetchedBatches: lag.FetchedBatches{From: 10, Batches: c.want, Stable: 100, End: 100}}
+			want := lag.FetchResult{FetchedBatches: lag.FetchedBatches{From: 10, Batches: c.want, Stable: 100, End: 100, Transactional: !slices.Contains(plainLogs, name)}}
 			assert.Equal(t, map[lag.Partition]lag.FetchResult{first: want, second: want}, answer.partitions, name)
 		}
 	}

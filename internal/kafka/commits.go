@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/IBM/sarama"
@@ -17,6 +18,7 @@ import (
 type committed struct {
 	commits lag.Maybe[lag.Commits]
 	err     error
+	bytes   int
 }
 
 func (s *Session) readCommits(ctx context.Context, fraction float64, requests []*groupRequest) {
@@ -39,14 +41,28 @@ func (s *Session) readCommitsAt(ctx context.Context, fraction float64, address s
 	}
 }
 
-// readCommitsWith asks for as many groups at a time as the broker takes, which before Kafka 3.0 is one.
+// readCommitsWith asks for as many groups at a time as the broker takes, which before Kafka 3.0 is one, and as make
+// an answer that can be read.
 func (s *Session) readCommitsWith(ctx context.Context, to route, read func(*conn.Conn, []string) (map[string]committed, error), requests []*groupRequest) {
+	// The largest go last, so that they cannot use up the others' time.
+	slices.SortStableFunc(requests, func(a, b *groupRequest) int { return cmp.Compare(a.commitBytes, b.commitBytes) })
 	for size := groupsPerRequest; len(requests) > 0; {
-		chunk := requests[:min(len(requests), size)]
+		chunk := nextChunk(requests, size)
+		if q := chunk[0]; q.commitBytes >= largestAnswer*2/3 && !q.asShare {
+			q.takeCommits(s.readCommitsInParts(ctx, to, q.name))
+			requests = requests[1:]
+			continue
+		}
 		names := namesOf(chunk)
 		answers, err := ask(ctx, s, to, func(c *conn.Conn) (map[string]committed, error) { return read(c, names) })
 		if errors.Is(err, conn.ErrUnsupported) && len(chunk) > 1 {
 			size = 1
+			continue
+		}
+		if errors.Is(err, errTooLarge) && (len(chunk) > 1 || !chunk[0].asShare) {
+			for _, q := range chunk { // any of them may be to blame, until it has been read
+				q.commitBytes = max(q.commitBytes, largestAnswer/len(chunk))
+			}
 			continue
 		}
 		for _, q := range chunk {
@@ -63,7 +79,7 @@ func (s *Session) readCommitsWith(ctx context.Context, to route, read func(*conn
 // takeCommits keeps what an earlier request in this scrape read, if this one failed.
 func (q *groupRequest) takeCommits(answer committed) {
 	if answer.commits.IsKnown() {
-		q.Commits = answer.commits
+		q.Commits, q.commitBytes = answer.commits, answer.bytes
 	}
 	q.commitsErr = answer.err
 }
@@ -116,6 +132,7 @@ func committedOf(code sarama.KError, blocks map[string]map[int32]*sarama.OffsetF
 				answer.err = block.Err
 				commits.Set(topic, index, lag.Commit{Offset: lag.UnknownFor[int64](faultOf(block.Err, "", "").Reason)})
 			case block.Offset >= 0:
+				answer.bytes += bytesPerCommit + len(block.Metadata)
 				commits.Set(topic, index, lag.Commit{Offset: lag.Known(block.Offset)})
 			}
 		}

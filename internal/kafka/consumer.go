@@ -30,7 +30,7 @@ func describeConsumer(c *conn.Conn, names []string, topicNames map[lag.TopicID]s
 				assigned[cmp.Or(topic.TopicName, topicNames[lag.TopicID(topic.TopicID)])] = topic.Partitions
 			}
 			description.Members = append(description.Members, lag.Member{
-				Owner:    lag.Owner{ClientID: m.ClientID, ClientHost: m.ClientHost},
+				Owner:    ownerOf(m.ClientID, m.ClientHost),
 				Assigned: lag.Known(assigned), Subscribed: lag.Known(m.SubscribedTopicNames),
 			})
 		}

@@ -65,6 +65,11 @@ func (s *Session) describe(ctx context.Context, address string, requests []*grou
 func (s *Session) describeAs(ctx context.Context, to route, protocol lag.Protocol, requests []*groupRequest) {
 	names, l := namesOf(requests), s.layout()
 	answers, err := ask(ctx, s, to, func(c *conn.Conn) (map[string]described, error) { return describe(c, protocol, names, l) })
+	if half := len(requests) / 2; half > 0 && errors.Is(err, errTooLarge) {
+		s.describeAs(ctx, to, protocol, requests[:half])
+		s.describeAs(ctx, to, protocol, requests[half:])
+		return
+	}
 	for _, q := range requests {
 		answer, answered := answers[q.name]
 		if !answered {
@@ -79,6 +84,11 @@ func (s *Session) describeAs(ctx context.Context, to route, protocol lag.Protoco
 			q.notFound, q.Protocol, q.Description = false, protocol, lag.Known(answer.Description)
 		}
 	}
+}
+
+// ownerOf cuts what a client may fill with 32 KiB, and every output would repeat for each partition that it owns.
+func ownerOf(clientID, clientHost string) lag.Owner {
+	return lag.Owner{ClientID: lag.Text(clientID), ClientHost: lag.Text(clientHost)}
 }
 
 var wordBoundary = regexp.MustCompile(`([a-z])([A-Z])`)

@@ -15,6 +15,8 @@ import (
 // errOmitted stands for a group or partition that was asked about and is not in the answer.
 var errOmitted = errors.New("the broker left it out of its answer")
 
+var errTooLarge = errors.New("its answer is too large to read")
+
 func groupSubject(name string) string { return "group " + strconv.Quote(name) }
 func topicSubject(name string) string { return "topic " + strconv.Quote(name) }
 
@@ -41,6 +43,12 @@ func faultOf(err error, broker, subject string) lag.Fault {
 		fault.Reason, fault.Remedy = lag.NoCoordinator, "if this lasts, look for offline partitions of __consumer_offsets"
 	case slices.Contains(leaderCodes, code):
 		fault.Reason, fault.Remedy = lag.NoLeader, "if this lasts, look for offline partitions and the brokers that hold them"
+	case errors.Is(err, errTooLarge) && subject != "":
+		fault.Remedy = "look for huge metadata in its members' subscriptions, or leave it out with group_exclude"
+	case errors.Is(err, errTooLarge):
+		fault.Remedy = "grant this user Describe on fewer topics and groups, and give the others a receiver of their own"
+	case errors.Is(err, errIndescribable):
+		fault.Remedy = "raise or remove protocol_version"
 	case errors.Is(err, conn.ErrUnsupported):
 		fault.Subject, fault.Remedy = "", "raise or remove protocol_version; Kafka before 1.0 is not supported"
 	default:

@@ -18,6 +18,9 @@ const (
 	fetchBytes = 8 << 20 // asked for in one request, over all its partitions
 	// mostAborted bounds the one part of an answer that has to be held: 16 bytes for each aborted transaction.
 	mostAborted = 16 << 10
+	// Kafka 3.6 and 3.7 cancel a read of the remote tier after this long, and answer with no records and no error.
+	// Nothing else waits for it, since we ask for a minimum of no bytes.
+	fetchWait = 2 * time.Second
 )
 
 type fetchAnswer struct {
@@ -27,13 +30,13 @@ type fetchAnswer struct {
 
 // Fetch sends a leader one request for batch headers. A partition that the answer leaves out may be asked for again.
 // It sends nothing, and reports so, while the leader's fetch quota throttles us.
-func (s *Session) Fetch(ctx context.Context, leader lag.Leader, fetches []lag.Fetch) (results map[lag.Partition]lag.FetchResult, sent bool) {
-	n := s.client.node(leader.Address)
+func (s *Session) Fetch(ctx context.Context, leader string, fetches []lag.Fetch) (results map[lag.Partition]lag.FetchResult, sent bool) {
+	n := s.client.node(leader)
 	if time.Now().Before(n.fetchAfter) {
 		return nil, false
 	}
 	fetches = slices.Clone(fetches) // the question may outlive this call
-	answer, err := ask(ctx, s, route{leader.Address, commitsLane}, func(c *conn.Conn) (fetchAnswer, error) { return fetchBatches(c, fetches) })
+	answer, err := ask(ctx, s, route{leader, commitsLane}, func(c *conn.Conn) (fetchAnswer, error) { return fetchBatches(c, fetches) })
 	if answer.throttle > 0 {
 		// The broker mutes the connection meanwhile, which would hold up questions that the fetch quota does not cover.
 		n.fetchAfter = time.Now().Add(answer.throttle)
@@ -43,6 +46,9 @@ func (s *Session) Fetch(ctx context.Context, leader lag.Leader, fetches []lag.Fe
 	for _, f := range fetches {
 		switch got, answered := answer.partitions[f.Partition]; {
 		case errors.Is(err, conn.ErrUnsupported), errors.Is(got.Err, sarama.ErrOffsetOutOfRange): // retention was quicker
+			results[f.Partition] = lag.FetchResult{Unavailable: true}
+		case errors.Is(got.Err, sarama.ErrTopicAuthorizationFailed):
+			s.client.rights.revoke(f.Topic, kmsg.ACLOperationRead)
 			results[f.Partition] = lag.FetchResult{Unavailable: true}
 		case err != nil:
 			results[f.Partition] = lag.FetchResult{Err: err}
@@ -75,6 +81,7 @@ func fetchRequest(version int16, fetches []lag.Fetch) *kmsg.FetchRequest {
 	const readCommitted, noSession = 1, -1
 	request := kmsg.NewPtrFetchRequest()
 	request.Version, request.IsolationLevel, request.SessionEpoch, request.MaxBytes = version, readCommitted, noSession, fetchBytes
+	request.MinBytes, request.MaxWaitMillis = 0, int32(fetchWait.Milliseconds())
 	for _, f := range fetches {
 		at := slices.IndexFunc(request.Topics, func(t kmsg.FetchRequestTopic) bool { return t.Topic == f.Topic })
 		if at < 0 {
@@ -136,6 +143,6 @@ func readPartition(w *wire, version int16, from int64) lag.FetchResult {
 		w.skip(size)
 		return got
 	}
-	got.Batches, got.Err = readBatches(w, size, from, aborted)
+	got.Batches, got.Err = readBatches(w, size, from, aborted, &got.Transactional)
 	return got
 }

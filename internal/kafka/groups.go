@@ -24,6 +24,7 @@ type groupRequest struct {
 	notFound    bool // under any protocol
 	asShare     bool // its commits are read as a share group's
 	retried     bool
+	commitBytes int // of an answer that its commits took, or are likely to
 
 	locateErr, describeErr, commitsErr error
 	commitsAsked, commitsAnswered      time.Duration // on the monotonic clock
@@ -44,7 +45,7 @@ func where(requests []*groupRequest, keep func(*groupRequest) bool) []*groupRequ
 }
 
 // Groups asks the coordinators for the members and commits of the named groups.
-// Without ListGroups before it, it has to look for their coordinators.
+// Without ListGroups before it, it has to look for their coordinators. A group that we may not describe is no fault.
 func (s *Session) Groups(ctx context.Context, names []string) map[string]lag.Group {
 	early := s.prefetched.waitForGroups()
 	requests := make([]*groupRequest, len(names))
@@ -53,7 +54,7 @@ func (s *Session) Groups(ctx context.Context, names []string) map[string]lag.Gro
 		group, listed := s.listed[name]
 		q := early[name]
 		if q == nil || q.coordinator != group.coordinator || group.protocol != "" && q.Protocol != group.protocol {
-			q = group.request(name)
+			q = s.newRequest(name, group)
 			unasked = append(unasked, q)
 		}
 		requests[i], q.listed = q, listed
@@ -78,7 +79,12 @@ func (s *Session) Groups(ctx context.Context, names []string) map[string]lag.Gro
 
 	groups := make(map[string]lag.Group, len(requests))
 	for _, q := range requests {
-		q.conclude()
+		if q.conclude(); q.Denied {
+			s.client.deniedGroups[q.name], groups[q.name] = s.client.deniedGroups[q.name].renewed(s.scrape), q.Group
+			continue
+		}
+		delete(s.client.deniedGroups, q.name)
+		s.commitBytes[q.name] = q.commitBytes
 		for _, err := range q.errors() {
 			reason := s.record(faultOf(err, q.coordinator, groupSubject(q.name)))
 			q.Description, q.Commits = q.Description.Because(reason), q.Commits.Because(reason)
@@ -125,7 +131,7 @@ func (q *groupRequest) conclude() {
 	commits, read := q.Commits.Get()
 	switch {
 	case errors.Is(errors.Join(q.errors()...), sarama.ErrGroupAuthorizationFailed):
-		q.Group = lag.Group{Denied: true}
+		q.Group = lag.Group{Denied: true, Description: lag.UnknownFor[lag.Description](lag.Authorization), Commits: lag.UnknownFor[lag.Commits](lag.Authorization)}
 	case !read:
 	case q.notFound && !q.listed && len(commits) == 0:
 		q.Missing = true

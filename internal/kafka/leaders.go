@@ -15,7 +15,7 @@ import (
 type failures = map[lag.Partition]error
 
 // A leaderWork asks one leader about its partitions. It runs beside the other leaders' work.
-type leaderWork = func(ctx context.Context, leader lag.Leader, partitions []lag.Partition) failures
+type leaderWork = func(ctx context.Context, leader string, partitions []lag.Partition) failures
 
 // OnLeaders runs work for each leader of the partitions, side by side, and once more for the partitions that failed
 // because their leader may have moved. What still fails is a fault.
@@ -62,7 +62,7 @@ func (s *Session) tryLeaders(ctx context.Context, fraction float64, partitions [
 	sideBySide(partitions, s.leaderOf, func(address string, partitions []lag.Partition) {
 		own := failures{}
 		if address != "" {
-			own = work(ctx, lag.Leader{Address: address}, partitions)
+			own = work(ctx, address, partitions)
 		} else {
 			for _, p := range partitions {
 				own[p] = sarama.ErrLeaderNotAvailable

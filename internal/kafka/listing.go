@@ -22,8 +22,8 @@ type listedGroup struct {
 	protocol    lag.Protocol // empty if the broker is too old to say
 }
 
-func (g listedGroup) request(name string) *groupRequest {
-	return &groupRequest{Group: lag.Group{Protocol: g.protocol}, name: name, coordinator: g.coordinator}
+func (s *Session) newRequest(name string, g listedGroup) *groupRequest {
+	return &groupRequest{Group: lag.Group{Protocol: g.protocol}, name: name, coordinator: g.coordinator, commitBytes: s.client.commitBytes[name]}
 }
 
 // A brokerListing is one broker's answer to ListGroups.
@@ -32,7 +32,7 @@ type brokerListing struct {
 	err      error
 }
 
-// ListGroups asks every broker for its groups.
+// ListGroups asks every broker for its groups. It leaves out those that we were lately refused.
 func (s *Session) ListGroups(ctx context.Context) lag.Listing {
 	s.listed = map[string]listedGroup{}
 	listing := lag.Listing{Complete: true}
@@ -68,7 +68,10 @@ func (s *Session) ListGroups(ctx context.Context) lag.Listing {
 		}
 		listing.Answered, listing.Complete = listing.Answered || err == nil, listing.Complete && err == nil
 	}
-	listing.Groups = slices.Sorted(maps.Keys(s.listed))
+	// With Describe on the cluster, a broker also lists the groups that we may not describe.
+	denied := s.client.deniedGroups
+	maps.DeleteFunc(denied, func(name string, d denial) bool { return s.scrape-d.last > latestRetry })
+	listing.Groups = slices.DeleteFunc(slices.Sorted(maps.Keys(s.listed)), func(name string) bool { return denied[name].stands(s.scrape, latestRetry) })
 	return listing
 }
 

@@ -16,15 +16,11 @@ import (
 var lookupLanes = [lag.LookupsAtOnce]conn.Lane{commitsLane, listLane, conn.Lane(lag.Classic)}
 
 // Lookup sends a leader requests for offsets by timestamp, side by side, and answers in the same order.
-func (s *Session) Lookup(ctx context.Context, leader lag.Leader, requests []lag.LookupRequest) []lag.LookupResponse {
+func (s *Session) Lookup(ctx context.Context, leader string, requests []lag.LookupRequest) []lag.LookupResponse {
 	responses := make([]lag.LookupResponse, len(requests))
 	var wg sync.WaitGroup
 	for i, request := range requests {
-		to := route{leader.Address, lookupLanes[i]}
-		if leader.Prefetch {
-			to.lane = earlyLane
-		}
-		wg.Go(func() { responses[i] = s.lookup(ctx, to, request) })
+		wg.Go(func() { responses[i] = s.lookup(ctx, route{leader, lookupLanes[i]}, request) })
 	}
 	wg.Wait()
 	return responses
@@ -45,8 +41,16 @@ func (s *Session) lookup(ctx context.Context, to route, request lag.LookupReques
 	for i, answer := range answers {
 		cannotSearch := errors.Is(answer.err, sarama.ErrUnsupportedForMessageFormat) || errors.Is(answer.err, sarama.ErrUnsupportedVersion) ||
 			request.Lookups[i].Newest && errors.Is(answer.err, sarama.ErrInvalidRequest)
-		if !cannotSearch {
-			response.Results[i] = lag.LookupResult{Hit: lag.KnownIf(answer.Hit, answer.err == nil && answer.Offset >= 0), Err: answer.err}
+		if cannotSearch {
+			continue
+		}
+		rejected := errors.Is(answer.err, sarama.ErrUnknown) // which is what a full queue of remote reads comes back as
+		if rejected {
+			s.client.tiering.set(request.Partitions[i].Topic, true, s.scrape)
+		}
+		response.Results[i] = lag.LookupResult{
+			Hit: lag.KnownIf(answer.Hit, answer.err == nil && answer.Offset >= 0), Err: answer.err,
+			Busy: rejected || answer.err != nil && faultOf(answer.err, "", "").Reason == lag.Timeout,
 		}
 	}
 	return response

@@ -13,12 +13,11 @@ const (
 	listLane     conn.Lane = "list"     // and then log starts
 	commitsLane  conn.Lane = "commits"  // and then log ends, lookups and fetches
 	sharesLane   conn.Lane = "shares"
-	earlyLane    conn.Lane = "early lookups"
 	// Each group protocol has one more, under its own name, for descriptions.
 )
 
 // lastingLanes stay open while idle. The others are needed only where some group, or the preferred broker, happens to be.
-var lastingLanes = []conn.Lane{listLane, commitsLane, earlyLane, conn.Lane(lag.Classic)}
+var lastingLanes = []conn.Lane{listLane, commitsLane, conn.Lane(lag.Classic)}
 
 // A node is what is remembered of one broker address.
 type node struct {

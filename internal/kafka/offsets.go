@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -26,12 +27,12 @@ func (s *Session) Offsets(ctx context.Context, topics map[string]lag.Topic) map[
 			partitions = append(partitions, lag.Partition{Topic: name, Index: int32(i)})
 		}
 	}
-	reasons := s.onLeaders(ctx, 2.0/3, partitions, func(ctx context.Context, leader lag.Leader, partitions []lag.Partition) failures {
-		failed, address := failures{}, leader.Address
+	reasons := s.onLeaders(ctx, 2.0/3, partitions, func(ctx context.Context, address string, partitions []lag.Partition) failures {
+		failed := failures{}
 		for chunk := range slices.Chunk(partitions, offsetsPerRequest) {
 			waitForStarts := async(s, func() []offset { return s.starts(ctx, address, chunk) })
 			asked := s.client.clock()
-			ends := s.listOffsets(ctx, route{address, commitsLane}, chunk, slices.Repeat([]int64{sarama.OffsetNewest}, len(chunk)))
+			ends := s.ends(ctx, address, chunk)
 			answered, starts := s.client.clock(), waitForStarts()
 			for i, p := range chunk {
 				switch start, end := starts[i], ends[i]; {
@@ -55,6 +56,37 @@ func (s *Session) Offsets(ctx context.Context, topics map[string]lag.Topic) map[
 		results[p.Topic][p.Index] = lag.UnknownFor[lag.Offsets](reason)
 	}
 	return results
+}
+
+// Ends reads the ends of partitions between two scrapes, from the leaders that the last one found. It leaves out
+// those that fail, and tells no fault: the next scrape will.
+func (c *Client) Ends(ctx context.Context, timeout time.Duration, partitions []lag.Partition) map[lag.Partition]lag.Offsets {
+	s := c.newSession(timeout)
+	if s.layout() == nil {
+		return nil
+	}
+	var mu sync.Mutex
+	ends := make(map[lag.Partition]lag.Offsets, len(partitions))
+	s.tryLeaders(ctx, 1, partitions, func(ctx context.Context, address string, partitions []lag.Partition) failures {
+		for chunk := range slices.Chunk(partitions, offsetsPerRequest) {
+			asked := c.clock().Monotonic
+			answers := s.ends(ctx, address, chunk)
+			answered := c.clock()
+			mu.Lock()
+			for i, end := range answers {
+				if end.err == nil && end.Offset >= 0 {
+					ends[chunk[i]] = lag.Offsets{End: end.Offset, Asked: asked, Answered: answered}
+				}
+			}
+			mu.Unlock()
+		}
+		return nil
+	})
+	return ends
+}
+
+func (s *Session) ends(ctx context.Context, address string, partitions []lag.Partition) []offset {
+	return s.listOffsets(ctx, route{address, commitsLane}, partitions, slices.Repeat([]int64{sarama.OffsetNewest}, len(partitions)))
 }
 
 func (s *Session) starts(ctx context.Context, address string, partitions []lag.Partition) []offset {

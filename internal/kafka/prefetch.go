@@ -3,9 +3,6 @@ package kafka
 import (
 	"context"
 	"slices"
-	"sync"
-
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 // prefetched holds the questions that go out beside Metadata, to where the last scrape found their answers. Round trips in a row are what
@@ -17,20 +14,17 @@ type prefetched struct {
 	requests []func() []*groupRequest
 }
 
-// Prefetch starts to ask about the groups that this scrape will probably need, and starts work on the brokers that last
-// led the partitions. It returns a function that waits for that work, whose failures are no faults. It saves time only
+// Prefetch starts to ask about the groups that this scrape will probably need, and does not wait. It saves time only
 // if it comes before Topics, and does nothing unless the last scrape reached the cluster.
-func (s *Session) Prefetch(ctx context.Context, groups []string, partitions []lag.Partition, work leaderWork) (wait func()) {
-	var working sync.WaitGroup
+func (s *Session) Prefetch(ctx context.Context, groups []string) {
 	if s.client.listed == nil {
-		return working.Wait
+		return
 	}
 	all := make([]*groupRequest, len(groups))
 	for i, name := range groups {
-		all[i] = s.client.listed[name].request(name)
+		all[i] = s.newRequest(name, s.client.listed[name])
 	}
 	requests := groupBy(all, coordinatorOf)
-	led := groupBy(partitions, s.leaderOf)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -43,14 +37,7 @@ func (s *Session) Prefetch(ctx context.Context, groups []string, partitions []la
 			return requests[address]
 		}))
 		s.prefetched.listings[address] = async(s, func() brokerListing { return s.listOn(ctx, address) })
-		working.Go(func() {
-			ctx, cancel := s.phase(ctx, 1.0/3)
-			defer cancel()
-			work(ctx, lag.Leader{Address: address, Prefetch: true}, led[address])
-		})
 	}
-	s.background.Go(working.Wait)
-	return working.Wait
 }
 
 // keepOnly stops waiting for the other brokers.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -25,45 +26,54 @@ const configsPerRequest = 5000
 
 // A retention is what was last read of a topic's configs.
 type retention struct {
+	lag.Retention
 	topic  lag.TopicID
-	keep   lag.Maybe[time.Duration] // if it deletes by time alone
+	tiered bool
 	readAt time.Time
 }
 
-// Retention starts to read retention.ms of the topics that delete by time alone, and returns a function that waits for
-// it. It asks only where Metadata says that we hold the DescribeConfigs right, and lacking that right is no fault.
-func (s *Session) Retention(ctx context.Context, topics map[string]lag.Topic) func() map[string]time.Duration {
+// Retention starts to read when the topics delete their records, and returns a function that waits for it. It leaves
+// out those that delete nothing, and those on which we lack the DescribeConfigs right, which is no fault.
+// Sizes come from the second scrape that finds retention.bytes on.
+func (s *Session) Retention(ctx context.Context, topics map[string]lag.Topic) func() map[string]lag.Retention {
 	known, l := map[string]retention{}, s.layout()
-	var unread, read []string
+	var unread, read, sized []string
 	for name, topic := range topics {
-		switch r, wasRead := s.client.retentions[name]; {
-		case !l.topics[name].configurable:
-		case wasRead && !topic.ID.Replaces(r.topic):
-			known[name], read = r, append(read, name)
-		default:
+		r, wasRead := s.client.retentions[name]
+		if !wasRead || topic.ID.Replaces(r.topic) {
 			unread = append(unread, name)
+			continue
+		}
+		known[name], read = r, append(read, name)
+		if r.Bytes.IsKnown() && !r.tiered { // the limit counts the remote tier too, whose size no request tells
+			sized = append(sized, name)
 		}
 	}
 	slices.SortStableFunc(read, func(a, b string) int { return known[a].readAt.Compare(known[b].readAt) })
 	unread = append(unread, read[:min(len(read), max(retentionTopics, len(read)/retentionScrapes+1))]...)
 	s.client.retentions = known
 
-	return async(s, func() map[string]time.Duration {
+	waitForSizes := async(s, func() map[string][]lag.Maybe[int64] { return s.sizes(ctx, sized) })
+	return async(s, func() map[string]lag.Retention {
 		for _, name := range unread {
 			delete(known, name)
 		}
-		for _, topic := range s.describeConfigs(ctx, unread) {
-			if topic.ErrorCode == 0 {
-				known[topic.Name] = retention{l.topics[topic.Name].ID, timedRetention(topic.Configs), time.Now()}
+		for _, topic := range s.describeConfigs(ctx, s.allowed(ctx, unread, kmsg.ACLOperationDescribeConfigs, latestRetry)) {
+			switch sarama.KError(topic.ErrorCode) {
+			case sarama.ErrNoError:
+				known[topic.Name] = retentionOf(l.topics[topic.Name].ID, topic.Configs)
+				s.client.tiering.set(topic.Name, known[topic.Name].tiered, s.scrape)
+			case sarama.ErrTopicAuthorizationFailed:
+				s.client.rights.revoke(topic.Name, kmsg.ACLOperationDescribeConfigs)
 			}
 		}
-		timed := map[string]time.Duration{}
+		deleting, sizes := map[string]lag.Retention{}, waitForSizes()
 		for name, r := range known {
-			if keep, ok := r.keep.Get(); ok {
-				timed[name] = keep
+			if r.Time.IsKnown() || r.Bytes.IsKnown() {
+				deleting[name] = lag.Retention{Time: r.Time, Bytes: r.Bytes, Sizes: sizes[name]}
 			}
 		}
-		return timed
+		return deleting
 	})
 }
 
@@ -71,7 +81,7 @@ func (s *Session) describeConfigs(ctx context.Context, topics []string) (all []*
 	var resources []*sarama.ConfigResource
 	for _, name := range topics {
 		resources = append(resources, &sarama.ConfigResource{
-			Type: sarama.TopicResource, Name: name, ConfigNames: []string{"cleanup.policy", "retention.bytes", "retention.ms"},
+			Type: sarama.TopicResource, Name: name, ConfigNames: []string{"cleanup.policy", "remote.storage.enable", "retention.bytes", "retention.ms"},
 		})
 	}
 	ctx, cancel := s.phase(ctx, 1)
@@ -96,16 +106,17 @@ func (s *Session) describeConfigs(ctx context.Context, topics []string) (all []*
 	return all
 }
 
-func timedRetention(configs []*sarama.ConfigEntry) (timed lag.Maybe[time.Duration]) {
+func retentionOf(topic lag.TopicID, configs []*sarama.ConfigEntry) retention {
 	values := map[string]string{}
 	for _, entry := range configs {
 		values[entry.Name] = entry.Value
 	}
-	size, _ := strconv.ParseInt(values["retention.bytes"], 10, 64)
-	keep, err := strconv.ParseInt(values["retention.ms"], 10, 64)
-	forever := keep < 0 || keep > math.MaxInt64/int64(time.Millisecond)
-	if err != nil || forever || size >= 0 || values["cleanup.policy"] != "delete" {
-		return timed
+	r := retention{topic: topic, tiered: values["remote.storage.enable"] == "true", readAt: time.Now()}
+	if strings.Contains(values["cleanup.policy"], "delete") {
+		size, err := strconv.ParseInt(values["retention.bytes"], 10, 64)
+		r.Bytes = lag.KnownIf(size, err == nil && size >= 0)
+		keep, err := strconv.ParseInt(values["retention.ms"], 10, 64)
+		r.Time = lag.KnownIf(time.Duration(keep)*time.Millisecond, err == nil && keep >= 0 && keep <= math.MaxInt64/int64(time.Millisecond))
 	}
-	return lag.Known(time.Duration(keep) * time.Millisecond)
+	return r
 }

@@ -15,6 +15,7 @@ import (
 // the time that is left, so a broker that hangs cannot use up what the others need.
 type Session struct {
 	client   *Client
+	scrape   int // counted from 1
 	timeout  time.Duration
 	deadline time.Time
 
@@ -23,6 +24,8 @@ type Session struct {
 
 	listed       map[string]listedGroup
 	coordinators map[string]string
+	commitBytes  map[string]int
+	clusterIDs   func() map[string]string // waits for what the configured brokers say, if they were asked
 
 	mu     sync.Mutex
 	down   map[string]lag.Fault // brokers that are not asked again in this scrape
@@ -37,8 +40,14 @@ type faultKey struct {
 
 // Begin starts a scrape that will have its last answer shortly before the timeout.
 func (c *Client) Begin(timeout time.Duration) *Session {
+	c.scrapes++
+	return c.newSession(timeout)
+}
+
+func (c *Client) newSession(timeout time.Duration) *Session {
 	return &Session{
 		client:   c,
+		scrape:   c.scrapes,
 		timeout:  timeout,
 		deadline: time.Now().Add(timeout * 9 / 10),
 		down:     map[string]lag.Fault{},
@@ -46,6 +55,7 @@ func (c *Client) Begin(timeout time.Duration) *Session {
 		faults:   map[faultKey]lag.Fault{},
 
 		coordinators: map[string]string{},
+		commitBytes:  map[string]int{},
 	}
 }
 
@@ -57,8 +67,9 @@ func (s *Session) End() []lag.Fault {
 		n.CloseUnused(lastingLanes)
 	}
 	if s.client.listed = s.listed; s.listed != nil {
-		s.client.coordinators = s.coordinators
+		s.client.coordinators, s.client.commitBytes = s.coordinators, s.commitBytes
 	}
+	s.settleIdentity()
 	return slices.SortedFunc(maps.Values(s.faults), func(a, b lag.Fault) int {
 		return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Broker, b.Broker), cmp.Compare(a.Reason, b.Reason))
 	})

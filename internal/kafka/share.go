@@ -23,7 +23,7 @@ func describeShare(c *conn.Conn, names []string) (map[string]described, error) {
 				assigned[topic.Topic] = topic.Partitions
 			}
 			description.Members = append(description.Members, lag.Member{
-				Owner:    lag.Owner{ClientID: m.ClientID, ClientHost: m.ClientHost},
+				Owner:    ownerOf(m.ClientID, m.ClientHost),
 				Assigned: lag.Known(assigned), Subscribed: lag.Known(m.SubscribedTopicNames),
 			})
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -14,6 +15,8 @@ import (
 
 // A layout is one answer to Metadata. It never changes.
 type layout struct {
+	cluster    string // its id
+	source     string // the address that answered
 	brokers    []string
 	topics     map[string]topicLayout
 	topicNames map[lag.TopicID]string
@@ -21,13 +24,15 @@ type layout struct {
 
 type topicLayout struct {
 	lag.Topic
-	leaders      []string // by partition; empty where there is none
-	configurable bool     // we hold the DescribeConfigs right
+	leaders []string // by partition; empty where there is none
 }
 
 // Topics asks for every topic that we may describe. Each listed topic that is not among them is a fault.
 // If the answer is unknown, no broker could be read, and the session is of no further use.
 func (s *Session) Topics(ctx context.Context, listed []string) lag.Maybe[map[string]lag.Topic] {
+	if s.scrape%identityScrapes == 0 || s.layout() == nil && s.client.identity.id == "" && len(s.client.settings.Brokers) > 1 {
+		s.askClusterIDs(ctx)
+	}
 	if faults := s.readLayout(ctx, 0.6); faults != nil {
 		for _, f := range faults {
 			s.record(f)
@@ -47,35 +52,52 @@ func (s *Session) Topics(ctx context.Context, listed []string) lag.Maybe[map[str
 }
 
 func (s *Session) readLayout(ctx context.Context, fraction float64) []lag.Fault {
-	ctx, cancel := s.phase(ctx, fraction)
+	phase, cancel := s.phase(ctx, fraction)
 	defer cancel()
-	l, faults := askAny(ctx, s, func(c *conn.Conn) (*layout, error) {
-		response, err := fetchMetadata(c, nil)
+	var stranger atomic.Bool
+	identity := s.client.identity // a copy, since a question may outlive the scrape
+	l, faults := askAny(phase, s, func(c *conn.Conn) (*layout, error) {
+		response, err := fetchMetadata(c, sarama.MetadataRequest{})
 		if err != nil {
 			return nil, err
 		}
-		return layoutOf(response)
+		l, err := layoutOf(response, c.Broker.Addr())
+		if err == nil && !identity.admits(l.cluster) {
+			stranger.Store(true)
+			return nil, identity.fault(l.source, l.cluster)
+		}
+		return l, err
 	})
-	if faults == nil {
-		s.client.layout.Store(l)
-		s.client.keepOnly(append(slices.Clone(l.brokers), s.client.preferredBroker()))
+	if stranger.Load() {
+		s.askClusterIDs(ctx)
 	}
-	return faults
+	if faults != nil {
+		return faults
+	}
+	if identity.id == "" && l.cluster != "" && !s.adopt(l) {
+		s.client.prefer("")
+		return []lag.Fault{s.client.identity.fault(l.source, l.cluster)}
+	}
+	s.client.layout.Store(l)
+	s.client.keepOnly(append(slices.Clone(l.brokers), s.client.preferredBroker()))
+	return nil
 }
 
-func fetchMetadata(c *conn.Conn, topics []string) (*sarama.MetadataResponse, error) {
-	version, err := c.Version(kmsg.Metadata, 4, 11) // below 4, naming a topic can create it
-	if err != nil {
+func fetchMetadata(c *conn.Conn, request sarama.MetadataRequest) (_ *sarama.MetadataResponse, err error) {
+	if request.Version, err = c.Version(kmsg.Metadata, 4, 11); err != nil { // below 4, naming a topic can create it
 		return nil, err
 	}
-	return c.Broker.GetMetadata(&sarama.MetadataRequest{Version: version, Topics: topics, IncludeTopicAuthorizedOperations: true})
+	return c.Broker.GetMetadata(&request)
 }
 
-func layoutOf(response *sarama.MetadataResponse) (*layout, error) {
+func layoutOf(response *sarama.MetadataResponse, source string) (*layout, error) {
 	if len(response.Brokers) == 0 { // a broker that has just started, and has not yet heard of any topic either
 		return nil, errors.New("its Metadata names no brokers")
 	}
-	l := &layout{topics: make(map[string]topicLayout, len(response.Topics)), topicNames: map[lag.TopicID]string{}}
+	l := &layout{source: source, topics: make(map[string]topicLayout, len(response.Topics)), topicNames: map[lag.TopicID]string{}}
+	if response.ClusterID != nil {
+		l.cluster = *response.ClusterID
+	}
 	addresses := map[int32]string{}
 	for _, b := range response.Brokers {
 		addresses[b.ID()] = b.Addr()
@@ -88,12 +110,7 @@ func layoutOf(response *sarama.MetadataResponse) (*layout, error) {
 		if t.Err == sarama.ErrUnknownTopicOrPartition || t.Err == sarama.ErrTopicAuthorizationFailed {
 			continue
 		}
-		may := func(operation kmsg.ACLOperation) bool { return t.TopicAuthorizedOperations&(1<<operation) != 0 }
-		topic := topicLayout{
-			Topic:        lag.Topic{ID: lag.TopicID(t.Uuid), Partitions: len(t.Partitions), Readable: may(kmsg.ACLOperationRead)},
-			leaders:      make([]string, len(t.Partitions)),
-			configurable: may(kmsg.ACLOperationDescribeConfigs),
-		}
+		topic := topicLayout{lag.Topic{ID: lag.TopicID(t.Uuid), Partitions: len(t.Partitions)}, make([]string, len(t.Partitions))}
 		for _, p := range t.Partitions {
 			if p.ID >= 0 && int(p.ID) < len(topic.leaders) {
 				topic.leaders[p.ID] = addresses[p.Leader]
@@ -111,7 +128,9 @@ func (s *Session) explainAbsent(ctx context.Context, names []string) {
 	}
 	ctx, cancel := s.phase(ctx, 0.2)
 	defer cancel()
-	response, faults := askAny(ctx, s, func(c *conn.Conn) (*sarama.MetadataResponse, error) { return fetchMetadata(c, names) })
+	response, faults := askAny(ctx, s, func(c *conn.Conn) (*sarama.MetadataResponse, error) {
+		return fetchMetadata(c, sarama.MetadataRequest{Topics: names})
+	})
 	for _, name := range names {
 		fault := faultOf(sarama.ErrUnknownTopicOrPartition, "", topicSubject(name))
 		if faults != nil {

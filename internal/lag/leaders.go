@@ -2,12 +2,6 @@ package lag
 
 import "time"
 
-// A Leader is a broker that can be sent timestamp lookups and fetches.
-type Leader struct {
-	Address  string
-	Prefetch bool // the scrape's other questions are still under way, so it takes one request at a time
-}
-
 // LookupsAtOnce is how many requests for lookups a leader can be sent side by side.
 const LookupsAtOnce = 3
 
@@ -30,8 +24,9 @@ type LookupResponse struct {
 
 // A LookupResult with neither a hit nor an error is the broker's "none".
 type LookupResult struct {
-	Hit Maybe[Hit]
-	Err error
+	Hit  Maybe[Hit]
+	Err  error
+	Busy bool // the error may be that the broker cannot keep up
 }
 
 // A Fetch asks for up to Limit bytes of one partition.

@@ -13,6 +13,8 @@ type Log struct {
 
 	previousStart int64
 	scans         map[int64]*markerScan
+
+	sampled, transactional bool // what fetches have shown
 }
 
 // Update takes in the offsets of one scrape, and forgets the partitions that are no longer among them.

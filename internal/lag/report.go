@@ -8,6 +8,7 @@ import (
 // A Report is everything that one scrape found. It does not change once the scrape has ended.
 type Report struct {
 	Up         bool
+	ClusterID  string // empty until a broker has given one
 	Groups     []GroupReport
 	Topics     []TopicReport
 	Faults     []Fault
@@ -26,6 +27,8 @@ type GroupReport struct {
 	Members    Maybe[int64]
 	RestoreLag Maybe[int64]
 	Topics     []GroupTopic
+
+	CommitsUnknown bool // so it may have more topics than these
 
 	DesiredReplicas Maybe[int64]
 	ScalingLimit    Maybe[ScalingLimit] // only when more replicas would not help
@@ -48,7 +51,8 @@ type GroupTopic struct {
 
 	ConsumeRate       Maybe[float64] // records a second
 	CatchUpTime       Maybe[time.Duration]
-	RetentionHeadroom Maybe[time.Duration]
+	RetentionHeadroom Maybe[time.Duration] // the Expiry's time, if all of the topic's limits can be measured
+	Expiry            Maybe[Expiry]        // the nearest of those that can
 }
 
 // A PartitionLag is one group's progress on one partition.

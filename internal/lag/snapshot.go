@@ -15,7 +15,6 @@ type TopicID [16]byte
 type Topic struct {
 	ID         TopicID
 	Partitions int
-	Readable   bool // we hold the Read right
 }
 
 // A Listing is the brokers' answer to "which groups are there?".
@@ -108,11 +107,4 @@ type Lookup struct {
 type Hit struct {
 	Offset int64
 	At     int64 // Unix milliseconds
-}
-
-// An EarlyHit is the record that a lookup found before the end of its partition was read.
-type EarlyHit struct {
-	Partition Partition
-	Lookup    Lookup
-	Hit       Hit
 }

@@ -8,6 +8,8 @@ type FetchedBatches struct {
 	Batches []Batch
 	Stable  int64 // the last stable offset
 	End     int64
+
+	Transactional bool // one of the batches was written in a transaction
 }
 
 // A Batch is a run of offsets.
@@ -76,8 +78,13 @@ func (l *Log) NextFetch() (offset int64, ok bool) {
 	return offset, ok
 }
 
+// ShowsNoTransactions reports whether batches of the log have been fetched, and none had to do with a transaction.
+func (l *Log) ShowsNoTransactions() bool { return l.sampled && !l.transactional }
+
 // Learn moves on every search that the batches cover. The first batch comes whole, also what lies before From.
 func (l *Log) Learn(s FetchedBatches) {
+	l.sampled = l.sampled || len(s.Batches) > 0
+	l.transactional = l.transactional || s.Transactional || s.Stable < s.End
 	from := s.From
 	if len(s.Batches) > 0 {
 		from = min(from, s.Batches[0].First)

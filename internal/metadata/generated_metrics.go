@@ -1011,7 +1011,7 @@ type metricKafkaConsumerGroupRetentionHeadroom struct {
 // init fills kafka.consumer_group.retention_headroom metric with initial data.
 func (m *metricKafkaConsumerGroupRetentionHeadroom) init() {
 	m.data.SetName("kafka.consumer_group.retention_headroom")
-	m.data.SetDescription("retention.ms minus the largest time lag, only on topics that delete by time alone. Needs the DescribeConfigs right.")
+	m.data.SetDescription("Time until retention, by timestamps or by size, reaches the oldest unread record. Needs the DescribeConfigs right, and with retention.bytes also Describe on the cluster.")
 	m.data.SetUnit("s")
 	m.data.SetEmptyGauge()
 	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
@@ -1658,7 +1658,7 @@ type metricKafkaLagUp struct {
 // init fills kafka.lag.up metric with initial data.
 func (m *metricKafkaLagUp) init() {
 	m.data.SetName("kafka.lag.up")
-	m.data.SetDescription("1 if a broker answered Metadata in this scrape, else 0.")
+	m.data.SetDescription("1 if a broker listed its groups or gave an offset in this scrape, else 0.")
 	m.data.SetUnit("")
 	m.data.SetEmptyGauge()
 	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)

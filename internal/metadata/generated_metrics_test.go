@@ -514,7 +514,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["kafka.consumer_group.retention_headroom"] = true
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
-					assert.Equal(t, "retention.ms minus the largest time lag, only on topics that delete by time alone. Needs the DescribeConfigs right.", mi.Description())
+					assert.Equal(t, "Time until retention, by timestamps or by size, reaches the oldest unread record. Needs the DescribeConfigs right, and with retention.bytes also Describe on the cluster.", mi.Description())
 					assert.Equal(t, "s", mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
@@ -759,7 +759,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["kafka.lag.up"] = true
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
-					assert.Equal(t, "1 if a broker answered Metadata in this scrape, else 0.", mi.Description())
+					assert.Equal(t, "1 if a broker listed its groups or gave an offset in this scrape, else 0.", mi.Description())
 					assert.Empty(t, mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())

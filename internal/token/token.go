@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/aws/aws-msk-iam-sasl-signer-go/signer"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 )
@@ -58,22 +57,6 @@ func FromEndpoint(client *clientcredentials.Config) Source {
 		last.Store(token)
 		return token, err
 	})
-}
-
-// MSK signs tokens for Amazon MSK. With no profile and no role, it uses the AWS SDK's default credentials.
-type MSK struct{ Region, Profile, RoleARN, SessionName string }
-
-// Next is a Source.
-func (m MSK) Next(ctx context.Context) (token string, err error) {
-	switch {
-	case m.RoleARN != "":
-		token, _, err = signer.GenerateAuthTokenFromRole(ctx, m.Region, m.RoleARN, m.SessionName)
-	case m.Profile != "":
-		token, _, err = signer.GenerateAuthTokenFromProfile(ctx, m.Region, m.Profile)
-	default:
-		token, _, err = signer.GenerateAuthToken(ctx, m.Region)
-	}
-	return token, err
 }
 
 // Unsecured makes the unsigned tokens that Kafka's default handler takes, on clusters for development.

@@ -27,6 +27,7 @@ type Admission struct {
 	room           int
 	refilled       bool
 	seen           int64
+	faults         []lag.Fault
 }
 
 // Admit starts a scrape. It covers the listed groups that pass the filter, the named ones, and those seen before:
@@ -98,8 +99,13 @@ func (a *Admission) Take(answers map[string]lag.Group) {
 	t := a.tracker
 	for _, g := range a.batch {
 		answer := answers[g.Name]
+		if g.named && answer.Denied {
+			a.faults = append(a.faults, lag.Fault{
+				Reason: lag.Authorization, Subject: fmt.Sprintf("group %q", g.Name), Cause: "we may not describe it", Remedy: "grant Describe on the group",
+			})
+		}
 		if !g.named && (answer.Missing || answer.Denied) {
-			if a.isGone(g) {
+			if answer.Denied || a.isGone(g) {
 				delete(t.groups, g.Name)
 				continue
 			}
@@ -138,7 +144,7 @@ func (a *Admission) leftOut() (left []*Group) {
 	return left
 }
 
-// End returns how many groups were seen, and a fault if some did not fit.
+// End returns how many groups were seen, and faults for named ones that are denied and for those that did not fit.
 func (a *Admission) End() (seen lag.Maybe[int64], faults []lag.Fault) {
 	t, needed := a.tracker, 0
 	for _, g := range t.groups {
@@ -156,5 +162,5 @@ func (a *Admission) End() (seen lag.Maybe[int64], faults []lag.Fault) {
 		}}
 	}
 	t.keepReportedTopics()
-	return lag.KnownIf(a.seen, a.listing.Answered), faults
+	return lag.KnownIf(a.seen, a.listing.Answered), append(a.faults, faults...)
 }

@@ -44,6 +44,9 @@ type GroupTopic struct {
 	ConsumeRate lag.Maybe[float64] // records a second
 	CatchUpTime lag.Maybe[time.Duration]
 
+	Expiry            lag.Maybe[lag.Expiry]
+	RetentionHeadroom lag.Maybe[time.Duration]
+
 	committed, assigned, listed bool
 }
 
@@ -113,3 +116,6 @@ func (g *Group) observe(now, interval time.Duration) {
 		g.observeLoad(now)
 	}
 }
+
+// CommitsUnknown reports whether this scrape failed to read the group's commits.
+func (g *Group) CommitsUnknown() bool { return !g.answer.Commits.IsKnown() }

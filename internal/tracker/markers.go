@@ -12,10 +12,10 @@ func (t *Tracker) LogsToScan(now time.Duration) lag.Logs {
 	logs := lag.Logs{}
 	for row := range t.rows() {
 		backlog, known := row.Backlog.Get()
-		if !known || backlog.Unread == 0 || row.Group.Protocol == lag.Share || !t.metadata[row.Topic.Name].Readable {
+		if !known || backlog.Unread == 0 || row.Group.Protocol == lag.Share {
 			continue
 		}
-		if log := t.logs[row.ID()]; log.Inspect(backlog.From, row.suspect(now)) {
+		if log := t.logs[row.ID()]; log.Inspect(backlog.From, row.suspect(now) && row.worthFetching(now, log, backlog)) {
 			logs[row.ID()] = log
 		}
 	}
@@ -31,6 +31,12 @@ func (r Row) suspect(now time.Duration) bool {
 	policy := r.Group.Entry.Policy
 	timeLag, timed := r.TimeLag.Get()
 	return !timed || timeLag > lag.Tolerance(policy.DelayTarget, timeLag) || r.stalledAt(now) > policy.StallAfter/2
+}
+
+// worthFetching spares a log that has shown no transactions a download at each commit of a slow group. It is looked at
+// again only for a lag that could be one marker, and before a commit is called stuck.
+func (r Row) worthFetching(now time.Duration, log *lag.Log, backlog lag.Backlog) bool {
+	return !log.ShowsNoTransactions() || backlog.Unread == 1 || r.stalledAt(now) > r.Group.Policy.StallAfter/2
 }
 
 // SkipMarkers measures the backlogs in the scanned logs from their first real record, and reports whether any changed.

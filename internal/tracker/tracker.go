@@ -32,6 +32,8 @@ type Tracker struct {
 	metadata map[string]lag.Topic // from the last Metadata that was answered
 	topics   map[string]*Topic    // those that a reported group has
 	logs     lag.Logs
+
+	retentions retentions
 }
 
 // New returns a tracker that knows only the named groups of its shard.

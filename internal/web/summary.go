@@ -26,7 +26,7 @@ func summarizeGroup(g *lag.GroupReport) summary {
 	switch {
 	case g.State == lag.Missing:
 		s.status = verdict.Worse(s.status, lag.GroupMissing)
-	case s.partitions == 0 && g.State == lag.UnknownState:
+	case s.partitions == 0 && (g.State == lag.UnknownState || g.CommitsUnknown):
 		s.status = lag.Unknown
 	}
 	s.sortKey = sortKeyOf(s.status, s.timeLag, g.Policy.DelayTarget)

@@ -12,6 +12,8 @@ import (
 	"github.com/IBM/sarama"
 	"github.com/rcrowley/go-metrics"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 // Settings say how to reach a cluster.
@@ -104,6 +106,13 @@ func (s Settings) greet(ctx context.Context, cn *Conn, address string) error {
 	var err error
 	if cn.versions, err = cn.askVersions(); err != nil {
 		return g.fault(err)
+	}
+	if cn.versions.ofController() {
+		return lag.Fault{
+			Reason: lag.Unreachable,
+			Cause:  "this port is a KRaft controller's, not a broker's",
+			Remedy: "in brokers, write the port of a listener that controller.listener.names does not list",
+		}
 	}
 	cn.versions.limitTo(s.ProtocolVersion)
 	return nil

@@ -4,7 +4,10 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 	"syscall"
+
+	"github.com/IBM/sarama"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
@@ -12,6 +15,12 @@ import (
 // HungUp reports whether the other side closed the connection.
 func HungUp(err error) bool {
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+}
+
+// TooLarge reports whether an answer was left unread for its size.
+func TooLarge(err error) bool {
+	decoding, _ := errors.AsType[sarama.PacketDecodingError](err)
+	return errors.Is(err, errLargeFrame) || strings.HasPrefix(decoding.Info, "message of length")
 }
 
 // SilenceFault is the fault of a broker that let a request run out.

@@ -20,8 +20,9 @@ const largestFrame = 16 << 20
 
 var (
 	// ErrMalformed stands for bytes that no broker should send.
-	ErrMalformed = errors.New("malformed answer")
-	errTLSRecord = errors.New("it answered with a TLS alert")
+	ErrMalformed  = errors.New("malformed answer")
+	errLargeFrame = fmt.Errorf("%w: it is too long", ErrMalformed)
+	errTLSRecord  = errors.New("it answered with a TLS alert")
 )
 
 // Send writes a request, and returns a reader of its answer from after the correlation id.
@@ -81,7 +82,7 @@ func Negotiate[R kmsg.Response](c *Conn, request kmsg.Request, lowest, highest i
 // DecodeFrame reads an answer whole.
 func DecodeFrame(frame *io.LimitedReader, response kmsg.Response) error {
 	if frame.N > largestFrame {
-		return fmt.Errorf("%w: %d bytes long", ErrMalformed, frame.N)
+		return fmt.Errorf("%w: %d bytes", errLargeFrame, frame.N)
 	}
 	body, err := io.ReadAll(frame) // grows with what arrives, not with what was announced
 	if err != nil {

@@ -41,6 +41,13 @@ func (c *Conn) Version(key kmsg.Key, lowest, highest int16) (int16, error) {
 	return version, nil
 }
 
+// ofController reports whether these are the requests of a KRaft controller, which votes and has no logs to read.
+func (v versions) ofController() bool {
+	_, votes := v[kmsg.Vote]
+	_, hasLogs := v[kmsg.ListOffsets]
+	return votes && !hasLogs
+}
+
 // limitTo drops what the given release of Kafka did not have.
 func (v versions) limitTo(release string) {
 	if release == "" {

@@ -111,7 +111,10 @@ func (l *link) asked() time.Time {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	now := time.Now()
-	if l.tally.requests++; l.tally.requests == 1 {
+	// The requests between two scrapes are charged to the second, and the wait after them is not.
+	const pause = 3 * time.Second
+	if l.tally.requests++; l.tally.requests == 1 || l.tally.requests <= 2*brokers && now.Sub(l.tally.last) > pause {
+		l.tally.last = now
 		l.tally.first = now
 	}
 	return now

@@ -67,7 +67,7 @@ func TestDocumentedACLsAreEnough(t *testing.T) {
 	s, p := sharedSite(t), kafkatest.Prefix()
 	const user = "kafka-lag"
 	commands := blocks(t, "sh")
-	require.Len(t, commands, 3)
+	require.Len(t, commands, 4)
 
 	orders, marked, hourAgo := p+"orders", p+"marked", time.Now().Add(-time.Hour)
 	s.CreateTopicWith(t, orders, map[string]string{"retention.ms": "86400000"}, []int32{0})
@@ -107,6 +107,12 @@ func TestDocumentedACLsAreEnough(t *testing.T) {
 	s.awaitACLs(t, user, 4)
 	configured := r.await(t, func(s scrape) bool { return s.has(wanted) && s["retention_headroom "+billed] > 0 })
 	require.InDelta(t, (24*time.Hour - time.Since(hourAgo)).Seconds(), configured["retention_headroom "+billed], 60)
+
+	s.grant(t, commands[3])
+	s.awaitACLs(t, user, 5)
+	s.CreateTopicWith(t, p+"sized", map[string]string{"retention.ms": "86400000", "retention.bytes": "1000000000"}, []int32{0})
+	s.Commit(t, p+"archive", p+"sized", 0)
+	r.awaitSeries(t, scrape{"retention_headroom " + p + "archive " + p + "sized": 86400})
 
 	for _, s := range r.all() {
 		require.Subset(t, []string{"timeout"}, s.errors())

@@ -6,10 +6,15 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -73,4 +78,36 @@ func TestMSKWithoutCredentialsIsNamed(t *testing.T) {
 	r := start(t, nil, brokers(broker), byIAM, once)
 	require.Equal(t, []string{"authentication"}, r.next(t).errors())
 	r.requireWarning(t, "authentication", "cannot get a token", "credentials")
+}
+
+func TestMSKKeepsOneSessionOfAWebIdentityRole(t *testing.T) {
+	// Credentials that last an hour are asked for once. Those that are about to expire are asked for again, under one name.
+	for lifetime, again := range map[time.Duration]bool{time.Hour: false, time.Minute: true} {
+		t.Run(lifetime.String(), func(t *testing.T) {
+			var (
+				mu       sync.Mutex
+				sessions []string
+			)
+			sts := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				mu.Lock()
+				defer mu.Unlock()
+				sessions = append(sessions, r.FormValue("RoleSessionName"))
+				fmt.Fprintf(w, `<AssumeRoleWithWebIdentityResponse><AssumeRoleWithWebIdentityResult><Credentials><AccessKeyId>MADEUP</AccessKeyId>
+					<SecretAccessKey>%s</SecretAccessKey><SessionToken>made-up</SessionToken><Expiration>%s</Expiration>
+					</Credentials></AssumeRoleWithWebIdentityResult></AssumeRoleWithWebIdentityResponse>`, secret, time.Now().Add(lifetime).UTC().Format(time.RFC3339))
+			}))
+			defer sts.Close()
+			awsEnvironment(t, map[string]string{
+				"AWS_ENDPOINT_URL": sts.URL, "AWS_ENDPOINT_URL_STS": sts.URL, "AWS_ROLE_ARN": "arn:aws:iam::000000000000:role/made-up",
+				"AWS_WEB_IDENTITY_TOKEN_FILE": write(t, t.TempDir(), "token", "made-up"),
+			})
+			broker, _ := firstLogin(t)
+			start(t, nil, brokers(broker), byIAM, once).next(t).requireSeries(t, scrape{"up": 1}) // which logs in several times
+
+			mu.Lock()
+			defer mu.Unlock()
+			require.Equal(t, again, len(sessions) > 1)
+			require.Len(t, slices.Compact(sessions), 1)
+		})
+	}
 }

@@ -26,6 +26,7 @@ const (
 // A Config describes a real cluster. Staging always goes through a plaintext listener, so a cluster with an
 // authorizer needs User:ANONYMOUS among its super.users.
 type Config struct {
+	ID          string            // the cluster's: 16 bytes in base64; under ZooKeeper it is random
 	Brokers     int               // by default 1
 	Controllers int               // how many of the first brokers are controllers too; by default 1
 	Properties  map[string]string // added to every broker's, or in their place
@@ -62,6 +63,7 @@ func NewReal(t testing.TB, config Config) *Cluster {
 // Start starts Apache Kafka in the release that KAFKATEST_VERSION names, and waits until it can take commits.
 func Start(config Config) (*Cluster, error) {
 	config.Brokers, config.Controllers = cmp.Or(config.Brokers, 1), cmp.Or(config.Controllers, 1)
+	config.ID = cmp.Or(config.ID, clusterID)
 	dir, err := os.MkdirTemp("", "kafkatest")
 	if err != nil {
 		return nil, err
@@ -92,6 +94,9 @@ func (c *Cluster) ListenerAddrs(name string) []string {
 	a := c.brokers.(*apache)
 	return a.addrs(a.config.Listeners[slices.IndexFunc(a.config.Listeners, func(l Listener) bool { return l.Name == name })])
 }
+
+// ControllerAddr returns the address of a real cluster's first KRaft controller.
+func (c *Cluster) ControllerAddr() string { return c.brokers.(*apache).addrs(controller)[0] }
 
 var (
 	plaintext  = Listener{Name: "PLAINTEXT", Protocol: "PLAINTEXT"}
@@ -160,9 +165,9 @@ func (a *apache) format(id int) error {
 	}
 	if id >= a.config.Controllers { // this file is all that a plain broker needs, and it saves starting a JVM
 		return writeProperties(a.path(id, "data/meta.properties"),
-			map[string]string{"version": "1", "cluster.id": clusterID, "node.id": strconv.Itoa(id)})
+			map[string]string{"version": "1", "cluster.id": a.config.ID, "node.id": strconv.Itoa(id)})
 	}
-	tool, err := startJava(slices.Concat(a.config.JVMFlags, []string{"kafka.tools.StorageTool", "format", "--cluster-id", clusterID, "--config", file})...)
+	tool, err := startJava(slices.Concat(a.config.JVMFlags, []string{"kafka.tools.StorageTool", "format", "--cluster-id", a.config.ID, "--config", file})...)
 	if err != nil {
 		return err
 	}

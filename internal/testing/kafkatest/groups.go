@@ -14,18 +14,24 @@ import (
 // Commit commits offsets for partitions 0, 1 and so on, without joining. Kafka takes that only while the group has no members.
 func (c *Cluster) Commit(t testing.TB, group, topic string, offsets ...int64) {
 	t.Helper()
-	c.commit(t, group, topic, offsets, func() (string, int32) { return "", -1 })
+	c.CommitWithMetadata(t, group, topic, "", offsets...)
+}
+
+// CommitWithMetadata is [Cluster.Commit] with a text beside each offset.
+func (c *Cluster) CommitWithMetadata(t testing.TB, group, topic, metadata string, offsets ...int64) {
+	t.Helper()
+	c.commit(t, group, topic, metadata, offsets, func() (string, int32) { return "", -1 })
 }
 
 // Skip stands in a list of offsets for a partition that is not to be committed.
 const Skip int64 = -1
 
-func (c *Cluster) commit(t testing.TB, group, topic string, offsets []int64, member func() (id string, generation int32)) {
+func (c *Cluster) commit(t testing.TB, group, topic, metadata string, offsets []int64, member func() (id string, generation int32)) {
 	t.Helper()
 	committed := kmsg.OffsetCommitRequestTopic{Topic: topic}
 	for i, offset := range offsets {
 		if offset != Skip {
-			committed.Partitions = append(committed.Partitions, kmsg.OffsetCommitRequestTopicPartition{Partition: int32(i), Offset: offset, LeaderEpoch: -1})
+			committed.Partitions = append(committed.Partitions, kmsg.OffsetCommitRequestTopicPartition{Partition: int32(i), Offset: offset, LeaderEpoch: -1, Metadata: &metadata})
 		}
 	}
 	Await(t, func(ctx context.Context) error {

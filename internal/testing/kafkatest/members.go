@@ -79,7 +79,7 @@ func (c *Cluster) ShareFromStart(t testing.TB, group string) {
 // Commit commits offsets for partitions 0, 1 and so on, in the member's name.
 func (m *Member) Commit(t testing.TB, topic string, offsets ...int64) {
 	t.Helper()
-	m.cluster.commit(t, m.group, topic, offsets, m.client.GroupMetadata)
+	m.cluster.commit(t, m.group, topic, "", offsets, m.client.GroupMetadata)
 }
 
 // Accept makes the member of a share group take that many records and accept them.

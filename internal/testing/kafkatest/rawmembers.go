@@ -2,6 +2,7 @@ package kafkatest
 
 import (
 	"errors"
+	"net"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -25,6 +26,35 @@ func (c *Cluster) JoinRaw(t testing.TB, group, protocolType string, metadata, as
 	}
 	synced, err := sync.RequestWith(t.Context(), c.client)
 	require.NoError(t, err)
+	require.NoError(t, kerr.ErrorForCode(synced.ErrorCode))
+}
+
+// JoinAs gives partition 0 of a topic to a new member of an empty classic group, for five minutes. It takes client ids
+// that franz-go refuses.
+func (c *Cluster) JoinAs(t testing.TB, clientID, group, topic string) {
+	t.Helper()
+	socket, err := net.Dial("tcp", c.addrs[c.Coordinator(t, group)])
+	require.NoError(t, err)
+	defer socket.Close()
+	send := func(request kmsg.Request) kmsg.Response {
+		_, err := socket.Write(kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID)).AppendRequest(nil, request, 1))
+		require.NoError(t, err)
+		frame, err := ReadFrame(socket)
+		require.NoError(t, err)
+		response := request.ResponseKind()
+		require.NoError(t, response.ReadFrom(frame[8:]))
+		return response
+	}
+	joined := send(&kmsg.JoinGroupRequest{ // the last version that needs no member id
+		Version: 3, Group: group, SessionTimeoutMillis: rawSessionMillis, RebalanceTimeoutMillis: rawSessionMillis, ProtocolType: "consumer",
+		Protocols: []kmsg.JoinGroupRequestProtocol{{Name: rawProtocol, Metadata: (&kmsg.ConsumerMemberMetadata{Topics: []string{topic}}).AppendTo(nil)}},
+	}).(*kmsg.JoinGroupResponse)
+	require.NoError(t, kerr.ErrorForCode(joined.ErrorCode))
+	assignment := kmsg.ConsumerMemberAssignment{Topics: []kmsg.ConsumerMemberAssignmentTopic{{Topic: topic, Partitions: []int32{0}}}}
+	synced := send(&kmsg.SyncGroupRequest{
+		Version: 2, Group: group, Generation: joined.Generation, MemberID: joined.MemberID,
+		GroupAssignment: []kmsg.SyncGroupRequestGroupAssignment{{MemberID: joined.MemberID, MemberAssignment: assignment.AppendTo(nil)}},
+	}).(*kmsg.SyncGroupResponse)
 	require.NoError(t, kerr.ErrorForCode(synced.ErrorCode))
 }
 

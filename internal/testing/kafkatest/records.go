@@ -19,11 +19,11 @@ var NoTimestamp = time.UnixMilli(-1)
 
 // Records is a run of records that differ only in their timestamps.
 type Records struct {
-	Count    int
-	At       time.Time     // the first one's timestamp; by default the system's time
-	Every    time.Duration // the step from one timestamp to the next
-	Value    []byte
-	Compress bool // with zstd
+	Count      int
+	At         time.Time     // the first one's timestamp; by default the system's time
+	Every      time.Duration // the step from one timestamp to the next
+	Key, Value []byte
+	Compress   bool // with zstd
 }
 
 func (r Records) stamp(i int) time.Time { return r.At.Add(time.Duration(i) * r.Every) }
@@ -92,7 +92,7 @@ func (r Records) batch() []byte {
 	}
 	var encoded []byte
 	for i := range r.Count {
-		record := kmsg.Record{TimestampDelta64: r.stamp(i).UnixMilli() - batch.FirstTimestamp, OffsetDelta: int32(i), Value: r.Value}
+		record := kmsg.Record{TimestampDelta64: r.stamp(i).UnixMilli() - batch.FirstTimestamp, OffsetDelta: int32(i), Key: r.Key, Value: r.Value}
 		encoded = record.AppendTo(encoded[:0])
 		body := encoded[1:] // without the length, which was left at 0
 		batch.Records = append(binary.AppendVarint(batch.Records, int64(len(body))), body...)

@@ -12,6 +12,7 @@ import (
 
 // A Cluster is the truth that a Receiver tries to find out.
 type Cluster struct {
+	ID     string
 	Now    lag.Moment
 	Down   bool
 	Topics map[string]*Topic

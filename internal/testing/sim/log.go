@@ -21,6 +21,8 @@ type batch struct {
 	lag.Batch
 	arrived time.Duration
 	newest  int64 // the newest timestamp in this batch or before it
+
+	transactional bool
 }
 
 // Append adds records that are stamped with the wall clock.
@@ -30,7 +32,7 @@ func (l *Log) append(n int64, now lag.Moment, deliverable bool) {
 	if n == 0 {
 		return
 	}
-	b := batch{lag.Batch{First: l.End, Last: l.End + n - 1, Deliverable: deliverable}, now.Monotonic, now.Wall.UnixMilli()}
+	b := batch{lag.Batch{First: l.End, Last: l.End + n - 1, Deliverable: deliverable}, now.Monotonic, now.Wall.UnixMilli(), l.open.IsKnown() || !deliverable}
 	if len(l.batches) > 0 {
 		b.newest = max(b.newest, l.batches[len(l.batches)-1].newest)
 	}
@@ -104,7 +106,7 @@ func (l *Log) fetch(from int64) lag.FetchedBatches {
 		if b.First >= s.Stable || len(s.Batches) == batchesPerFetch {
 			break
 		}
-		s.Batches = append(s.Batches, b.Batch)
+		s.Batches, s.Transactional = append(s.Batches, b.Batch), s.Transactional || b.transactional
 	}
 	return s
 }

@@ -16,15 +16,9 @@ type session struct {
 	probes, fetches int
 }
 
-// Prefetch puts the work off until it is waited for, since the cluster does not change during a scrape.
-func (s *session) Prefetch(ctx context.Context, _ []string, partitions []lag.Partition, work engine.LeaderWork) func() {
-	return func() {
-		work(ctx, lag.Leader{Prefetch: true}, slices.DeleteFunc(partitions, func(p lag.Partition) bool {
-			topic := s.cluster.Topics[p.Topic]
-			return topic == nil || topic.Logs[p.Index].Leaderless
-		}))
-	}
-}
+func (s *session) Prefetch(context.Context, []string) {}
+
+func (s *session) ClusterID() string { return s.cluster.ID }
 
 func (s *session) Topics(context.Context, []string) lag.Maybe[map[string]lag.Topic] {
 	if s.cluster.Down {
@@ -32,7 +26,7 @@ func (s *session) Topics(context.Context, []string) lag.Maybe[map[string]lag.Top
 	}
 	topics := map[string]lag.Topic{}
 	for name, t := range s.cluster.Topics {
-		topics[name] = lag.Topic{ID: t.ID, Partitions: len(t.Logs), Readable: !t.Unreadable}
+		topics[name] = lag.Topic{ID: t.ID, Partitions: len(t.Logs)}
 	}
 	return lag.Known(topics)
 }
@@ -49,14 +43,14 @@ func (s *session) Groups(_ context.Context, names []string) map[string]lag.Group
 	return answers
 }
 
-func (s *session) Retention(_ context.Context, topics map[string]lag.Topic) func() map[string]time.Duration {
-	retention := map[string]time.Duration{}
+func (s *session) Retention(_ context.Context, topics map[string]lag.Topic) func() map[string]lag.Retention {
+	retention := map[string]lag.Retention{}
 	for name := range topics {
 		if keep, timed := s.cluster.Topics[name].Retention.Get(); timed {
-			retention[name] = keep
+			retention[name] = lag.Retention{Time: lag.Known(keep)}
 		}
 	}
-	return func() map[string]time.Duration { return retention }
+	return func() map[string]lag.Retention { return retention }
 }
 
 func (s *session) Offsets(_ context.Context, topics map[string]lag.Topic) map[string][]lag.Maybe[lag.Offsets] {
@@ -73,12 +67,20 @@ func (s *session) Offsets(_ context.Context, topics map[string]lag.Topic) map[st
 	return all
 }
 
-// OnLeaders has one leader for all partitions.
-func (s *session) OnLeaders(ctx context.Context, partitions []lag.Partition, work engine.LeaderWork) {
-	work(ctx, lag.Leader{}, partitions)
+func (s *session) Readable(_ context.Context, topics []string) []string {
+	return slices.DeleteFunc(topics, func(name string) bool { return s.cluster.Topics[name].Unreadable })
 }
 
-func (s *session) Lookup(_ context.Context, _ lag.Leader, requests []lag.LookupRequest) []lag.LookupResponse {
+func (s *session) SplitTiered(_ context.Context, _ string, partitions []lag.Partition) (local, tiered []lag.Partition) {
+	return partitions, nil
+}
+
+// OnLeaders has one leader for all partitions.
+func (s *session) OnLeaders(ctx context.Context, partitions []lag.Partition, work engine.LeaderWork) {
+	work(ctx, "", partitions)
+}
+
+func (s *session) Lookup(_ context.Context, _ string, requests []lag.LookupRequest) []lag.LookupResponse {
 	responses := make([]lag.LookupResponse, len(requests))
 	for i, request := range requests {
 		s.probes += len(request.Lookups)
@@ -89,7 +91,7 @@ func (s *session) Lookup(_ context.Context, _ lag.Leader, requests []lag.LookupR
 	return responses
 }
 
-func (s *session) Fetch(_ context.Context, _ lag.Leader, fetches []lag.Fetch) (map[lag.Partition]lag.FetchResult, bool) {
+func (s *session) Fetch(_ context.Context, _ string, fetches []lag.Fetch) (map[lag.Partition]lag.FetchResult, bool) {
 	s.fetches += len(fetches)
 	results := make(map[lag.Partition]lag.FetchResult, len(fetches))
 	for _, f := range fetches {

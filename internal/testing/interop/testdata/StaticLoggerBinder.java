@@ -6,18 +6,15 @@ import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
-import java.util.Set;
 import org.slf4j.ILoggerFactory;
 import org.slf4j.Logger;
 import org.slf4j.helpers.NOPLogger;
 
 /**
- * Writes the authorizer's log to the file in the property authorizer.log, at the level that Kafka ships with. The jars
- * of Kafka 4 bring no SLF4J binding of their own.
+ * Writes the authorizer's log to the file in the property authorizer.log, at the level that Kafka ships with, and all
+ * other warnings to the one in warnings.log. The jars of Kafka 4 bring no SLF4J binding of their own.
  */
 public class StaticLoggerBinder {
-    private static final Set<String> LEVELS = Set.of("info", "warn", "error");
-
     public static StaticLoggerBinder getSingleton() {
         return new StaticLoggerBinder();
     }
@@ -27,21 +24,25 @@ public class StaticLoggerBinder {
     }
 
     public ILoggerFactory getLoggerFactory() {
-        return name -> name.equals("kafka.authorizer.logger") ? toFile() : NOPLogger.NOP_LOGGER;
+        Logger authorizer = toFile("authorizer.log", "info|warn|error"), others = toFile("warnings.log", "warn|error");
+        return name -> name.equals("kafka.authorizer.logger") ? authorizer : others;
     }
 
-    private static Logger toFile() {
+    private static Logger toFile(String property, String levels) {
+        if (System.getProperty(property) == null) {
+            return NOPLogger.NOP_LOGGER;
+        }
         PrintStream file;
         try {
-            file = new PrintStream(new FileOutputStream(System.getProperty("authorizer.log"), true), true);
+            file = new PrintStream(new FileOutputStream(System.getProperty(property), true), true);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         return (Logger) Proxy.newProxyInstance(Logger.class.getClassLoader(), new Class<?>[] {Logger.class}, (logger, method, args) -> {
-            if (LEVELS.contains(method.getName())) {
+            if (method.getName().matches(levels)) {
                 file.println(Arrays.deepToString(args));
             }
-            return method.getName().matches("is(Info|Warn|Error)Enabled") ? true : method.invoke(NOPLogger.NOP_LOGGER, args);
+            return method.getName().matches("(?i)is(" + levels + ")Enabled") ? true : method.invoke(NOPLogger.NOP_LOGGER, args);
         });
     }
 }

@@ -1,4 +1,4 @@
-package receiver
+package lag
 
 import (
 	"crypto/sha256"
@@ -10,9 +10,9 @@ import (
 // hundred points with one would pass the 4 MiB of a gRPC message, which loses every other point of that batch.
 const longestText = 512
 
-// text makes a name fit for OTLP, where one invalid string fails the whole request. A name that is cut ends in a hash
+// Text makes a name fit for OTLP, where one invalid string fails the whole request. A name that is cut ends in a hash
 // of the whole, so that two of them stay apart.
-func text[S ~string](name S) string {
+func Text[S ~string](name S) string {
 	valid := strings.ToValidUTF8(string(name), "\uFFFD")
 	if len(valid) <= longestText {
 		return valid

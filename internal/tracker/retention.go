@@ -1,0 +1,140 @@
+package tracker
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// retentions holds when the reported topics delete their records.
+type retentions struct {
+	topics  map[string]lag.Retention
+	growths map[lag.Partition]*growth // where retention.bytes is set
+}
+
+// SeeRetention takes in, after Measure, the topics' limits and the sizes of their logs.
+func (t *Tracker) SeeRetention(topics map[string]lag.Retention) {
+	r := &t.retentions
+	r.topics = topics
+	maps.DeleteFunc(r.growths, func(p lag.Partition, _ *growth) bool { return t.logs[p] == nil })
+	for name, retention := range topics {
+		for i, size := range retention.Sizes {
+			p := lag.Partition{Topic: name, Index: int32(i)}
+			if log := t.logs[p]; size.IsKnown() && log != nil && log.Fresh {
+				if r.growths == nil {
+					r.growths = map[lag.Partition]*growth{}
+				}
+				if r.growths[p] == nil {
+					r.growths[p] = &growth{}
+				}
+				r.growths[p].observe(log, size.Or(0), t.settings.Selection.Default.StallAfter)
+			}
+		}
+	}
+}
+
+// StampSearches starts a search for the timestamp of each oldest unread record that retention.ms applies to.
+func (t *Tracker) StampSearches(ages age.Histories) map[lag.Partition]*age.Search {
+	wanted := map[lag.Partition][]age.Question{}
+	for _, g := range t.reported {
+		for _, topic := range g.Topics {
+			keep, timed := t.retentions.topics[topic.Name].Time.Get()
+			if !timed {
+				continue
+			}
+			for row, backlog := range backlogs(g, topic) {
+				if q := row.stampQuestion(backlog, keep); !g.Policy.CaughtUp(backlog) && !slices.Contains(wanted[row.ID()], q) {
+					wanted[row.ID()] = append(wanted[row.ID()], q)
+				}
+			}
+		}
+	}
+	return Questions{wanted: wanted}.Searches(ages)
+}
+
+// backlogs visits the partitions on which a group has an oldest unread record, or is known to have none.
+func backlogs(g *Group, topic *GroupTopic) iter.Seq2[Row, lag.Backlog] {
+	return func(yield func(Row, lag.Backlog) bool) {
+		for i := range topic.Partitions {
+			row := Row{Partition: &topic.Partitions[i], Group: g, Topic: topic}
+			if backlog, known := row.Backlog.Get(); known && g.Protocol != lag.Share && !yield(row, backlog) {
+				return
+			}
+		}
+	}
+}
+
+func (r Row) stampQuestion(backlog lag.Backlog, keep time.Duration) age.Question {
+	q := r.question(backlog.Oldest)
+	q.Retention = max(keep, time.Millisecond)
+	return q
+}
+
+// ReadExpiries works out, for each group and topic, which limit is the nearest to an unread record.
+func (t *Tracker) ReadExpiries(ages age.Histories) {
+	for _, g := range t.reported {
+		for _, topic := range g.Topics {
+			topic.Expiry, topic.RetentionHeadroom = lag.Maybe[lag.Expiry]{}, lag.Maybe[time.Duration]{}
+			if retention, deletes := t.retentions.topics[topic.Name]; deletes {
+				t.readExpiry(g, topic, retention, ages)
+			}
+		}
+	}
+}
+
+func (t *Tracker) readExpiry(g *Group, topic *GroupTopic, retention lag.Retention, ages age.Histories) {
+	consider := func(e lag.Expiry) {
+		if nearest, found := topic.Expiry.Get(); !found || e.In < nearest.In {
+			e.Used = max(0, min(e.Used, 1))
+			topic.Expiry = lag.Known(e)
+		}
+	}
+	timed, sized := !retention.Time.IsKnown(), true // whether each limit, if there is one, could be measured
+	for row, backlog := range backlogs(g, topic) {
+		caughtUp := g.Policy.CaughtUp(backlog)
+		if keep, limited := retention.Time.Get(); limited {
+			stampAge := lag.Known[time.Duration](0)
+			if !caughtUp {
+				stampAge = ages[row.ID()].StampAge(row.stampQuestion(backlog, keep))
+			}
+			if old, known := stampAge.Get(); known {
+				timed = true
+				consider(lag.Expiry{By: lag.ByTime, In: keep - old, Used: float64(old) / float64(max(keep, 1))})
+			}
+		}
+		if limit, limited := retention.Bytes.Get(); limited {
+			expiry, measured := t.expiryBySize(row, backlog, retention, limit)
+			if sized = sized && measured; expiry.IsKnown() {
+				consider(expiry.Or(lag.Expiry{}))
+			}
+		}
+	}
+	nearest, found := topic.Expiry.Get()
+	topic.RetentionHeadroom = lag.KnownIf(nearest.In, found && timed && sized)
+}
+
+// longestExpiry is where a forecast by size stops meaning anything.
+const longestExpiry = 10 * 365 * 24 * time.Hour
+
+// Kafka deletes a segment once the segments after it hold retention.bytes. So a record is safe until that much has been
+// written behind it, and goes at most a segment later. With nothing being written there is no such time.
+func (t *Tracker) expiryBySize(row Row, backlog lag.Backlog, retention lag.Retention, limit int64) (expiry lag.Maybe[lag.Expiry], measured bool) {
+	growth := t.retentions.growths[row.ID()]
+	if growth == nil || int(row.Index) >= len(retention.Sizes) || !retention.Sizes[row.Index].IsKnown() {
+		return expiry, false
+	}
+	rate, measured := growth.rate(t.settings.Selection.Default.StallAfter).Get()
+	if !measured || rate <= 0 {
+		return expiry, measured
+	}
+	var unread float64
+	if !row.Group.Policy.CaughtUp(backlog) {
+		unread = growth.bytesFrom(backlog.Oldest)
+	}
+	seconds := min(max(float64(limit)-unread, 0)/rate, longestExpiry.Seconds())
+	return lag.Known(lag.Expiry{By: lag.BySize, In: time.Duration(seconds * float64(time.Second)), Used: unread / float64(max(limit, 1))}), true
+}

@@ -1,0 +1,72 @@
+package receiver_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
+)
+
+// expiries returns a function that gives the nearest limit of the first group's first topic, as last reported.
+func (s *stage) expiries() func() lag.Expiry {
+	var report *lag.Report
+	s.settings.Publish = func(r *lag.Report) { report = r }
+	return func() lag.Expiry {
+		expiry, known := report.Groups[0].Topics[0].Expiry.Get()
+		require.True(s, known)
+		return expiry
+	}
+}
+
+func TestHeadroomFollowsTimestampsAndTimeLagDoesNot(t *testing.T) {
+	for _, policy := range []string{"delete", "compact,delete"} {
+		t.Run(policy, func(t *testing.T) {
+			s := newStage(t)
+			expiry := s.expiries()
+			s.cluster.CreateTopicWith(t, s.prefix+"mirrored", map[string]string{"retention.ms": "604800000", "cleanup.policy": policy}, []int32{0})
+			s.commit("billing", "mirrored", 0)
+			s.scrape().has("retention_headroom", values{"billing/mirrored": (7 * day).Seconds()})
+
+			s.produce("mirrored", 0, kafkatest.Records{Count: 100, At: s.ago(7*day - time.Hour), Every: time.Second, Key: []byte("k")})
+			s.commit("billing", "mirrored", 50)
+			for range 3 {
+				r := s.after(interval)
+				r.hasTimeLag("billing/mirrored/0", s.elapsed()-interval/2)
+				require.InEpsilon(t, (time.Hour + 50*time.Second - s.elapsed()).Seconds(), r.value("retention_headroom", "billing/mirrored"), 0.03)
+			}
+			require.Equal(t, lag.ByTime, expiry().By)
+			require.InDelta(t, 167.0/168, expiry().Used, 0.001)
+		})
+	}
+}
+
+func TestHeadroomBySize(t *testing.T) {
+	const limit, perScrape, recordBytes = 2_000_000, 100, 1000
+	s := newStage(t)
+	expiry := s.expiries()
+	s.cluster.CreateTopicWith(t, s.prefix+"sized", map[string]string{"retention.ms": "86400000", "retention.bytes": "2000000"}, []int32{0}, []int32{1})
+	s.produce("sized", 1, kafkatest.Records{Count: 5000, At: s.now()}) // small records, which must not pass for the usual
+	s.commit("billing", "sized", 0, 5000)
+	s.scrape().lacks("retention_headroom")
+
+	for scrapes := 1; scrapes <= 16; scrapes++ {
+		s.clock.pass(interval)
+		s.produce("sized", 1, kafkatest.Records{Count: perScrape, At: s.now(), Value: make([]byte, recordBytes)})
+		r := s.scrape()
+		if scrapes >= 2 {
+			unread := float64(scrapes * perScrape * recordBytes)
+			left := (limit - unread) / (perScrape * recordBytes) * interval.Seconds()
+			require.InDelta(t, left, r.value("retention_headroom", "billing/sized"), interval.Seconds(), "scrape %d", scrapes)
+			require.Equal(t, lag.BySize, expiry().By)
+			require.InDelta(t, unread/limit, expiry().Used, 0.05)
+		}
+	}
+
+	// With nothing written, only time can delete them.
+	s.everyInterval(stallAfter+interval, func() { s.scrape() })
+	require.Equal(t, lag.ByTime, expiry().By)
+	require.InDelta(t, (day - s.elapsed()).Seconds(), s.last.value("retention_headroom", "billing/sized"), 2*interval.Seconds())
+}
