@@ -45,6 +45,9 @@ func (s *server) start(ctx context.Context, host component.Host) error {
 	if err != nil {
 		return errors.Join(fmt.Errorf("http: %w", err), listener.Close())
 	}
+	if auth := s.config.Auth.Get(); auth != nil && auth.Config.AuthenticatorID.Type().String() == "basicauth" {
+		running.Handler = withChallenge(running.Handler)
+	}
 	s.telemetry.Logger.Info("Serving the status page and the JSON API", zap.Stringer("endpoint", listener.Addr()))
 	s.running = running
 	s.serving.Go(func() {
@@ -83,6 +86,14 @@ func (s *server) guarded(address net.Addr) http.Handler {
 		hosts = append(hosts, external.Host)
 	}
 	return web.OnlyForHosts(hosts, s.handler)
+}
+
+// withChallenge makes a browser ask for the password. The Collector's own 401 lacks the header that does.
+func withChallenge(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("WWW-Authenticate", `Basic realm="kafka_lag", charset="UTF-8"`)
+		next.ServeHTTP(w, r)
+	})
 }
 
 // stop waits for no client: every request can be repeated, and a slow reader must not hold up the collector's exit.

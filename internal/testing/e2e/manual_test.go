@@ -72,7 +72,7 @@ func readByTheCollector(t *testing.T, sample string) {
 		sample = strings.ReplaceAll(sample, "oauth2client", "health_check")
 	}
 	sample = strings.ReplaceAll(sample, "/etc/kafka/client.properties", os.DevNull) // validate reads it
-	env := []string{"KAFKA_BROKERS=127.0.0.1:9092", "KAFKA_PASSWORD=secret", "SHARD_INDEX=2", "REPLICA=a"}
+	env := []string{"KAFKA_BROKERS=127.0.0.1:9092", "KAFKA_PASSWORD=secret", "KAFKALAG_TOKEN=secret", "SHARD_INDEX=2", "REPLICA=a"}
 	p := start(t, env, collectorBinary, "validate", "--config", deploy+"collector/prometheus.yaml", "--config", "yaml:"+sample)
 	assert.Zero(t, p.wait(), sample)
 }
