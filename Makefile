@@ -10,6 +10,7 @@ TAGGED := $(if $(COMMIT),$(filter v$(RELEASE),$(shell git describe --always --di
 VERSION := $(RELEASE)$(if $(TAGGED),,$(COMMIT:%=-g%))
 
 COLLECTOR := _build/otelcol-kafkalag
+COMMAND := _build/kafkalag
 DEMO := _build/demo
 TOOLS := _build/tools
 GOLANGCI_LINT := $(TOOLS)/golangci-lint
@@ -22,7 +23,7 @@ PROBE_TESTS := -parallel 12 ./...
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
 
-.PHONY: run build dist demo test test-kafka test-cases programs test-built test-alerts test-chart soak bench lint vet generate
+.PHONY: run build command dist demo test test-kafka test-cases programs test-built test-alerts test-chart soak bench lint vet generate
 
 # Serves metrics and the status page for KAFKA_BROKERS, or for a demo cluster when that is unset.
 run: build demo
@@ -31,6 +32,10 @@ run: build demo
 build: $(TOOLS)/builder
 	@test -x $(COLLECTOR) || echo 'Downloading and compiling the OpenTelemetry Collector. This takes several quiet minutes the first time, and seconds after that.'
 	env dist.version=$(VERSION) $(TOOLS)/builder --config builder-config.yaml
+
+BUILD_COMMAND = go build -ldflags '-s -w -X main.version=$(VERSION)'
+command:
+	$(BUILD_COMMAND) -o $(COMMAND) ./cmd/kafkalag
 
 comma := ,
 WANTED := $(subst $(comma), ,$(PLATFORMS))
@@ -43,8 +48,9 @@ archive/%: NAME = otelcol-kafkalag_$(VERSION)_$(*D)_$(*F)
 archive/%: WORK = _build/$(*D)_$(*F)
 $(ALL_PLATFORMS:%=archive/%): archive/%: $(TOOLS)/builder
 	env GOOS=$(*D) GOARCH=$(*F) dist.version=$(VERSION) dist.output_path=$(WORK) $(TOOLS)/builder --config builder-config.yaml
+	env GOOS=$(*D) GOARCH=$(*F) $(BUILD_COMMAND) -o $(WORK)/kafkalag ./cmd/kafkalag
 	rm -rf $(WORK)/_archive && mkdir -p $(WORK)/_archive/$(NAME) "$(DIST_DIR)"
-	cp -RL $(WORK)/otelcol-kafkalag LICENSE README.md documentation.md docs deploy $(WORK)/_archive/$(NAME)
+	cp -RL $(WORK)/otelcol-kafkalag $(WORK)/kafkalag LICENSE README.md documentation.md docs deploy $(WORK)/_archive/$(NAME)
 	tar -czf "$(DIST_DIR)/$(NAME).tar.gz" -C $(WORK)/_archive --exclude '*_test.yaml' $(NAME)
 	rm -r $(WORK)/_archive
 
@@ -70,7 +76,7 @@ test-cases:
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -p 1 -count 1 -timeout 20m ./receiver ./internal/testing/interop
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -C probe/integration -count 1 $(PROBE_TESTS)
 
-programs: build demo $(TOOLS)/prometheus
+programs: build command demo $(TOOLS)/prometheus
 
 test-built: programs
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -count 1 -timeout 20m ./internal/testing/e2e

@@ -70,7 +70,7 @@ func parse(entry string, used Protocol, cures Cures) (address, problem string) {
 		host, port, err = net.SplitHostPort(address + ":9092")
 	}
 	_, numeric := strconv.Atoi(host)
-	if err != nil || host == "" || numeric == nil || strings.ContainsAny(host, `/"';${}<>()*`) {
+	if err != nil || host == "" || numeric == nil || strings.ContainsAny(host, `/"';${}<>()*=`) {
 		return "", "is not an address: write host:port, with an IPv6 host in brackets"
 	}
 	if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {

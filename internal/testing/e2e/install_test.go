@@ -52,6 +52,8 @@ func TestTheUnpackedArchiveReportsLag(t *testing.T) {
 	user.dir = filepath.Join(user.dir, named[1])
 
 	assert.Equal(t, "otelcol-kafkalag version "+named[2], user.run("./otelcol-kafkalag", "--version"))
+	assert.Equal(t, "kafkalag version "+named[2], user.run("./kafkalag", "--version"))
+	requireCommandShowsLag(user, "./kafkalag")
 	for _, file := range []string{"LICENSE", "deploy/prometheus/alerts.yaml", "deploy/grafana/kafka-lag.json", "docs/install.md"} {
 		assert.Equal(t, readFile(t, root+file), readFile(t, filepath.Join(user.dir, file)))
 	}

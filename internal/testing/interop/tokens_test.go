@@ -50,11 +50,11 @@ type issuer struct {
 	issued   atomic.Int64
 }
 
-func (i *issuer) extension(t *testing.T) extensions {
-	return tokensFrom(t, func(w http.ResponseWriter, _ *http.Request) {
-		encode := base64.RawURLEncoding.EncodeToString
-		claims := fmt.Appendf(nil, `{"sub":"monitor","jti":"%d","exp":%d}`, i.issued.Add(1), time.Now().Add(i.lifetime).Unix())
-		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintf(w, `{"access_token":"%s.%s.","token_type":"Bearer"}`, encode([]byte(`{"alg":"none"}`)), encode(claims))
-	})
+func (i *issuer) extension(t *testing.T) extensions { return tokensFrom(t, i.serve) }
+
+func (i *issuer) serve(w http.ResponseWriter, _ *http.Request) {
+	encode := base64.RawURLEncoding.EncodeToString
+	claims := fmt.Appendf(nil, `{"sub":"monitor","jti":"%d","exp":%d}`, i.issued.Add(1), time.Now().Add(i.lifetime).Unix())
+	w.Header().Set("Content-Type", "application/json")
+	fmt.Fprintf(w, `{"access_token":"%s.%s.","token_type":"Bearer"}`, encode([]byte(`{"alg":"none"}`)), encode(claims))
 }

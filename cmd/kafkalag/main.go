@@ -1,0 +1,86 @@
+// Command kafkalag shows how far Kafka consumer groups are behind, and waits for one to catch up. It asks the brokers
+// with the receiver's engine, or asks a running receiver. Either way it reads the bodies of the JSON API.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit statuses. Only wait has the first.
+const (
+	exitTimeUp      = 1
+	exitError       = 2
+	exitInterrupted = 130
+)
+
+// version is set for an archive. go install leaves it to the module's version.
+var version string
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	status := run(ctx, os.Args[1:], outputTo(os.Stdout), outputTo(os.Stderr))
+	stop()
+	os.Exit(status)
+}
+
+func run(ctx context.Context, args []string, stdout, stderr output) (status int) {
+	root := newRoot(&options{stdout: stdout, stderr: stderr})
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case errors.Is(err, errTimeUp):
+		status = exitTimeUp
+	default:
+		status = exitError
+	}
+	fmt.Fprintln(stderr, "kafkalag:", printable(err.Error()))
+	return status
+}
+
+func newRoot(o *options) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "kafkalag",
+		Short: "Show how far Kafka consumer groups are behind, in records and in time",
+		Long: `kafkalag shows how far Kafka consumer groups are behind, in records and in time.
+It asks the brokers, and needs only Describe rights; or it asks a running kafka_lag receiver.`,
+		Example: `  kafkalag list --bootstrap-server kafka-1:9092
+  kafkalag describe billing --command-config client.properties
+  kafkalag list --url http://localhost:9099
+  kafkalag wait billing --timeout 10m --bootstrap-server kafka-1:9092`,
+		Version: version, SilenceErrors: true, SilenceUsage: true,
+		Args: cobra.ArbitraryArgs, SuggestionsMinimumDistance: 2,
+		RunE: func(root *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return root.Help()
+			}
+			meant := root.SuggestionsFor(args[0])
+			if len(meant) == 0 {
+				meant = []string{"list", "describe", "wait"}
+			}
+			return fmt.Errorf("%q is not a command: write %s", args[0], strings.Join(meant, " or "))
+		},
+	}
+	if info, known := debug.ReadBuildInfo(); known && version == "" {
+		root.Version = info.Main.Version
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w: see %s --help", err, command.CommandPath())
+	})
+	root.AddCommand(o.listCommand(), o.describeCommand(), o.waitCommand())
+	return root
+}

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+type cell struct {
+	text  string
+	style style
+}
+
+var (
+	unknown = cell{"?", yellow}
+	none    = cell{"-", faint}
+)
+
+// A column makes one cell of each row.
+type column[Row any] struct {
+	heading string
+	number  bool // it is aligned to the right
+	hidden  bool
+	cell    func(Row) cell
+}
+
+// One long name must not push every other row off the screen.
+const widestColumn = 60
+
+func table[Row any](o output, rows []Row, all ...column[Row]) string {
+	lines := make([]strings.Builder, len(rows)+1)
+	for _, c := range slices.DeleteFunc(all, func(c column[Row]) bool { return c.hidden }) {
+		cells, widest := []cell{{c.heading, bold}}, 0
+		for _, row := range rows {
+			cells = append(cells, c.cell(row))
+		}
+		for _, cell := range cells {
+			if width := columns(printable(cell.text)); width <= widestColumn {
+				widest = max(widest, width)
+			}
+		}
+		for i, cell := range cells {
+			text, padding := o.paint(cell.style, cell.text), strings.Repeat(" ", max(widest-columns(printable(cell.text)), 0))
+			if c.number {
+				text, padding = padding+text, ""
+			}
+			lines[i].WriteString(text + padding + "  ")
+		}
+	}
+	var text strings.Builder
+	for i := range lines {
+		text.WriteString(strings.TrimRight(lines[i].String(), " ") + "\n")
+	}
+	return text.String()
+}
+
+func countCell(n *int64, otherwise cell) cell {
+	if n == nil {
+		return otherwise
+	}
+	return cell{text: strconv.FormatInt(*n, 10)}
+}
+
+func lostCell(n *int64, otherwise cell) cell {
+	lost := countCell(n, otherwise)
+	if n != nil && *n > 0 {
+		lost.style = red
+	}
+	return lost
+}
+
+func timeCell(s *seconds, otherwise cell) cell {
+	if s == nil {
+		return otherwise
+	}
+	return cell{text: brief(s.duration())}
+}
+
+// timeLagCell is for a partition of the group, or for the longest of several, of which some may be unread.
+func (g group) timeLagCell(timeLag *seconds, partial bool) cell {
+	if g.Protocol == string(lag.Share) || len(g.Statuses) == 0 {
+		return none
+	}
+	c := timeCell(timeLag, unknown)
+	switch {
+	case timeLag == nil:
+	case *timeLag > g.DelayTarget && partial:
+		c = cell{">=" + c.text, yellow}
+	case *timeLag > g.DelayTarget:
+		c.style = yellow
+	case partial:
+		c = unknown
+	}
+	return c
+}
+
+// unknownOrNone is for a total that is null.
+func (t totals) unknownOrNone() cell {
+	if len(t.Statuses) == 0 && t.Status != lag.Unknown {
+		return none
+	}
+	return unknown
+}
+
+func statusCell(status lag.Status) cell {
+	switch status {
+	case lag.OK:
+		return cell{string(status), green}
+	case lag.DataLost, lag.Stalled, lag.Stopped, lag.Uncommitted, lag.Blocked:
+		return cell{string(status), red}
+	case lag.Unsubscribed, lag.NoPartitions:
+		return cell{string(status), faint}
+	default:
+		return cell{string(status), yellow}
+	}
+}
+
+func (g group) severityCell() cell {
+	if g.Severity == nil || *g.Severity < 0 || *g.Severity > 2 {
+		return unknown
+	}
+	return []cell{{"fine", green}, {"warning", yellow}, {"page", red}}[*g.Severity]
+}
+
+func (p *partition) ownerCell() cell {
+	switch {
+	case p == nil:
+		return none
+	case p.Owner != nil:
+		return cell{text: p.Owner.String()}
+	case p.LastOwner != nil:
+		return cell{"was " + p.LastOwner.String(), faint}
+	case p.Unowned:
+		return none
+	default:
+		return unknown
+	}
+}
+
+// Kafka writes a member's address after a slash.
+func (o owner) String() string {
+	return quoted(o.ClientID + "@" + strings.TrimPrefix(o.ClientHost, "/"))
+}
