@@ -206,3 +206,20 @@ func TestTieredPartitionsAreAskedAFewAtATimeAndLeftAloneAfterARejection(t *testi
 	r.has("kafka.lag.scrape.unsettled", values{"": 0})
 	r.hasTimeLag("billing/tiered/7", 56*time.Minute)
 }
+
+func TestALookupThatTimesOutAtOnceIsSentAgain(t *testing.T) {
+	t.Parallel()
+	s := newFakeStage(t, "Kafka does so only now and then")
+	s.topic("orders", 0)
+	s.flow("orders", 0, 1, time.Hour)
+	s.commit("billing", "orders", 2999)
+	var once sync.Once
+	watch(s, func(request *kmsg.ListOffsetsRequest, response kmsg.Response) {
+		if request.Topics[0].Partitions[0].Timestamp >= 0 {
+			once.Do(func() {
+				response.(*kmsg.ListOffsetsResponse).Topics[0].Partitions[0].ErrorCode = kerr.RequestTimedOut.Code
+			})
+		}
+	})
+	s.scrape().hasTimeLag("billing/orders/0", 10*time.Minute)
+}

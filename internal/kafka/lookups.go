@@ -3,6 +3,7 @@ package kafka
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -35,6 +36,11 @@ func (s *Session) lookup(ctx context.Context, to route, request lag.LookupReques
 	}
 	began := time.Now()
 	answers := s.listOffsets(ctx, to, request.Partitions, times)
+	// On a tiered topic, Kafka 4.4 now and then says at once that a lookup has timed out. A real timeout takes 30 s.
+	timedOut := func(o offset) bool { return errors.Is(o.err, sarama.ErrRequestTimedOut) }
+	if time.Since(began) < time.Second && slices.ContainsFunc(answers, timedOut) {
+		answers = s.listOffsets(ctx, to, request.Partitions, times)
+	}
 	response := lag.LookupResponse{
 		Results: make([]lag.LookupResult, len(answers)), Took: time.Since(began), RoundTrip: time.Duration(s.client.node(to.address).roundTrip.Load()),
 	}

@@ -76,7 +76,7 @@ const (
 	earliestOffset                        = -2
 	earliestLocal, knowsEarliestLocal     = -4, 8  // above the start, once local segments have been deleted
 	latestTiered, knowsLatestTiered       = -5, 9  // -1 until a segment has been uploaded
-	earliestPending, knowsEarliestPending = -6, 11 // -1 on a topic that is not tiered
+	earliestPending, knowsEarliestPending = -6, 11 // -1 once all has been uploaded, and on a topic that is not tiered
 )
 
 func askTiered(c *conn.Conn, partitions []lag.Partition) (map[string]bool, error) {
@@ -84,30 +84,30 @@ func askTiered(c *conn.Conn, partitions []lag.Partition) (map[string]bool, error
 	if unsupported != nil { // it is older than tiered storage
 		return nil, nil
 	}
-	var (
-		floors map[lag.Partition]int64 // the offset must be above these, or else above -1
-		at     int64
-		err    error
-	)
+	var starts map[lag.Partition]int64 // if there are any, an offset must be above them to be a sign
+	times := []int64{latestTiered, earliestPending}
 	switch {
-	case version >= knowsEarliestPending:
-		at = earliestPending
-	case version >= knowsLatestTiered:
-		at = latestTiered
-	default:
-		at = earliestLocal
-		if floors, err = specialOffsets(c, version, partitions, earliestOffset); err != nil {
+	case version < knowsLatestTiered:
+		var err error
+		if starts, err = specialOffsets(c, version, partitions, earliestOffset); err != nil {
 			return nil, err
 		}
+		times = []int64{earliestLocal}
+	case version < knowsEarliestPending:
+		times = times[:1]
 	}
-	offsets, err := specialOffsets(c, version, partitions, at)
 	signs := map[string]bool{}
-	for p, offset := range offsets {
-		if floor, has := floors[p]; !has || offset > floor {
-			signs[p.Topic] = true
+	for _, at := range times {
+		offsets, err := specialOffsets(c, version, partitions, at)
+		if err != nil {
+			return nil, err
+		}
+		for p, offset := range offsets {
+			start, has := starts[p]
+			signs[p.Topic] = signs[p.Topic] || !has || offset > start
 		}
 	}
-	return signs, err
+	return signs, nil
 }
 
 // specialOffsets goes as a raw frame, because sarama lacks these versions. It leaves out the partitions that have no

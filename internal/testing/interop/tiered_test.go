@@ -24,6 +24,11 @@ func TestLookupsLeaveTheRemoteReadersToConsumers(t *testing.T) {
 	properties, dir := kafkatest.TieredProperties(t), t.TempDir()
 	classPath := dir + ":" + kafkatest.Java(t, "testdata/Compile.java", "-proc:none", "-d", dir, "testdata/StaticLoggerBinder.java")
 	warnings := filepath.Join(dir, "warnings.log")
+	t.Cleanup(func() {
+		if log, _ := os.ReadFile(warnings); t.Failed() {
+			t.Logf("the broker's last warnings:\n%s", log[max(len(log)-4000, 0):])
+		}
+	})
 	c := kafkatest.NewReal(t, kafkatest.Config{Properties: properties, JVMFlags: []string{"-cp", classPath, "-Dwarnings.log=" + warnings}})
 	rejections := func() int {
 		log, err := os.ReadFile(warnings)
@@ -72,9 +77,11 @@ func TestLookupsLeaveTheRemoteReadersToConsumers(t *testing.T) {
 		}
 		assert.Positive(t, reads)
 	})
+	const noConfigs = "metrics: {kafka.consumer_group.retention_headroom: {enabled: false}}"
 	for name, yaml := range map[string]string{
 		"its configs tell that the topic is tiered": "",
-		"its offsets do": "metrics: {kafka.consumer_group.retention_headroom: {enabled: false}}",
+		"its offsets do, as Kafka 3.6 has them":     noConfigs + "\nprotocol_version: 3.6.0",
+		"its offsets do":                            noConfigs,
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t, nil, brokers(c.Addrs()[0]), every("8s"), yaml)
@@ -86,6 +93,17 @@ func TestLookupsLeaveTheRemoteReadersToConsumers(t *testing.T) {
 			t.Logf("settled in %d scrapes", r.read)
 		})
 	}
+	t.Run("nothing has been uploaded yet", func(t *testing.T) {
+		_, err := c.Admin().CreateTopic(t.Context(), partitions, 1, map[string]*string{"remote.storage.enable": new("true")}, "fresh")
+		require.NoError(t, err)
+		for i, record := range batch {
+			batch[i] = &kgo.Record{Topic: "fresh", Partition: record.Partition, Timestamp: record.Timestamp}
+		}
+		require.NoError(t, client.ProduceSync(t.Context(), batch...).FirstErr())
+		c.Commit(t, "newcomer", "fresh", make([]int64, partitions)...)
+		start(t, nil, brokers(c.Addrs()[0]), every("8s"), noConfigs, "group_match: ^newcomer").
+			await(t, func(s scrape) bool { return len(s.only("time_lag ")) == partitions && s["unsettled"] == 0 })
+	})
 	stop()
 	consumer.Wait()
 	require.Zero(t, rejections())

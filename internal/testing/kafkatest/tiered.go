@@ -14,15 +14,15 @@ import (
 func TieredProperties(t testing.TB) map[string]string {
 	t.Helper()
 	RealOnly(t, "the fake has no tiered storage")
-	if !AtLeast(4, 0) {
-		t.Skip("lookups use the remote readers from Kafka 4.0")
+	if !AtLeast(4, 4) {
+		t.Skip("earlier releases keep LocalTieredStorage in another jar")
 	}
 	dir, err := jars()
 	require.NoError(t, err)
-	jar := filepath.Join(dir, "tiered", "kafka-storage-"+Version()+"-test.jar")
+	jar := filepath.Join(dir, "tiered", "kafka-storage-"+Version()+"-test-fixtures.jar")
 	if _, err := os.Stat(jar); err != nil {
 		output, err := exec.Command("mvn", "--quiet", "--batch-mode", "dependency:copy",
-			"-Dartifact=org.apache.kafka:kafka-storage:"+Version()+":jar:test", "-DoutputDirectory="+filepath.Dir(jar)).CombinedOutput()
+			"-Dartifact=org.apache.kafka:kafka-storage:"+Version()+":jar:test-fixtures", "-DoutputDirectory="+filepath.Dir(jar)).CombinedOutput()
 		require.NoError(t, err, "%s", output)
 	}
 	return map[string]string{

@@ -51,7 +51,7 @@ func (p *tap) refuse(t *testing.T, id int32) { require.NoError(t, p.listeners[id
 
 func (p *tap) relay(client net.Conn, id int32) {
 	kafkatest.Relay(client, strings.Replace(p.addrs[id], tapped.Host, "127.0.0.1", 1), func(r kafkatest.Request) {
-		if r.Key() == kmsg.Metadata {
+		if request, ok := r.Body.(*kmsg.MetadataRequest); ok && request.Topics == nil { // for all topics
 			p.asked.Store(id)
 		}
 	})
