@@ -225,12 +225,13 @@ func TestClientPropertiesStandsForBrokersTLSAndAuth(t *testing.T) {
 		assert.Equal(t, conn.Login{Mechanism: conn.Plain, Username: "me", Password: "hunter2"}, s.Login)
 	}
 	assertRefused(t, map[string]string{
-		file + "\ntls: {}":                                "in place of tls and auth",
-		file + "\nbrokers: PLAINTEXT://a":                 "change security.protocol",
-		"client_properties: " + writeFile(t, "a", login):  "brokers, or bootstrap.servers in ",
-		"client_properties: /absent":                      "client_properties: /absent: no such file",
-		"client_properties: ${env:NOTHING}":               "client_properties has no value",
-		"client_properties: {sasl.password: hunter2}":     "client_properties",
-		"client_properties: |\n  sasl.password=hunter2\n": "write the file's path",
+		file + "\ntls: {}":                                                       "in place of tls and auth",
+		file + "\nbrokers: PLAINTEXT://a":                                        "change security.protocol",
+		"client_properties: " + writeFile(t, "a", login):                         "brokers, or bootstrap.servers in ",
+		"client_properties: " + writeFile(t, "a", "bootstrap.servers=a:1 # old"): "a comment follows",
+		"client_properties: /absent":                                             "client_properties: /absent: no such file",
+		"client_properties: ${env:NOTHING}":                                      "client_properties has no value",
+		"client_properties: {sasl.password: hunter2}":                            "client_properties",
+		"client_properties: |\n  sasl.password=hunter2\n":                        "write the file's path",
 	})
 }

@@ -40,6 +40,9 @@ func Addresses(list []string, used Protocol, cures Cures) (addresses []string, p
 		return nil, []error{errors.New("an address holds a login before an @: write only host:port, and " + cures.MoveLogin)}
 	}
 	for _, entry := range entries {
+		if strings.Contains(entry, "#") { // or each word of it would be dialled
+			return nil, []error{errors.New("a comment follows the addresses: move it to a line of its own")}
+		}
 		address, problem := parse(entry, used, cures)
 		if problem != "" {
 			problems = append(problems, fmt.Errorf("%q %s", entry, problem))

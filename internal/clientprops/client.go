@@ -109,6 +109,9 @@ func firstWord(value string) string {
 	if end := strings.IndexAny(value, " \t\n=:"); end >= 0 {
 		return fmt.Sprintf("%q with more after it", value[:end])
 	}
+	if bare := strings.Trim(value, `"'`); bare != value {
+		return bare + " in quotes, which count as part of the value"
+	}
 	return fmt.Sprintf("%q", value)
 }
 

@@ -135,6 +135,7 @@ func TestWhatCannotBeHonouredIsAnErrorWithNoSecret(t *testing.T) {
 		"KAFKA_SECURITY_PROTOCOL=SSL":                     "but no security.protocol",
 		"consumer.security.protocol=SASL_SSL":             "but no security.protocol",
 		"security.protocol=":                              `security.protocol is ""`,
+		`security.protocol="SSL"`:                         "SSL in quotes",
 		"security.protocol=TLS":                           `"TLS": write PLAINTEXT, SSL`,
 		"security.protocol=SSL \\\nsasl.password=hunter2": `"SSL" with more after it`,
 		"=hunter2":                        "a line has no key",
