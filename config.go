@@ -65,7 +65,7 @@ func createDefaultConfig() component.Config {
 		ClientID:             "otel-collector",
 		DialTimeout:          10 * time.Second,
 		GroupMatch:           ".*",
-		TopicMatch:           "^[^_].*$",
+		TopicMatch:           "^_?([^_].*)?$", // all but Kafka's own, which start with two underscores
 		InspectRecords:       true,
 		MaxPartitions:        500_000,
 		HTTP:                 defaultHTTP(),

@@ -142,11 +142,13 @@ func (p PolicyConfig) over(policy lag.Policy, interval time.Duration, prefix str
 	switch strings.ToLower(p.Uncommitted) {
 	case "":
 	case "earliest":
-		policy.FromLatest = false
+		policy.Uncommitted = lag.FromEarliest
 	case "latest":
-		policy.FromLatest = true
+		policy.Uncommitted = lag.FromLatest
+	case "ignore":
+		policy.Uncommitted = lag.Ignore
 	default:
-		m.add(prefix+"uncommitted", fmt.Sprintf("%q is not known: write earliest or latest", p.Uncommitted))
+		m.add(prefix+"uncommitted", fmt.Sprintf("%q is not known: write earliest, latest or ignore", p.Uncommitted))
 	}
 	return policy
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
@@ -48,5 +49,15 @@ func TestAMistakeInScalingIsNamed(t *testing.T) {
 	} {
 		_, err := decode(resolve(t, yaml))
 		assert.ErrorContains(t, err, words, yaml)
+	}
+}
+
+func TestTheDefaultFilterHidesOnlyKafkasOwnTopics(t *testing.T) {
+	settings, err := createDefaultConfig().(*Config).settings()
+	require.NoError(t, err)
+	for topic, reported := range map[string]bool{
+		"orders": true, "a": true, "_": true, "_schemas": true, "_confluent-ksql-q-repartition": true, "__consumer_offsets": false,
+	} {
+		require.Equal(t, reported, settings.Selection.Topics.Admits(topic), topic)
 	}
 }

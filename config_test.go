@@ -76,7 +76,7 @@ groups:
 	assert.Equal(t, lag.Entry{
 		Name: "persister", Topics: []string{"chat", "audit"}, Policy: lag.Policy{DelayTarget: 2 * time.Minute, StallAfter: 3 * time.Minute},
 	}, s.Selection.Entries[0])
-	assert.Equal(t, lag.Policy{DelayTarget: 2 * time.Minute, StallAfter: 15 * time.Minute, FromLatest: true, ToleratedLag: 5}, s.Selection.Entries[1].Policy)
+	assert.Equal(t, lag.Policy{DelayTarget: 2 * time.Minute, StallAfter: 15 * time.Minute, Uncommitted: lag.FromLatest, ToleratedLag: 5}, s.Selection.Entries[1].Policy)
 }
 
 func TestBrokersAsPeopleTypeThem(t *testing.T) {
@@ -124,7 +124,7 @@ func TestAMistakeNamesItsKeyItsValueAndTheCure(t *testing.T) {
 		`delay_target: 60`:                               {"delay_target", "60s"},
 		`dial_timeout: 0s`:                               {"dial_timeout", "0s"},
 		`tolerated_lag: -1`:                              {"tolerated_lag", "-1", "0 or more"},
-		`uncommitted: newest`:                            {"uncommitted", "newest", "earliest or latest"},
+		`uncommitted: newest`:                            {"uncommitted", "newest", "earliest, latest or ignore"},
 		`max_partitions: 0`:                              {"max_partitions", "0"},
 		`protocol_version: 0.10.2.0`:                     {"protocol_version", "0.10.2.0", `"1.0.0"`},
 		`protocol_version: auto`:                         {"protocol_version", "auto", "leave it out"},

@@ -32,7 +32,7 @@ attributes:
     type: string
     requirement_level: required
   limit:
-    description: "Why more replicas would not help: partitions, hot_partition or no_progress. See docs/autoscaling.md."
+    description: "Why more replicas would not help: partitions, hot_partition, no_gain or no_progress. See docs/autoscaling.md."
     type: string
     requirement_level: required
   partition:
@@ -135,7 +135,7 @@ metrics:
     attributes: [cluster, group, topic]
   kafka.consumer_group.lost:
     enabled: true
-    description: Records that were deleted before the group read them, only while there are any.
+    description: Records that were deleted or skipped before the group read them. Only while there are any, and for stall_after once the group has moved on.
     stability: alpha
     unit: "{message}"
     gauge:
@@ -215,7 +215,7 @@ metrics:
     attributes: [cluster, group, topic, partition, status]
   kafka.consumer_group.time_lag:
     enabled: true
-    description: How long the oldest unread record has waited. Exactly 0 when caught up.
+    description: How long the oldest unread record beyond tolerated_lag has waited. Exactly 0 when caught up.
     stability: alpha
     unit: s
     gauge:

@@ -108,7 +108,8 @@ func TestGroupOutlivesItsCoordinator(t *testing.T) {
 		r.has("members", values{lucky: 0})
 	})
 	restart()
-	s.after(interval).has("status", values{orphan + "/orders/0/stopped": 1})
+	s.after(interval).has("status", values{orphan + "/orders/0/behind": 1}) // it could not have committed meanwhile
+	s.after(stallAfter-interval).has("status", values{orphan + "/orders/0/stopped": 1})
 }
 
 type footprint struct{ files, goroutines, heap int }
@@ -353,7 +354,8 @@ func TestLoadingCoordinator(t *testing.T) {
 	}
 
 	lasting.Remove()
-	s.after(interval).has("status", values{"billing/orders/0/stopped": 1})
+	s.after(interval).has("status", values{"billing/orders/0/behind": 1})
+	s.after(stallAfter-interval).has("status", values{"billing/orders/0/stopped": 1})
 }
 
 func TestIdleConnectionsAreReplacedWithoutAnError(t *testing.T) {

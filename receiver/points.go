@@ -122,7 +122,7 @@ func (p points) groupTopic(s series, t *lag.GroupTopic) {
 	statuses := map[lag.Status]int64{}
 	for i := range t.Partitions {
 		statuses[t.Partitions[i].Status]++
-		p.partition(series{group: s.group, topic: s.topic, partition: int64(i)}, &t.Partitions[i])
+		p.partition(series{group: s.group, topic: s.topic, partition: int64(t.Partitions[i].Index)}, &t.Partitions[i])
 	}
 	for _, status := range lag.Statuses {
 		if n := statuses[status]; (n > 0 || status == lag.OK || status == lag.Unknown) && p.wants(s.of("partitions", string(status))) {

@@ -90,6 +90,9 @@ func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 		s.settings.Publish(report)
 	}
 	s.faultLog.update(report.Faults, session.Heard)
+	for _, event := range report.Events {
+		s.faultLog.logger.Warn(event.Summary)
+	}
 	metrics := s.emitter.emit(report, s.settings.Clock().Wall, time.Since(began))
 	if len(report.Faults) == 0 {
 		return metrics, nil

@@ -97,7 +97,7 @@ func TestListedTopicIsNotCalledNonexistentWithoutAnAnswer(t *testing.T) {
 
 func TestUncommittedFromLatest(t *testing.T) {
 	s := newStage(t)
-	s.settings.Selection.Default.FromLatest = true
+	s.settings.Selection.Default.Uncommitted = lag.FromLatest
 	s.topic("orders", 0, 1)
 	s.fill("orders", 100, 100)
 	s.commit("billing", "orders", kafkatest.Skip, 40)

@@ -112,9 +112,11 @@ func (o *options) selection(groups []string) (lag.Selection, error) {
 	switch strings.ToLower(o.uncommitted) {
 	case "earliest":
 	case "latest":
-		s.Default.FromLatest = true
+		s.Default.Uncommitted = lag.FromLatest
+	case "ignore":
+		s.Default.Uncommitted = lag.Ignore
 	default:
-		return s, fmt.Errorf("--uncommitted is %q: write earliest or latest", o.uncommitted)
+		return s, fmt.Errorf("--uncommitted is %q: write earliest, latest or ignore", o.uncommitted)
 	}
 	for _, name := range groups {
 		s.Groups.Exclude, s.Entries = regexp.MustCompile(""), append(s.Entries, lag.Entry{Name: name, Policy: s.Default})

@@ -59,7 +59,7 @@ func (o *options) withSource(command *cobra.Command, work func(context.Context, 
 	flags.StringVar(&o.url, "url", "", "ask the receiver at this `address` instead; "+tokenVariable+" may hold a bearer token")
 	flags.BoolVar(&o.json, "json", false, "print what the JSON API would")
 	flags.Var(&o.interval, "interval", "time between looks")
-	flags.StringVar(&o.uncommitted, "uncommitted", "earliest", "`where` a partition with no commit is measured from: earliest or latest")
+	flags.StringVar(&o.uncommitted, "uncommitted", "earliest", "`where` a partition with no commit is measured from: earliest, latest or ignore")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		for _, name := range []string{"bootstrap-server", "command-config", "url"} { // an unset variable must not pick another source

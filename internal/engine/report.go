@@ -14,11 +14,13 @@ func groupReports(groups []*tracker.Group) []lag.GroupReport {
 		replicas, limit := scale.Advise(g)
 		reports[i] = lag.GroupReport{
 			Name: g.Name, Policy: g.Policy, Expected: g.Expected, State: g.State, Protocol: g.Protocol, Members: g.Members,
-			RestoreLag: g.RestoreLag, DesiredReplicas: replicas, ScalingLimit: limit, Topics: make([]lag.GroupTopic, len(g.Topics)),
+			RestoreLag: g.RestoreLag, DesiredReplicas: replicas, ScalingLimit: limit, Topics: make([]lag.GroupTopic, 0, len(g.Topics)),
 			CommitsUnknown: g.CommitsUnknown(),
 		}
-		for t, topic := range g.Topics {
-			reports[i].Topics[t] = groupTopicReport(g, topic)
+		for _, topic := range g.Topics {
+			if report := groupTopicReport(g, topic); len(report.Partitions) > 0 {
+				reports[i].Topics = append(reports[i].Topics, report)
+			}
 		}
 	}
 	return reports
@@ -26,15 +28,14 @@ func groupReports(groups []*tracker.Group) []lag.GroupReport {
 
 func groupTopicReport(g *tracker.Group, topic *tracker.GroupTopic) lag.GroupTopic {
 	report := lag.GroupTopic{
-		Name: topic.Name, ConsumeRate: topic.ConsumeRate, CatchUpTime: topic.CatchUpTime, Partitions: make([]lag.PartitionLag, len(topic.Partitions)),
+		Name: topic.Name, ConsumeRate: topic.ConsumeRate, CatchUpTime: topic.CatchUpTime, Partitions: make([]lag.PartitionLag, 0, len(topic.Partitions)),
 		Expiry: topic.Expiry, RetentionHeadroom: topic.RetentionHeadroom,
 	}
-	for i := range topic.Partitions {
-		row := tracker.Row{Partition: &topic.Partitions[i], Group: g, Topic: topic}
-		report.Partitions[i] = lag.PartitionLag{
-			Commit: row.Commit, Backlog: row.Backlog, Owner: row.Owner, Unowned: row.Unowned,
+	for row := range g.RowsOf(topic) {
+		report.Partitions = append(report.Partitions, lag.PartitionLag{
+			Index: row.Index, Commit: row.Commit, Backlog: row.Backlog, Owner: row.Owner, Unowned: row.Unowned,
 			TimeLag: row.TimeLag, TimeSpan: row.TimeSpan, DrainTime: row.DrainTime(), Status: verdict.Status(row),
-		}
+		})
 	}
 	return report
 }

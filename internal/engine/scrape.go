@@ -10,6 +10,7 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
 // Settings say what to report on, and how often scrapes come.
@@ -98,8 +99,12 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	// 5. Rates and stall clocks, and the verdicts and replica counts that follow from them.
 	e.tracker.Observe(now)
 	groups := groupReports(e.tracker.Groups())
+	var events []lag.Event
+	for _, departure := range e.tracker.Departures() {
+		events = append(events, verdict.Gone(departure))
+	}
 	return &lag.Report{
-		Up: listing.Answered || anyKnown(offsets), ClusterID: e.cluster, Groups: groups, Topics: topicReports(e.tracker.Topics()),
+		Up: listing.Answered || anyKnown(offsets), ClusterID: e.cluster, Events: events, Groups: groups, Topics: topicReports(e.tracker.Topics()),
 		Faults: append(session.End(), overLimit...), GroupsSeen: seen, Unsettled: unsettled,
 		Duration: e.settings.Clock().Monotonic - began,
 	}

@@ -22,7 +22,7 @@ func describeClassic(c *conn.Conn, names []string) (map[string]described, error)
 	for _, group := range response.Groups {
 		description := lag.Description{State: stateOf(group.State)}
 		for _, m := range group.Members {
-			member := lag.Member{Owner: ownerOf(m.ClientId, m.ClientHost)}
+			member := lag.Member{ID: m.MemberId, Owner: ownerOf(m.ClientId, m.ClientHost)}
 			if group.ProtocolType == "consumer" { // Connect and others put bytes of their own there
 				member.Assigned, member.Subscribed = decodeAssignment(m.MemberAssignment), decodeSubscription(m.MemberMetadata)
 			}

@@ -30,6 +30,7 @@ func describeConsumer(c *conn.Conn, names []string, topicNames map[lag.TopicID]s
 				assigned[cmp.Or(topic.TopicName, topicNames[lag.TopicID(topic.TopicID)])] = topic.Partitions
 			}
 			description.Members = append(description.Members, lag.Member{
+				ID:       m.MemberID,
 				Owner:    ownerOf(m.ClientID, m.ClientHost),
 				Assigned: lag.Known(assigned), Subscribed: lag.Known(m.SubscribedTopicNames),
 			})

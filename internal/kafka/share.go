@@ -23,6 +23,7 @@ func describeShare(c *conn.Conn, names []string) (map[string]described, error) {
 				assigned[topic.Topic] = topic.Partitions
 			}
 			description.Members = append(description.Members, lag.Member{
+				ID:       m.MemberID,
 				Owner:    ownerOf(m.ClientID, m.ClientHost),
 				Assigned: lag.Known(assigned), Subscribed: lag.Known(m.SubscribedTopicNames),
 			})

@@ -39,7 +39,7 @@ func streamsDescription(group kmsg.StreamsGroupDescribeResponseGroup) lag.Descri
 
 	description := lag.Description{State: stateOf(group.State), RestoreLag: restoreLag(group.Members)}
 	for _, m := range group.Members {
-		member := lag.Member{Owner: ownerOf(m.ClientID, m.ClientHost)}
+		member := lag.Member{ID: m.MemberID, Owner: ownerOf(m.ClientID, m.ClientHost)}
 		if len(sources) > 0 {
 			assigned := map[string][]int32{}
 			for _, tasks := range m.Assignment.ActiveTasks {

@@ -11,8 +11,7 @@ type Log struct {
 	Fresh      bool // read in this scrape
 	Generation int  // changes when the topic is recreated or its end goes back: offsets then name other records
 
-	previousStart int64
-	scans         map[int64]*markerScan
+	scans map[int64]*markerScan
 
 	sampled, transactional bool // what fetches have shown
 }
@@ -45,7 +44,7 @@ func (l *Log) update(offsets Maybe[Offsets]) {
 	if offsets.value.End < l.End {
 		*l = Log{Fresh: true, Generation: l.Generation + 1}
 	}
-	l.previousStart, l.Offsets = l.Start, offsets.value
+	l.Offsets = offsets.value
 	l.dropUnusedScans()
 }
 
@@ -58,14 +57,10 @@ func (id TopicID) Replaces(old TopicID) bool {
 func (l *Log) BacklogAt(commit int64) Backlog {
 	b := l.BacklogFrom(commit)
 	b.Ahead = commit > l.End
-	// Streams purges right after it commits, so a commit read just before that is below the start with nothing lost.
-	if commit < l.previousStart {
-		b.Lost = max(l.Start-commit, 0)
-	}
 	return b
 }
 
 // BacklogFrom measures what lies after an offset, or after the start if that is later.
 func (l *Log) BacklogFrom(offset int64) Backlog {
-	return l.Refine(Backlog{From: max(offset, l.Start), End: l.End})
+	return l.Refine(Backlog{Start: l.Start, From: max(offset, l.Start), End: l.End})
 }

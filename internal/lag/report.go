@@ -12,6 +12,7 @@ type Report struct {
 	Groups     []GroupReport
 	Topics     []TopicReport
 	Faults     []Fault
+	Events     []Event
 	GroupsSeen Maybe[int64]
 	Unsettled  int64
 	Duration   time.Duration // of the scrape
@@ -41,13 +42,14 @@ type ScalingLimit string
 const (
 	PartitionCount ScalingLimit = "partitions"
 	HotPartition   ScalingLimit = "hot_partition"
+	NoGain         ScalingLimit = "no_gain"
 	NoProgress     ScalingLimit = "no_progress"
 )
 
 // A GroupTopic is one group's progress on one topic.
 type GroupTopic struct {
 	Name       string
-	Partitions []PartitionLag // by partition index
+	Partitions []PartitionLag // in order; all of the topic's, unless those with no commit are ignored
 
 	ConsumeRate       Maybe[float64] // records a second
 	CatchUpTime       Maybe[time.Duration]
@@ -57,6 +59,7 @@ type GroupTopic struct {
 
 // A PartitionLag is one group's progress on one partition.
 type PartitionLag struct {
+	Index   int32
 	Commit  Maybe[int64]
 	Backlog Maybe[Backlog]
 	Owner   Maybe[Owner]
@@ -72,6 +75,9 @@ type Backlog struct {
 	Ahead        bool // the commit is beyond the end
 	Blocked      bool // all that is unread lies behind an open transaction
 
+	Found bool // the offset Oldest is known to hold a record
+
+	Start  int64
 	From   int64 // where the consumer would resume
 	Oldest int64 // the oldest unread record: From, or later if markers and aborted records follow it
 	End    int64
@@ -124,7 +130,6 @@ type Row struct {
 	*PartitionLag
 	Group *GroupReport
 	Topic *GroupTopic
-	Index int32
 }
 
 // Partition names the row's partition.
@@ -138,7 +143,7 @@ func (r *Report) Rows() iter.Seq[Row] {
 			for t := range group.Topics {
 				topic := &group.Topics[t]
 				for p := range topic.Partitions {
-					if !yield(Row{&topic.Partitions[p], group, topic, int32(p)}) {
+					if !yield(Row{&topic.Partitions[p], group, topic}) {
 						return
 					}
 				}

@@ -9,10 +9,20 @@ import (
 type Policy struct {
 	DelayTarget  time.Duration
 	StallAfter   time.Duration
-	FromLatest   bool // measure a partition with no commit from its end as first seen, not from its start
+	Uncommitted  NoCommit
 	ToleratedLag int64
 	Scaling      Maybe[Scaling] // only for a group that asks for a replica count
 }
+
+// A NoCommit says what to make of a partition on which a group has no commit.
+type NoCommit int8
+
+// The values of the key uncommitted.
+const (
+	FromEarliest NoCommit = iota // measure it from its start
+	FromLatest                   // measure it from its end as first seen
+	Ignore                       // it is not the group's
+)
 
 // Scaling says how a group's lag becomes a replica count.
 type Scaling struct {

@@ -65,6 +65,7 @@ type Description struct {
 
 // A Member is one consumer of a group.
 type Member struct {
+	ID string // a new one each time that it joins
 	Owner
 	Assigned   Maybe[map[string][]int32]
 	Subscribed Maybe[[]string]

@@ -41,10 +41,10 @@ func (l *Log) dropUnusedScans() {
 
 // Refine measures a backlog from the first record after From that a consumer could be given, as far as that is known.
 func (l *Log) Refine(b Backlog) Backlog {
-	b.Oldest, b.Blocked = b.From, false
+	b.Oldest, b.Blocked, b.Found = b.From, false, false
 	if f := l.scans[b.From]; f != nil {
 		f.idle = 0
-		b.Oldest, b.Blocked = f.next, f.blocked
+		b.Oldest, b.Blocked, b.Found = f.next, f.blocked, f.found
 	}
 	b.Unread = max(b.End-b.Oldest, 0)
 	return b

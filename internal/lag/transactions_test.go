@@ -48,7 +48,7 @@ func TestLagIsMeasuredFromTheFirstDeliverableRecord(t *testing.T) {
 			require.True(t, l.Inspect(commit, true))
 			requireFetch(t, l, commit)
 			l.Learn(FetchedBatches{From: commit, Batches: tc.batches, Stable: tc.stable, End: tc.end})
-			assert.Equal(t, Backlog{Unread: tc.unread, Blocked: tc.blocked, From: commit, Oldest: tc.end - tc.unread, End: tc.end}, l.BacklogAt(commit))
+			assert.Equal(t, Backlog{Unread: tc.unread, Blocked: tc.blocked, Found: tc.unread > 0 && !tc.blocked && tc.stable > commit, From: commit, Oldest: tc.end - tc.unread, End: tc.end}, l.BacklogAt(commit))
 			_, again := l.NextFetch()
 			assert.False(t, again || scraped(l, tc.end).Inspect(commit, true), "nothing has changed, so nothing is fetched")
 		})
@@ -95,7 +95,7 @@ func TestSearchGoesOnAsTheLogGrowsUntilItFindsARecord(t *testing.T) {
 
 	require.True(t, scraped(l, 7).Inspect(3, false))
 	l.Learn(FetchedBatches{From: 4, Batches: []Batch{records(4, 5), marker(6)}, Stable: 7, End: 7})
-	assert.Equal(t, Backlog{Unread: 3, From: 3, Oldest: 4, End: 7}, l.BacklogAt(3))
+	assert.Equal(t, Backlog{Unread: 3, Found: true, From: 3, Oldest: 4, End: 7}, l.BacklogAt(3))
 
 	assert.False(t, scraped(l, 99).Inspect(3, true))
 }

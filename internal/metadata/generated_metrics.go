@@ -683,7 +683,7 @@ type metricKafkaConsumerGroupLost struct {
 // init fills kafka.consumer_group.lost metric with initial data.
 func (m *metricKafkaConsumerGroupLost) init() {
 	m.data.SetName("kafka.consumer_group.lost")
-	m.data.SetDescription("Records that were deleted before the group read them, only while there are any.")
+	m.data.SetDescription("Records that were deleted or skipped before the group read them. Only while there are any, and for stall_after once the group has moved on.")
 	m.data.SetUnit("{message}")
 	m.data.SetEmptyGauge()
 	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
@@ -1231,7 +1231,7 @@ type metricKafkaConsumerGroupTimeLag struct {
 // init fills kafka.consumer_group.time_lag metric with initial data.
 func (m *metricKafkaConsumerGroupTimeLag) init() {
 	m.data.SetName("kafka.consumer_group.time_lag")
-	m.data.SetDescription("How long the oldest unread record has waited. Exactly 0 when caught up.")
+	m.data.SetDescription("How long the oldest unread record beyond tolerated_lag has waited. Exactly 0 when caught up.")
 	m.data.SetUnit("s")
 	m.data.SetEmptyGauge()
 	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)

@@ -376,7 +376,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["kafka.consumer_group.lost"] = true
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
-					assert.Equal(t, "Records that were deleted before the group read them, only while there are any.", mi.Description())
+					assert.Equal(t, "Records that were deleted or skipped before the group read them. Only while there are any, and for stall_after once the group has moved on.", mi.Description())
 					assert.Equal(t, "{message}", mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
@@ -610,7 +610,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["kafka.consumer_group.time_lag"] = true
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
-					assert.Equal(t, "How long the oldest unread record has waited. Exactly 0 when caught up.", mi.Description())
+					assert.Equal(t, "How long the oldest unread record beyond tolerated_lag has waited. Exactly 0 when caught up.", mi.Description())
 					assert.Equal(t, "s", mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())

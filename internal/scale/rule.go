@@ -121,6 +121,8 @@ func (d decision) forBacklog() (int64, lag.ScalingLimit) {
 		return d.members, lag.PartitionCount
 	case p.overTarget && !p.crowded:
 		return d.members, lag.HotPartition
+	case d.NoGain:
+		return d.members, lag.NoGain
 	case full:
 		return d.members, unlimited
 	case d.Capacity.Measured == 0 && p.crowded:

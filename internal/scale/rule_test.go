@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/sim"
 )
@@ -203,4 +205,36 @@ func TestARecreatedTopicsRecordsAreNoBurst(t *testing.T) {
 		s.positions[i] = s.Log(events(i)).End
 	}
 	s.keepsAdvising(time.Minute, 4)
+}
+
+// The dependency serves 120 records a second, however many ask.
+func TestReplicasThatBringNoGainEndTheScaling(t *testing.T) {
+	s := newStage(t, untuned, 24, 0)
+	s.produceEverywhere(10)
+	s.deal(2, 60)
+	replicas, _ := s.run(3 * time.Minute).advice.DesiredReplicas.Get()
+	require.Greater(t, replicas, int64(2))
+
+	s.deal(6, 20)
+	s.run(time.Minute).advises(6, lag.NoGain)
+	s.keepsAdvising(30*time.Minute, 6)
+
+	s.deal(6, 35) // the dependency has more to give, and so may more replicas
+	replicas, _ = s.run(2 * time.Minute).advice.DesiredReplicas.Get()
+	require.Greater(t, replicas, int64(6))
+	require.False(t, s.advice.ScalingLimit.IsKnown())
+}
+
+func TestALateCommitBeforeAMarkerIsNotLateInTheMorning(t *testing.T) {
+	s := newStage(t, untuned, 4, 0)
+	s.deal(2, 0)
+	log := s.Log(events(0))
+	log.Begin()
+	log.Append(10, s.Now)
+	s.run(time.Minute)
+	log.Finish(true, s.Now)
+	s.run(time.Minute).positions[0] = 10
+	s.run(8 * time.Hour).fill(5)
+	s.run(sim.Interval).advises(1, unlimited)
+	require.Equal(t, lag.OK, s.advice.Topics[0].Partitions[0].Status)
 }

@@ -1,6 +1,7 @@
 package scale_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -50,6 +51,7 @@ func (s *stage) deal(members int, speed int64) {
 			indexes = append(indexes, int32(i))
 		}
 		member := s.Member("app", "events")
+		member.ID = fmt.Sprint(m)
 		member.Assigned = lag.Known(map[string][]int32{"events": indexes})
 		s.group.Members, s.speeds = append(s.group.Members, member), append(s.speeds, speed)
 	}

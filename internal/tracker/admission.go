@@ -1,7 +1,6 @@
 package tracker
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -44,7 +43,7 @@ func (t *Tracker) Admit(metadata lag.Maybe[map[string]lag.Topic], listing lag.Li
 		}
 	}
 	a := &Admission{tracker: t, listing: listing, room: selection.MaxPartitions}
-	t.reported = t.reported[:0]
+	t.reported, t.departures = t.reported[:0], nil
 	for _, g := range slices.SortedFunc(maps.Values(t.groups), byEntry) {
 		switch {
 		case g.leftOut && a.isGone(g):
@@ -54,11 +53,6 @@ func (t *Tracker) Admit(metadata lag.Maybe[map[string]lag.Topic], listing lag.Li
 		}
 	}
 	return a
-}
-
-func byEntry(a, b *Group) int {
-	rank := func(g *Group) int { return slices.Index([]bool{g.named, g.Expected, true}, true) }
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Name, b.Name))
 }
 
 func (a *Admission) isListed(g *Group) bool {
@@ -106,6 +100,9 @@ func (a *Admission) Take(answers map[string]lag.Group) {
 		}
 		if !g.named && (answer.Missing || answer.Denied) {
 			if answer.Denied || a.isGone(g) {
+				if answer.Missing {
+					t.depart(g, g.Topics)
+				}
 				delete(t.groups, g.Name)
 				continue
 			}
@@ -114,19 +111,20 @@ func (a *Admission) Take(answers map[string]lag.Group) {
 		if g.askedIn = t.scrapes; g.leftOut && !answer.Commits.IsKnown() {
 			continue
 		}
-		g.update(answer, t.metadata, t.settings.Selection.Topics)
+		t.depart(g, g.update(answer, t.metadata, t.settings.Selection.Topics))
 		g.leftOut, g.size = false, 0
 		for _, topic := range g.Topics {
 			g.size += t.metadata[topic.Name].Partitions
 		}
+		g.claim.update(g, answer)
 		t.reported = append(t.reported, g)
 	}
 
-	slices.SortFunc(t.reported, byEntry)
+	slices.SortFunc(t.reported, byClaim)
 	a.room = t.settings.Selection.MaxPartitions
 	t.reported = slices.DeleteFunc(t.reported, func(g *Group) bool {
 		if g.leftOut = !g.named && g.size > a.room; g.leftOut {
-			g.answer, g.ownership, g.Topics, g.Consumers = lag.Group{}, ownership{}, nil, nil
+			g.answer, g.members, g.ownership, g.Topics, g.Consumers = lag.Group{}, nil, ownership{}, nil, nil
 		} else {
 			a.room = max(a.room-g.size, 0)
 		}
@@ -140,7 +138,7 @@ func (a *Admission) leftOut() (left []*Group) {
 			left = append(left, g)
 		}
 	}
-	slices.SortFunc(left, byEntry)
+	slices.SortFunc(left, byClaim)
 	return left
 }
 
@@ -161,6 +159,7 @@ func (a *Admission) End() (seen lag.Maybe[int64], faults []lag.Fault) {
 			Remedy: "raise max_partitions, or narrow the group and topic filters",
 		}}
 	}
+	slices.SortFunc(t.reported, byEntry)
 	t.keepReportedTopics()
 	return lag.KnownIf(a.seen, a.listing.Answered), append(a.faults, faults...)
 }

@@ -36,6 +36,23 @@ func TestGroupsPastMaxPartitionsAreLeftOutWhole(t *testing.T) {
 	assert.Equal(t, lag.Known[int64](3), report.GroupsSeen)
 }
 
+func TestGroupsThatAreAliveGetTheirPlacesFirst(t *testing.T) {
+	c := newCluster(lag.Selection{MaxPartitions: 40})
+	c.topics["t"] = ends(slices.Repeat([]int64{9}, 10)...)
+	for i := range unsizedPerBatch + 50 {
+		c.groups[fmt.Sprintf("junk-%04d", i)] = group(byTopic{"t": {1}})
+	}
+	c.groups["service"] = group(nil, member("m", "t", 0))
+	c.groups["without-members"] = group(byTopic{"t": make([]int64, 10)})
+	require.Equal(t, []string{"junk-0000", "junk-0001", "service", "without-members"}, c.reported(), "in the first scrape")
+
+	c.groups["junk-0999"] = group(byTopic{"t": {2}})
+	for range resizeScrapes {
+		c.scrape()
+	}
+	assert.Equal(t, []string{"junk-0000", "junk-0999", "service", "without-members"}, c.reported(), "one has made progress")
+}
+
 func TestANamedGroupIsNeverLeftOut(t *testing.T) {
 	c := crowd(lag.Selection{MaxPartitions: 1, Entries: []lag.Entry{{Name: "y"}, {Name: "z"}}}, "a", "y", "z")
 	assert.Equal(t, []string{"y", "z"}, c.reported())

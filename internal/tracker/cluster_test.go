@@ -151,5 +151,5 @@ func rebalancing(commits byTopic) lag.Group {
 }
 
 func member(clientID, topic string, partitions ...int32) lag.Member {
-	return lag.Member{Owner: lag.Owner{ClientID: clientID}, Assigned: lag.Known(map[string][]int32{topic: partitions}), Subscribed: lag.Known([]string{topic})}
+	return lag.Member{ID: clientID, Owner: lag.Owner{ClientID: clientID}, Assigned: lag.Known(map[string][]int32{topic: partitions}), Subscribed: lag.Known([]string{topic})}
 }

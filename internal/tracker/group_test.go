@@ -10,13 +10,13 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-func TestGroupHasTheTopicsItCommitsOnIsAssignedOrLists(t *testing.T) {
+func TestGroupHasTheTopicsItCommitsOnSubscribesToOrLists(t *testing.T) {
 	c := newCluster(lag.Selection{Entries: []lag.Entry{{Name: "g", Topics: []string{"listed", "absent"}}}})
-	c.topics = map[string][]lag.Maybe[lag.Offsets]{"committed": ends(100, 100), "assigned": ends(5, 6), "listed": ends(30), "other": ends(1)}
-	c.groups["g"] = group(byTopic{"committed": {40}, "deleted": {7}}, member("m", "assigned", 1), member("spare", "other"))
+	c.topics = map[string][]lag.Maybe[lag.Offsets]{"committed": ends(100, 100), "assigned": ends(5, 6), "listed": ends(30), "subscribed": ends(2), "other": ends(1)}
+	c.groups["g"] = group(byTopic{"committed": {40}, "deleted": {7}}, member("m", "assigned", 1), member("spare", "subscribed"))
 
-	assert.Equal(t, byGroup{"g": {"committed": {60, 100}, "assigned": {5, 6}, "listed": {30}}}, c.lags())
-	assert.Len(t, c.scrape().Topics, 3, "a topic that no group has is not read")
+	assert.Equal(t, byGroup{"g": {"committed": {60, 100}, "assigned": {5, 6}, "listed": {30}, "subscribed": {2}}}, c.lags())
+	assert.Len(t, c.scrape().Topics, 4, "a topic that no group has is not read")
 	assert.Equal(t, []string{"absent", "listed"}, c.tracker.ListedTopics())
 }
 

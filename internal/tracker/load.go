@@ -50,7 +50,7 @@ func (r Row) Readable() int64 {
 	return backlog.Unread
 }
 
-func (g *Group) observeLoad(now time.Duration) {
+func (g *Group) observeLoad(now, elapsed time.Duration) {
 	window := g.Entry.Policy.StallAfter / 3
 	for row := range g.Rows() {
 		if row.Topic.Abandoned {
@@ -63,8 +63,8 @@ func (g *Group) observeLoad(now time.Duration) {
 		row.Load.observe(now, window, row)
 	}
 	g.observeConsumers(now, window)
-	g.Capacity.learn(now-g.observedAt, g.Consumers)
-	g.observedAt = now
+	g.Capacity.learn(elapsed, g.Consumers)
+	g.observeGain()
 }
 
 func (l *Load) observe(now, window time.Duration, row Row) {
@@ -82,7 +82,7 @@ func (l *Load) observe(now, window time.Duration, row Row) {
 		l.AveragedOver = min(l.AveragedOver+span, max(window, span))
 		l.AveragedRate += (l.LatestRate - l.AveragedRate) * span.Seconds() / l.AveragedOver.Seconds()
 	}
-	deleted := backlog.From > l.position && (!row.Moved || backlog.Lost > 0)
+	deleted := backlog.From > l.position && (!row.Moved || backlog.Lost > 0 && row.Loss.Ago == 0)
 	l.jumped = !l.seen || backlog.From < l.position || backlog.End < l.end || deleted
 	l.seen, l.at, l.position, l.end = true, now, backlog.From, backlog.End
 

@@ -15,7 +15,8 @@ func (t *Tracker) LogsToScan(now time.Duration) lag.Logs {
 		if !known || backlog.Unread == 0 || row.Group.Protocol == lag.Share {
 			continue
 		}
-		if log := t.logs[row.ID()]; log.Inspect(backlog.From, row.suspect(now) && row.worthFetching(now, log, backlog)) {
+		stalled := row.stalledAfter(stepOver(now-row.seenAt, t.settings.Interval, row.missed))
+		if log := t.logs[row.ID()]; log.Inspect(backlog.From, row.suspect(stalled) && row.worthFetching(stalled, log, backlog)) {
 			logs[row.ID()] = log
 		}
 	}
@@ -24,19 +25,19 @@ func (t *Tracker) LogsToScan(now time.Duration) lag.Logs {
 
 // suspect reports whether the row has waited long enough at one commit that its lag might be nothing but markers.
 // One with no time lag may have.
-func (r Row) suspect(now time.Duration) bool {
+func (r Row) suspect(stalled time.Duration) bool {
 	if r.seen && r.LastCommit != r.Commit {
 		return false
 	}
 	policy := r.Group.Entry.Policy
 	timeLag, timed := r.TimeLag.Get()
-	return !timed || timeLag > lag.Tolerance(policy.DelayTarget, timeLag) || r.stalledAt(now) > policy.StallAfter/2
+	return !timed || timeLag > lag.Tolerance(policy.DelayTarget, timeLag) || stalled > policy.StallAfter/2
 }
 
 // worthFetching spares a log that has shown no transactions a download at each commit of a slow group. It is looked at
 // again only for a lag that could be one marker, and before a commit is called stuck.
-func (r Row) worthFetching(now time.Duration, log *lag.Log, backlog lag.Backlog) bool {
-	return !log.ShowsNoTransactions() || backlog.Unread == 1 || r.stalledAt(now) > r.Group.Policy.StallAfter/2
+func (r Row) worthFetching(stalled time.Duration, log *lag.Log, backlog lag.Backlog) bool {
+	return !log.ShowsNoTransactions() || backlog.Unread == 1 || stalled > r.Group.Entry.Policy.StallAfter/2
 }
 
 // SkipMarkers measures the backlogs in the scanned logs from their first real record, and reports whether any changed.

@@ -21,7 +21,6 @@ func (t *Tracker) Measure(offsets map[string][]lag.Maybe[lag.Offsets], absent la
 	for _, g := range t.reported {
 		commits, _ := g.answer.Commits.Get()
 		for _, topic := range g.Topics {
-			topic.Abandoned = g.ownership.allSubscriptions && !g.ownership.subscribed[topic.Name] && !topic.listed
 			for i := range topic.Partitions {
 				row := Row{&topic.Partitions[i], g, topic}
 				row.measure(commits[topic.Name], t.logs[row.ID()], all[topic.Name][i].Reason())
@@ -32,12 +31,21 @@ func (t *Tracker) Measure(offsets map[string][]lag.Maybe[lag.Offsets], absent la
 
 func (r Row) measure(commits map[int32]lag.Commit, log *lag.Log, unread lag.Reason) {
 	g := r.Group
-	owner, owned := g.ownership.owners[r.ID()]
 	commit, committed := commits[r.Index]
+	// Kafka expires the commit of a quiet partition under a consumer that assigns it to itself, and that reads on from there.
+	if !committed && r.LastCommit.IsKnown() && g.answer.Commits.IsKnown() && g.Protocol != lag.Share && r.Topic.committed && r.generation == log.Generation {
+		commit.Offset, committed = r.LastCommit, true
+	}
 	offset, known := commit.Offset.Get()
-	r.Reading = Reading{Commit: commit.Offset, Owner: lag.KnownIf(owner, owned), Unowned: g.ownership.allOwners && !owned}
+	r.Reading = Reading{Commit: commit.Offset, owner: g.ownership.owners[r.ID()]}
+	if r.Unowned = g.ownership.allOwners && r.owner == nil; r.owner != nil {
+		r.Owner = lag.Known(r.owner.Owner)
+	}
+	r.ignored = g.Policy.Uncommitted == lag.Ignore && !committed && (g.answer.Commits.IsKnown() || !r.LastCommit.IsKnown())
 	if log.Fresh && r.generation != log.Generation {
-		r.generation, r.FirstEnd = log.Generation, lag.Maybe[int64]{}
+		if r.generation = log.Generation; r.seen {
+			r.FirstEnd = lag.Maybe[int64]{}
+		}
 	}
 	switch {
 	case g.Protocol == lag.Share && committed: // the broker has no figure until a first record is acknowledged
@@ -51,13 +59,12 @@ func (r Row) measure(commits map[int32]lag.Commit, log *lag.Log, unread lag.Reas
 		r.Backlog = lag.UnknownFor[lag.Backlog](unread)
 	case committed:
 		r.FirstEnd, r.Backlog = lag.Maybe[int64]{}, lag.Known(log.BacklogAt(offset))
-	case g.Policy.FromLatest:
-		if !r.FirstEnd.IsKnown() {
-			r.FirstEnd = lag.Known(log.End)
-		}
-		first, _ := r.FirstEnd.Get()
-		r.Backlog = lag.Known(log.BacklogFrom(first))
 	default:
-		r.Backlog = lag.Known(log.BacklogFrom(log.Start))
+		r.FirstEnd = lag.Known(r.FirstEnd.Or(log.End))
+		from := log.Start
+		if g.Policy.Uncommitted == lag.FromLatest {
+			from = r.FirstEnd.Or(0)
+		}
+		r.Backlog = lag.Known(log.BacklogFrom(from))
 	}
 }

@@ -16,10 +16,10 @@ func TestLagIsMeasuredFromTheLaterOfCommitAndStart(t *testing.T) {
 		want       lag.Backlog
 	}{
 		"behind":                  {0, 100, []int64{10}, lag.Backlog{Unread: 90, From: 10, Oldest: 10, End: 100}},
-		"overtaken by retention":  {60, 100, []int64{10}, lag.Backlog{Unread: 40, Lost: 50, From: 60, Oldest: 60, End: 100}},
+		"overtaken by retention":  {60, 100, []int64{10}, lag.Backlog{Unread: 40, Lost: 50, Start: 60, From: 60, Oldest: 60, End: 100}},
 		"beyond the end":          {0, 0, []int64{100}, lag.Backlog{Ahead: true, From: 100, Oldest: 100}},
-		"never committed":         {20, 100, nil, lag.Backlog{Unread: 80, From: 20, Oldest: 20, End: 100}},
-		"never committed, erased": {500, 500, nil, lag.Backlog{From: 500, Oldest: 500, End: 500}},
+		"never committed":         {20, 100, nil, lag.Backlog{Unread: 80, Start: 20, From: 20, Oldest: 20, End: 100}},
+		"never committed, erased": {500, 500, nil, lag.Backlog{Start: 500, From: 500, Oldest: 500, End: 500}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newCluster(lag.Selection{})
@@ -31,8 +31,8 @@ func TestLagIsMeasuredFromTheLaterOfCommitAndStart(t *testing.T) {
 }
 
 func TestLossNeedsTheCommitBelowThePreviousStartToo(t *testing.T) {
-	c := newCluster(lag.Selection{})
-	for _, step := range []struct{ commit, start, lost int64 }{{10, 20, 0}, {20, 30, 0}, {30, 40, 0}, {30, 45, 15}, {50, 45, 0}} {
+	c := newCluster(defaults)
+	for _, step := range []struct{ commit, start, lost int64 }{{10, 20, 0}, {20, 30, 0}, {30, 40, 0}, {30, 45, 15}, {50, 45, 15}} {
 		c.topics["t"], c.groups["g"] = span(step.start, 100), group(byTopic{"t": {step.commit}})
 		assert.Equal(t, step.lost, c.first(t).Backlog.Or(lag.Backlog{}).Lost, "%+v", step)
 	}
@@ -49,7 +49,7 @@ func TestOnePartitionsFailureCostsOnlyItsOwnLag(t *testing.T) {
 }
 
 func TestFromLatestMeasuresFromTheFirstEndOfEachLifeOfTheLog(t *testing.T) {
-	c := newCluster(lag.Selection{Default: lag.Policy{FromLatest: true}})
+	c := newCluster(lag.Selection{Default: lag.Policy{Uncommitted: lag.FromLatest}})
 	c.groups["g"] = group(nil, member("m", "t", 0))
 	for _, step := range []struct {
 		id              lag.TopicID

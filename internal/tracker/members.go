@@ -1,54 +1,119 @@
 package tracker
 
-import "github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A Member is one consumer of a group, for as long as it keeps its member id.
+type Member struct {
+	lag.Owner
+	joinedAt time.Duration // on the group's clock
+	topics   []string      // as of the last stable description
+
+	// What its partitions did in this scrape.
+	moved, late, draining bool
+}
 
 // An ownership is who owns and subscribes to what, as of a group's last stable description: a rebalancing group shows
 // neither. The zero ownership knows nothing.
 type ownership struct {
-	owners           map[lag.Partition]lag.Owner
+	stable           []*Member
+	owners           map[lag.Partition]*Member
 	subscribed       map[string]bool
 	allOwners        bool // a partition that is not in owners has no owner
 	allSubscriptions bool // there are members, and a topic that is not in subscribed has no subscriber
 	empty            bool
 }
 
-// next returns the ownership after one more scrape.
-func (o ownership) next(g lag.Group) ownership {
-	description, described := g.Description.Get()
+// updateMembers follows the members and what they own through one more answer.
+func (g *Group) updateMembers(answer lag.Group) {
+	description, described := answer.Description.Get()
+	if g.Rebalanced = false; !described && !answer.Missing {
+		if g.ownership.empty {
+			g.ownership = ownership{}
+		}
+		return
+	}
+	members := make(map[string]*Member, len(description.Members))
+	for _, m := range description.Members {
+		if members[m.ID] = g.members[m.ID]; members[m.ID] == nil {
+			members[m.ID] = &Member{joinedAt: g.Watched}
+		}
+		members[m.ID].Owner = m.Owner
+	}
+	g.Rebalanced, g.members = g.members != nil && !maps.Equal(g.members, members), members
+
 	switch {
-	case g.Missing || described && len(description.Members) == 0:
-		return ownership{allOwners: true, empty: true}
-	case described && description.State == lag.Stable:
-		return ownershipOf(description.Members)
-	case o.empty:
-		return ownership{}
-	default:
-		return o
+	case len(members) == 0:
+		g.ownership = ownership{allOwners: true, empty: true}
+	case description.State == lag.Stable:
+		g.reassign(description.Members)
+	case g.ownership.empty:
+		g.ownership = ownership{}
 	}
 }
 
-func ownershipOf(members []lag.Member) ownership {
-	o := ownership{owners: map[lag.Partition]lag.Owner{}, subscribed: map[string]bool{}, allOwners: true, allSubscriptions: true}
-	for _, m := range members {
+func (g *Group) reassign(members []lag.Member) {
+	o := ownership{owners: make(map[lag.Partition]*Member, len(g.ownership.owners)), subscribed: map[string]bool{}, allOwners: true, allSubscriptions: true}
+	topics := make([][]string, len(members))
+	for i, m := range members {
+		member := g.members[m.ID]
+		o.stable = append(o.stable, member)
 		o.allOwners = o.allOwners && m.Assigned.IsKnown()
 		o.allSubscriptions = o.allSubscriptions && m.Subscribed.IsKnown()
-		for _, topic := range m.Subscribed.Or(nil) {
-			o.subscribed[topic] = true
-		}
+		topics[i] = slices.Clone(m.Subscribed.Or(nil))
 		for topic, indexes := range m.Assigned.Or(nil) {
-			o.subscribed[topic] = true // a subscription by pattern shows only here
+			topics[i] = append(topics[i], topic) // a subscription by pattern shows only here
 			for _, index := range indexes {
 				// Members of a share group own partitions jointly. Naming the same one each time keeps the series steady.
 				p := lag.Partition{Topic: topic, Index: index}
-				if other, taken := o.owners[p]; !taken || before(m.Owner, other) {
-					o.owners[p] = m.Owner
+				if other, taken := o.owners[p]; !taken || member.before(other) {
+					o.owners[p] = member
 				}
 			}
 		}
+		for _, topic := range topics[i] {
+			o.subscribed[topic] = true
+		}
 	}
-	return o
+
+	for _, t := range g.Topics {
+		switch {
+		case o.subscribed[t.Name]:
+			t.Orphaned = false
+		case g.ownership.subscribed[t.Name]:
+			t.Orphaned = g.hasOtherService(t.Name, o.stable)
+		}
+	}
+	for i, member := range o.stable {
+		member.topics = topics[i]
+	}
+	g.ownership = o
 }
 
-func before(o, other lag.Owner) bool {
-	return o.ClientID < other.ClientID || o.ClientID == other.ClientID && o.ClientHost < other.ClientHost
+func (m *Member) before(other *Member) bool {
+	return m.ClientID < other.ClientID || m.ClientID == other.ClientID && m.ClientHost < other.ClientHost
+}
+
+// hasOtherService tells why a topic has just lost its last subscriber. If a member remains that worked beside the
+// subscribers on topics all its own, then two services share the group id and one has died. A member that has only
+// just joined them, or that reads some of their topics, is their replacement in a deploy.
+func (g *Group) hasOtherService(topic string, remaining []*Member) bool {
+	theirs, since := map[string]bool{}, g.Watched
+	for _, m := range g.ownership.stable {
+		if slices.Contains(m.topics, topic) {
+			since = min(since, m.joinedAt)
+			for _, name := range m.topics {
+				theirs[name] = true
+			}
+		}
+	}
+	return slices.ContainsFunc(g.ownership.stable, func(m *Member) bool {
+		settled := m.joinedAt <= since || g.Watched-m.joinedAt >= g.Policy.StallAfter
+		return settled && !slices.ContainsFunc(m.topics, func(name string) bool { return theirs[name] }) && slices.Contains(remaining, m)
+	})
 }

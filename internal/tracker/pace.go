@@ -1,7 +1,6 @@
 package tracker
 
 import (
-	"math"
 	"slices"
 	"time"
 
@@ -28,11 +27,11 @@ type Pace struct {
 }
 
 func (r Row) pace(now, interval time.Duration) Pace {
-	stallAfter := r.Group.Policy.StallAfter
+	stallAfter := r.Group.Entry.Policy.StallAfter
 	if r.Group.Protocol == lag.Share { // its start offset does not count the records that were consumed
 		return Pace{}
 	}
-	if now-r.movedAt >= stallAfter {
+	if now-r.movedAt >= r.Group.Policy.StallAfter {
 		return Pace{rate: lag.Known(0.0)}
 	}
 	var result Pace
@@ -52,13 +51,7 @@ func (r Row) pace(now, interval time.Duration) Pace {
 	if i := r.changes.lastBefore(stallAfter); i >= 0 && !r.changes[i].first {
 		consumed, produced, seconds := r.changes.since(i)
 		result.gain = lag.Known((consumed - produced) / seconds)
-		// A commit is seen up to an interval after it was made, so a smaller difference would flap.
-		if math.Abs(consumed-produced) > 1+max(consumed, produced)*max(0.05, interval.Seconds()/seconds) {
-			result.Trend = Growing
-			if consumed > produced {
-				result.Trend = Shrinking
-			}
-		}
+		result.Trend = r.changes.trendSince(i, interval)
 	}
 	return result
 }
@@ -88,27 +81,39 @@ func duration(seconds float64, limit time.Duration) time.Duration {
 }
 
 // sumPaces adds up a group's partitions of one topic.
-func (t *GroupTopic) sumPaces(policy lag.Policy) {
+func (g *Group) sumPaces(t *GroupTopic, now time.Duration) {
 	var (
-		unread     int64
-		rate, gain float64
-		allRates   = true
-		shrinks    bool // on some partition that has yet to catch up
-		hopeless   bool // some partition is not on its way to catching up
+		unread             int64
+		rate, gain         float64
+		allRates, allKnown = true, true
+		shrinks            bool // on some partition that has yet to catch up
+		hopeless           bool // some partition is not on its way to catching up
 	)
-	for i := range t.Partitions {
-		p := &t.Partitions[i]
+	policy := g.Policy
+	t.fastest = lag.Maybe[float64]{}
+	for p := range g.RowsOf(t) {
+		t.fastest = lag.Larger(t.fastest, p.Pace.rate)
+		if n := len(p.changes); n > 1 && p.Moved && p.Pace.rate.IsKnown() {
+			consumed, _, seconds := p.changes.since(n - 2)
+			t.fastest = lag.Larger(t.fastest, lag.Known(consumed/seconds))
+		}
 		backlog, known := p.Backlog.Get()
 		ownRate, rated := p.Pace.rate.Get()
 		ownGain, trended := p.Pace.gain.Get()
 		unread, rate, gain, allRates = unread+backlog.Unread, rate+ownRate, gain+ownGain, allRates && rated
-		if known && policy.CaughtUp(backlog) && backlog.Lost <= policy.ToleratedLag && !p.Ahead {
+		if allKnown = allKnown && known; known && policy.CaughtUp(backlog) && backlog.Lost <= policy.ToleratedLag && !p.Ahead {
 			continue
 		}
 		troubled := !known || p.Ahead || p.Rewound || backlog.Lost > policy.ToleratedLag ||
 			p.Stalled >= policy.StallAfter || p.TimeLag.Or(0) > policy.DelayTarget
 		shrinks = shrinks || p.Pace.Trend == Shrinking
 		hopeless = hopeless || p.Late && p.Pace.Trend == Growing || !trended && troubled
+	}
+	// Partitions that are read in turns each have a rate that held only for its turn, so those do not add up.
+	if n := len(t.progress); now < t.inTurnsUntil && allKnown && n > 1 && t.progress.resumed() < n-1 && now-t.progress[n-1].at < policy.StallAfter {
+		consumed, produced, seconds := t.progress.since(max(t.progress.resumed(), t.progress.lastBefore(g.Entry.Policy.StallAfter/3)))
+		rate, gain, allRates = consumed/seconds, (consumed-produced)/seconds, true
+		shrinks, hopeless = t.Trend == Shrinking, false
 	}
 	t.ConsumeRate, t.CatchUpTime = lag.KnownIf(rate, allRates), lag.Maybe[time.Duration]{}
 	if shrinks && !hopeless && gain > 0 {

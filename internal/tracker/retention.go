@@ -59,8 +59,7 @@ func (t *Tracker) StampSearches(ages age.Histories) map[lag.Partition]*age.Searc
 // backlogs visits the partitions on which a group has an oldest unread record, or is known to have none.
 func backlogs(g *Group, topic *GroupTopic) iter.Seq2[Row, lag.Backlog] {
 	return func(yield func(Row, lag.Backlog) bool) {
-		for i := range topic.Partitions {
-			row := Row{Partition: &topic.Partitions[i], Group: g, Topic: topic}
+		for row := range g.RowsOf(topic) {
 			if backlog, known := row.Backlog.Get(); known && g.Protocol != lag.Share && !yield(row, backlog) {
 				return
 			}

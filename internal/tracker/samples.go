@@ -10,7 +10,7 @@ type sample struct {
 	at          time.Duration
 	commit, end int64
 	first       bool // taken because it was the first scrape, so the commit may be much older than the sample
-	afterPause  bool // the commit had stood still for stall_after before this
+	afterPause  bool // the commit had stood still for stall_after before this, or had waited its turn
 }
 
 // samples are in order of time.
@@ -33,6 +33,37 @@ func (s samples) lastBefore(span time.Duration) int {
 		i--
 	}
 	return max(i, -1)
+}
+
+// trendSince tells which way lag has gone from sample i to the newest.
+func (s samples) trendSince(i int, interval time.Duration) Trend {
+	consumed, produced, seconds := s.since(i)
+	// A commit is seen up to an interval after it was made, so a smaller difference would flap.
+	switch margin := 1 + max(consumed, produced)*max(0.05, interval.Seconds()/seconds); {
+	case seconds > 0 && consumed-produced > margin:
+		return Shrinking
+	case seconds > 0 && produced-consumed > margin:
+		return Growing
+	default:
+		return Level
+	}
+}
+
+// resumed returns the index of the oldest sample that is followed by no pause.
+func (s samples) resumed() int {
+	i := len(s) - 1
+	for i > 0 && !s[i].afterPause && !s[i-1].first {
+		i--
+	}
+	return i
+}
+
+// recentTrend does not wait for a whole window: a clear trend shows within a few commits.
+func (s samples) recentTrend(interval time.Duration) Trend {
+	if len(s) < 2 {
+		return Level
+	}
+	return s.trendSince(s.resumed(), interval)
 }
 
 // since returns what was consumed and produced from sample i to the newest, and over how many seconds.

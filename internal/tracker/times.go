@@ -51,7 +51,7 @@ func (t *Tracker) Questions() Questions {
 		case !known:
 			q.partial[row.ID()] = true
 		case !row.Group.Policy.CaughtUp(backlog):
-			q.ask(row.ID(), row.question(backlog.Oldest))
+			q.ask(row.ID(), row.oldest(backlog))
 			if t.settings.TimeSpans {
 				q.ask(row.ID(), row.question(backlog.End-1))
 			}
@@ -63,6 +63,11 @@ func (t *Tracker) Questions() Questions {
 		}
 	}
 	return q
+}
+
+// oldest asks about the first unread record that is not tolerated. Those before it may have lain there for days.
+func (r Row) oldest(backlog lag.Backlog) age.Question {
+	return r.question(backlog.Oldest + r.Group.Policy.ToleratedLag)
 }
 
 func (r Row) question(offset int64) age.Question {
@@ -93,7 +98,7 @@ func (t *Tracker) readTimesOf(row Row, ages age.Histories) (settled bool) {
 		return true
 	}
 	history := ages[row.ID()]
-	row.TimeLag, settled = history.Wait(row.question(backlog.Oldest))
+	row.TimeLag, settled = history.Wait(row.oldest(backlog))
 	if !t.settings.TimeLags { // what the sightings alone tell still spares healthy groups an inspection
 		return true
 	}

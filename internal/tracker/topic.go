@@ -38,11 +38,10 @@ func (t *Tracker) Metadata() map[string]lag.Topic {
 }
 
 func (t *Tracker) keepMetadata(topics map[string]lag.Topic) {
-	previous := t.metadata
-	t.metadata = maps.Clone(topics)
+	t.previous, t.metadata = t.metadata, maps.Clone(topics)
 	for name, topic := range topics {
 		if topic.Partitions == 0 { // Metadata failed on this topic alone
-			t.metadata[name] = previous[name]
+			t.metadata[name] = t.previous[name]
 		}
 	}
 }
@@ -67,16 +66,27 @@ func (t *Tracker) keepReportedTopics() {
 			if recreated[name] {
 				read.Partitions = nil
 			}
-			read.resize(metadata.Partitions)
+			read.resize(metadata.Partitions, t.sizeBefore(name))
 		}
 	}
 	t.topics = topics
 }
 
-func (t *GroupTopic) resize(partitions int) {
+// sizeBefore returns how many partitions a topic had in the scrape before.
+func (t *Tracker) sizeBefore(name string) int {
+	if t.previous == nil {
+		return t.metadata[name].Partitions
+	}
+	return t.previous[name].Partitions
+}
+
+// resize gives the group a record of each partition. In one that has only just been made, every record is new to it.
+func (t *GroupTopic) resize(partitions, sizeBefore int) {
 	t.Partitions = slices.Grow(t.Partitions[:min(len(t.Partitions), partitions)], max(partitions-len(t.Partitions), 0))
 	for len(t.Partitions) < partitions {
-		t.Partitions = append(t.Partitions, Partition{Index: int32(len(t.Partitions))})
+		p := Partition{Index: int32(len(t.Partitions))}
+		p.FirstEnd = lag.KnownIf[int64](0, len(t.Partitions) >= sizeBefore)
+		t.Partitions = append(t.Partitions, p)
 	}
 }
 

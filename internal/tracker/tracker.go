@@ -26,10 +26,12 @@ type Tracker struct {
 	settings Settings
 	scrapes  int
 
-	groups   map[string]*Group
-	reported []*Group
+	groups     map[string]*Group
+	reported   []*Group
+	departures []Departure
 
 	metadata map[string]lag.Topic // from the last Metadata that was answered
+	previous map[string]lag.Topic // from the one before
 	topics   map[string]*Topic    // those that a reported group has
 	logs     lag.Logs
 
@@ -95,11 +97,14 @@ type Row struct {
 func (r Row) ID() lag.Partition { return lag.Partition{Topic: r.Topic.Name, Index: r.Index} }
 
 // Rows visits the group's partitions.
-func (g *Group) Rows() iter.Seq[Row] {
+func (g *Group) Rows() iter.Seq[Row] { return g.RowsOf(g.Topics...) }
+
+// RowsOf visits the group's partitions of some of its topics.
+func (g *Group) RowsOf(topics ...*GroupTopic) iter.Seq[Row] {
 	return func(yield func(Row) bool) {
-		for _, topic := range g.Topics {
+		for _, topic := range topics {
 			for i := range topic.Partitions {
-				if !yield(Row{&topic.Partitions[i], g, topic}) {
+				if p := &topic.Partitions[i]; !p.ignored && !yield(Row{p, g, topic}) {
 					return
 				}
 			}

@@ -106,7 +106,7 @@ func partitionRows(partitions []lag.PartitionLag, policy lag.Policy, from, to in
 	for _, p := range order[from:to] {
 		s := &partitions[p]
 		row := partitionRow{
-			statusView: statusViews[s.Status], Index: p, Lag: unknown, Owner: unknown,
+			statusView: statusViews[s.Status], Index: int(s.Index), Lag: unknown, Owner: unknown,
 			TimeLag: viewTimeLag(s.TimeLag, policy.DelayTarget), DrainTime: orUnknown(s.DrainTime, drainSpan),
 		}
 		if backlog, known := s.Backlog.Get(); known {

@@ -159,7 +159,7 @@ func partitionsFields(partitions []lag.PartitionLag) []partitionFields {
 	for i := range partitions {
 		s := &partitions[i]
 		fields[i] = partitionFields{
-			Partition: i, Status: s.Status, Offset: orNull(s.Commit), TimeLag: seconds(s.TimeLag), DrainTime: seconds(s.DrainTime), Unowned: s.Unowned,
+			Partition: int(s.Index), Status: s.Status, Offset: orNull(s.Commit), TimeLag: seconds(s.TimeLag), DrainTime: seconds(s.DrainTime), Unowned: s.Unowned,
 		}
 		if backlog, known := s.Backlog.Get(); known {
 			fields[i].Lag, fields[i].Lost = new(backlog.Unread), new(backlog.Lost)

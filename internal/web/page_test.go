@@ -43,6 +43,7 @@ func TestAGroupShowsItsWorstPartitionFirst(t *testing.T) {
 	late.Owner, late.DrainTime = lag.Known(lag.Owner{ClientID: "reader-1", ClientHost: "/10.0.0.7"}), lag.Known(30*time.Second)
 	g := group("g", late)
 	g.Topics[0].CatchUpTime, g.Topics[0].ConsumeRate = lag.Known(61*time.Second), lag.Known(30.0)
+	lost.Index = 1
 	g.Topics = append(g.Topics, lag.GroupTopic{Name: "sensors", Partitions: []lag.PartitionLag{caughtUp, lost}})
 	g.Policy.Scaling, g.DesiredReplicas, g.ScalingLimit = lag.Known(lag.Scaling{}), lag.Known[int64](2), lag.Known(lag.NoProgress)
 

@@ -55,7 +55,7 @@ func skewOf(topics []lag.GroupTopic, mostBars int) skew {
 			}
 			b.lag, b.troubled = max(b.lag, backlog.Unread), b.troubled || partition.Status != lag.OK
 			if backlog.Unread > highest {
-				highest, peak = backlog.Unread, lag.Row{Topic: &topics[t], Index: int32(p)}
+				highest, peak = backlog.Unread, lag.Row{PartitionLag: partition, Topic: &topics[t]}
 			}
 		}
 	}

@@ -61,6 +61,9 @@ func (s *stage) listed(target string) []string {
 
 func group(name string, partitions ...lag.PartitionLag) lag.GroupReport {
 	g := lag.GroupReport{Name: name, Policy: lag.Policy{DelayTarget: time.Minute}, State: lag.Stable, Protocol: lag.Classic, Members: lag.Known[int64](1)}
+	for i := range partitions {
+		partitions[i].Index = int32(i)
+	}
 	if len(partitions) > 0 {
 		g.Topics = []lag.GroupTopic{{Name: "orders", Partitions: partitions}}
 	}

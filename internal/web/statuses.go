@@ -40,5 +40,6 @@ var statusViews = map[lag.Status]statusView{
 var limits = map[lag.ScalingLimit]string{
 	lag.PartitionCount: "there are no more partitions to share out",
 	lag.HotPartition:   "one partition is more than its owner can read",
+	lag.NoGain:         "the last replicas that were added did not make it read faster",
 	lag.NoProgress:     "the consumers make no progress",
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -170,4 +171,16 @@ func describeTopic(ctx context.Context, b *kgo.Broker, topic string) (kmsg.Metad
 		return kmsg.MetadataResponseTopic{}, err
 	}
 	return response.Topics[0], nil
+}
+
+// SetTopicConfig changes one of a topic's configs. Brokers take it up a moment later.
+func (c *Cluster) SetTopicConfig(t testing.TB, topic, name, value string) {
+	t.Helper()
+	Await(t, func(ctx context.Context) error {
+		altered, err := c.Admin().AlterTopicConfigs(ctx, []kadm.AlterConfig{{Name: name, Value: &value}}, topic)
+		if err != nil {
+			return err
+		}
+		return altered[0].Err
+	})
 }

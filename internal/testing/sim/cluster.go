@@ -5,6 +5,7 @@
 package sim
 
 import (
+	"slices"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -70,12 +71,41 @@ func (c *Cluster) Member(clientID string, topics ...string) lag.Member {
 			assigned[name] = append(assigned[name], int32(i))
 		}
 	}
-	return lag.Member{Owner: lag.Owner{ClientID: clientID}, Assigned: lag.Known(assigned), Subscribed: lag.Known(topics)}
+	return lag.Member{ID: clientID, Owner: lag.Owner{ClientID: clientID}, Assigned: lag.Known(assigned), Subscribed: lag.Known(topics)}
 }
 
 // Commit sets the group's commit on a partition.
 func (g *Group) Commit(p lag.Partition, offset int64) {
 	g.Commits.Set(p.Topic, p.Index, lag.Commit{Offset: lag.Known(offset)})
+}
+
+// join subscribes a member to a topic, and adds the member if need be.
+func (g *Group) join(id, topic string) *lag.Member {
+	at := slices.IndexFunc(g.Members, func(m lag.Member) bool { return m.ID == id })
+	if at < 0 {
+		at, g.Members = len(g.Members), append(g.Members, lag.Member{ID: id, Owner: lag.Owner{ClientID: id}, Assigned: lag.Known(map[string][]int32{})})
+	}
+	m := &g.Members[at]
+	if subscribed := m.Subscribed.Or(nil); !slices.Contains(subscribed, topic) {
+		m.Subscribed = lag.Known(append(subscribed, topic))
+	}
+	return m
+}
+
+// Assign gives a member a partition, and takes it from any other.
+func (g *Group) Assign(id string, p lag.Partition) {
+	for _, m := range g.Members {
+		if assigned := m.Assigned.Or(nil); assigned[p.Topic] != nil {
+			assigned[p.Topic] = slices.DeleteFunc(assigned[p.Topic], func(index int32) bool { return index == p.Index })
+		}
+	}
+	assigned := g.join(id, p.Topic).Assigned.Or(nil)
+	assigned[p.Topic] = append(assigned[p.Topic], p.Index)
+}
+
+// Leave removes a member.
+func (g *Group) Leave(id string) {
+	g.Members = slices.DeleteFunc(g.Members, func(m lag.Member) bool { return m.ID == id })
 }
 
 func (g *Group) describe() lag.Group {
@@ -89,7 +119,10 @@ func (g *Group) describe() lag.Group {
 	if len(g.Members) == 0 {
 		description.State = lag.Empty
 	} else if g.Rebalancing {
-		description = lag.Description{State: "preparing_rebalance", Members: make([]lag.Member, len(g.Members))}
+		description = lag.Description{State: "preparing_rebalance"}
+		for _, m := range g.Members {
+			description.Members = append(description.Members, lag.Member{ID: m.ID, Owner: m.Owner})
+		}
 	}
 	return lag.Group{Protocol: g.Protocol, Description: lag.Known(description), Commits: lag.Known(g.Commits)}
 }

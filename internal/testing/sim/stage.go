@@ -174,12 +174,22 @@ func (s *stage) changeState(who subject, log *Log, c setting) bool {
 	case setting{"read_right", "no"}:
 		s.Topics[who.Topic].Unreadable = true
 	case setting{"uncommitted", "latest"}:
-		s.policy(who.group).FromLatest = true
+		s.policy(who.group).Uncommitted = lag.FromLatest
+	case setting{"uncommitted", "ignore"}:
+		s.policy(who.group).Uncommitted = lag.Ignore
 	case setting{"entry", "yes"}:
 		s.selection.Entries = append(s.selection.Entries, lag.Entry{Name: who.group, Topics: []string{who.Topic}, Policy: s.selection.Default})
 	case setting{"recreate", "yes"}:
 		s.Topics[who.Topic].ID[0]++
 		*log = Log{}
+	case setting{"commit", "none"}:
+		delete(s.Group(who.group).Commits[who.Topic], who.Index)
+	case setting{"subscribe", c.value}:
+		s.Group(who.group).join(c.value, who.Topic)
+	case setting{"assign", c.value}:
+		s.Group(who.group).Assign(c.value, who.Partition)
+	case setting{"leave", c.value}:
+		s.Group(who.group).Leave(c.value)
 	case setting{"member", c.value}:
 		s.Group(who.group).Members = []lag.Member{s.Member(c.value, who.Topic)}
 	default:

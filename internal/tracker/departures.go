@@ -1,0 +1,30 @@
+package tracker
+
+// A Departure is a backlog that is no longer reported, because its group was deleted or its commits expired.
+type Departure struct {
+	Group  string
+	Topics []string
+	Unread int64
+}
+
+// Departures returns those of this scrape.
+func (t *Tracker) Departures() []Departure { return t.departures }
+
+// depart notes what a group leaves unread on topics that it no longer has.
+func (t *Tracker) depart(g *Group, topics []*GroupTopic) {
+	d := Departure{Group: g.Name}
+	for _, topic := range topics {
+		var unread int64
+		for row := range g.RowsOf(topic) {
+			if row.LastCommit.IsKnown() && !g.Policy.CaughtUp(row.backlog) {
+				unread += row.backlog.Unread
+			}
+		}
+		if unread > 0 && !topic.Abandoned && t.metadata[topic.Name].Partitions > 0 {
+			d.Topics, d.Unread = append(d.Topics, topic.Name), d.Unread+unread
+		}
+	}
+	if d.Unread > 0 {
+		t.departures = append(t.departures, d)
+	}
+}

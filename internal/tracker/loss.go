@@ -1,0 +1,130 @@
+package tracker
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// A Loss accounts for the records of one partition that a group will never be given.
+type Loss struct {
+	Deleted int64 // from the commit to the start of the log
+	Skipped int64 // written below a commit that was beyond the end
+	Passed  int64 // either of those, at commits that the group has since left
+
+	Ago       time.Duration    // since there was last anything deleted or skipped at the commit
+	AheadFrom lag.Maybe[int64] // the end, when the commit was first seen beyond it
+
+	Unread    int64 // the first offset at or after the commit that is not known to be a marker or aborted
+	Confirmed bool  // it is known to be a record
+}
+
+// Total is the number of lost records.
+func (l Loss) Total() int64 { return l.Deleted + l.Skipped + l.Passed }
+
+// accountLoss compares this scrape with the one before. It reports whether the commit jumped over lost records.
+func (r Row) accountLoss(now time.Duration, step step, backlog lag.Backlog) (jumped bool) {
+	commit, committed := r.Commit.Get()
+	previous, wasCommitted := r.LastCommit.Get()
+	loss := &r.Loss
+	if !committed || r.Group.Protocol == lag.Share {
+		*loss = Loss{}
+		return false
+	}
+	if loss.Ago += step.watched; loss.Ago >= r.Group.Policy.StallAfter {
+		loss.Passed = 0
+	}
+
+	if !wasCommitted || commit != previous {
+		next := Loss{Passed: loss.Passed, Ago: loss.Ago, Unread: commit}
+		if wasCommitted && commit > previous {
+			passed := loss.Skipped
+			if deleted := r.deletedBefore(min(commit, backlog.Start)); loss.Deleted > 0 || deleted > 0 && r.wasOvertaken(now, step, deleted, backlog) {
+				passed += deleted
+			}
+			if jumped = passed > 0; jumped {
+				next.Passed, next.Ago = next.Passed+passed, 0
+			}
+		}
+		if backlog.Ahead {
+			next.AheadFrom = loss.AheadFrom
+		}
+		*loss = next
+	}
+	if backlog.From == commit && backlog.Oldest >= loss.Unread {
+		loss.Unread, loss.Confirmed = backlog.Oldest, backlog.Found || loss.Confirmed && backlog.Oldest == loss.Unread
+	}
+
+	// Streams purges right after it commits, so a commit read just before that is below the start with nothing lost.
+	// And a member whose next commit is not yet due may have read what is gone.
+	if loss.Deleted > 0 || r.seen && commit < r.backlog.Start && (r.owner == nil || !r.keepsUp(step.watched, step)) {
+		loss.Deleted = r.deletedBefore(backlog.Start)
+	}
+	switch from, wasAhead := loss.AheadFrom.Get(); {
+	case backlog.Ahead && r.backlog.Ahead && !wasAhead:
+		loss.AheadFrom = lag.Known(r.backlog.End)
+	case !backlog.Ahead && wasAhead:
+		loss.Skipped = commit - from
+	}
+	if loss.Deleted+loss.Skipped > 0 {
+		loss.Ago = 0
+	}
+	return jumped
+}
+
+// deletedBefore counts the offsets from the first unread one. A lone offset may have been a transaction's marker.
+func (r Row) deletedBefore(offset int64) int64 {
+	if n := offset - r.Loss.Unread; n > 1 || n == 1 && r.Loss.Confirmed {
+		return n
+	}
+	return 0
+}
+
+// keepsUp reports whether the group was prompt here so lately that it may have read everything since, and only
+// not committed it yet.
+func (r Row) keepsUp(later time.Duration, step step) bool {
+	since, ever := r.sincePrompt.Get()
+	return ever && since+later <= r.Group.commitDue(step.interval)
+}
+
+// wasOvertaken decides the hard case: between two scrapes the start passed the commit, and the commit moved on. Either
+// the group read those records just in time, or it found them gone and reset itself. It is a loss only if the group was
+// behind, and at twice its pace would not have got that far.
+func (r Row) wasOvertaken(now time.Duration, step step, deleted int64, backlog lag.Backlog) bool {
+	const longestGap = 4 // intervals; over more, its pace may have been anything
+	commit, gap := r.Commit.Or(0), now-r.seenAt
+	purged := strings.HasSuffix(r.Topic.Name, "-repartition") ||
+		slices.Contains([]int64{backlog.Start, r.backlog.Start}, commit) && !r.Stuck() && !r.Topic.expiring(gap)
+	if !r.seen || purged || r.keepsUp(0, step) || gap > longestGap*step.interval {
+		return false
+	}
+
+	var reach float64
+	pace, paced := r.Topic.fastest.Get()
+	if gone := r.deletedBefore(r.backlog.Start); paced && float64(gone) > pace*(step.interval+r.Stalled).Seconds() {
+		return true // the last scrape already saw more gone than it can have read since that commit
+	}
+	switch produced := backlog.End - r.backlog.End; {
+	case r.Loss.Passed > 0:
+	case r.Stalled > r.Group.commitDue(step.interval):
+		if r.startMoved && r.backlog.Start <= r.Loss.Unread {
+			return false // the start was creeping up on it, and it is as likely to have woken just before as just after
+		}
+	case paced:
+		reach = pace * (gap + r.Stalled).Seconds()
+	case r.Stalled == 0: // all that is known of its pace is that it may match the producers'
+		reach = float64(produced)
+	}
+	return float64(deleted) > 2*reach
+}
+
+// commitDue is how long a working group can go without a commit being seen.
+func (g *Group) commitDue(interval time.Duration) time.Duration { return interval * 3 / 2 }
+
+// expiring reports whether retention was due to reach the group's commits when they were last read, or in the time since.
+func (t *GroupTopic) expiring(since time.Duration) bool {
+	expiry, known := t.lastExpiry.Get()
+	return known && expiry.In <= since
+}
