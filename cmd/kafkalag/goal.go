@@ -63,7 +63,11 @@ func (g *goal) see(body group) error {
 }
 
 func (g *goal) absentTopics() []string {
-	return slices.DeleteFunc(slices.Clone(g.topics), func(topic string) bool { return g.targets[partitionID{topic, 0}] != nil })
+	absent := slices.Clone(g.topics)
+	for id := range g.targets {
+		absent = slices.DeleteFunc(absent, func(topic string) bool { return topic == id.topic })
+	}
+	return absent
 }
 
 func (t *target) see(p partition, share bool) error {

@@ -161,6 +161,27 @@ func TestWaitCanKeepToSomeTopics(t *testing.T) {
 	s.kafkalag("wait", "moved", "--topic", "new,nwe", "--timeout", "200ms").assertFailed(t, exitTimeUp, `no commit on the topic "nwe"`)
 }
 
+func TestWaitCanIgnorePartitionsWithNoCommit(t *testing.T) {
+	s := newStage(t)
+	s.Commit(t, "half", "orders", kafkatest.Skip, 100)
+	s.kafkalag("wait", "half", "--timeout", "200ms").assertFailed(t, exitTimeUp, `partition 0 of "orders" has no commit`)
+	assert.Zero(t, s.kafkalag("wait", "half", "--topic", "orders", "--uncommitted", "ignore", "--timeout", "1m").status)
+}
+
+func TestWaitFailsWhenRetentionEmptiesTheBacklog(t *testing.T) {
+	s := newStage(t)
+	s.Commit(t, "dead", "orders", 10, 100)
+	var said strings.Builder
+	stream := output{terminal: true, Writer: onWrite(func(text string) {
+		if said.Len() == 0 {
+			s.DeleteRecords(t, "orders", 0, 100)
+		}
+		said.WriteString(text)
+	})}
+	assert.Equal(t, exitError, run(t.Context(), []string{"wait", "dead", "-b", s.Addrs()[0], "--interval", "50ms", "--timeout", "1m"}, stream, stream))
+	assert.Contains(t, said.String(), "it lost 90 records")
+}
+
 func TestAnInterruptedWaitDoesNotPass(t *testing.T) {
 	s := newStage(t)
 	s.Commit(t, "dead", "orders", 1, 1)
