@@ -46,8 +46,12 @@ type Config struct {
 
 	PolicyConfig  `mapstructure:",squash"`
 	Groups        []GroupConfig `mapstructure:"groups"`
+	Teams         []TeamConfig  `mapstructure:"teams"`
 	MaxPartitions int           `mapstructure:"max_partitions"`
 	Shard         *ShardConfig  `mapstructure:"shard,omitempty"`
+
+	// Storage names the extension that keeps habits and incidents over a restart. If it is empty, none does.
+	Storage string `mapstructure:"storage,omitempty"`
 
 	HTTP        configoptional.Optional[confighttp.ServerConfig] `mapstructure:"http"`
 	ExternalURL string                                           `mapstructure:"external_url"`
@@ -140,8 +144,20 @@ func (c *Config) settings() (receiver.Settings, error) {
 		Timeout:        timeout,
 		Kafka:          c.connection(&m),
 		Selection:      c.selection(&m),
+		Storage:        c.storage(&m),
 		InspectRecords: c.InspectRecords,
 		Metrics:        c.MetricsBuilderConfig,
 	}
 	return settings, errors.Join(m...)
+}
+
+func (c *Config) storage(m *mistakes) *component.ID {
+	if c.Storage == "" {
+		return nil
+	}
+	var id component.ID
+	if id.UnmarshalText([]byte(c.Storage)) != nil {
+		m.add("storage", fmt.Sprintf("%q is not the id of an extension: write one such as file_storage, and set the folder there", c.Storage))
+	}
+	return &id
 }

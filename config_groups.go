@@ -31,7 +31,16 @@ type GroupConfig struct {
 	Topics       []string `mapstructure:"topics"`
 	PolicyConfig `mapstructure:",squash"`
 
+	Page    *bool          `mapstructure:"page,omitempty"`
 	Scaling *ScalingConfig `mapstructure:"scaling,omitempty"`
+
+	_ struct{}
+}
+
+// TeamConfig is one entry of teams.
+type TeamConfig struct {
+	Name  string `mapstructure:"name"`
+	Match string `mapstructure:"match"`
 
 	_ struct{}
 }
@@ -65,11 +74,12 @@ func (g *GroupConfig) Unmarshal(conf *confmap.Conf) error {
 }
 
 func (c *Config) selection(m *mistakes) lag.Selection {
-	defaults := lag.Policy{DelayTarget: time.Minute, StallAfter: max(3*time.Minute, 2*c.CollectionInterval)}
+	defaults := lag.Policy{DelayTarget: time.Minute, StallAfter: max(3*time.Minute, 2*c.CollectionInterval), LearnTarget: true, LearnWindow: true}
 	s := lag.Selection{
 		Groups:        lag.Filter{Match: m.pattern("group_match", c.GroupMatch), Exclude: m.exclusion("group_exclude", c.GroupExclude)},
 		Topics:        lag.Filter{Match: m.pattern("topic_match", c.TopicMatch), Exclude: m.exclusion("topic_exclude", c.TopicExclude)},
 		Default:       c.over(defaults, c.CollectionInterval, "", m),
+		Teams:         c.teams(m),
 		MaxPartitions: c.MaxPartitions,
 		Shard:         c.Shard.checked(m),
 	}
@@ -92,6 +102,7 @@ func (c *Config) selection(m *mistakes) lag.Selection {
 			m.add(key, fmt.Sprintf("%q can never apply, since the first entry that fits a group wins and groups[%d], %q, fits too: move it above that entry, or merge the two",
 				g.Name+g.Match, earlier, c.Groups[earlier].Name+c.Groups[earlier].Match))
 		}
+		entry.Policy.NoPage = g.Page != nil && !*g.Page
 		if g.Scaling != nil {
 			entry.Policy.Scaling = lag.Known(g.Scaling.checked(key+".scaling.", m))
 		}
@@ -104,6 +115,20 @@ func (c *Config) selection(m *mistakes) lag.Selection {
 		s.Entries = append(s.Entries, entry)
 	}
 	return s
+}
+
+func (c *Config) teams(m *mistakes) (teams []lag.Team) {
+	for i, team := range c.Teams {
+		key := fmt.Sprintf("teams[%d]", i)
+		if strings.TrimSpace(team.Name) == "" {
+			m.add(key+".name", "it is empty: write the name by which the team's alerts are routed")
+		}
+		if team.Match == "" {
+			m.add(key+".match", "it is empty: write a pattern for the team's groups, such as ^pay-, or .* for all that are left")
+		}
+		teams = append(teams, lag.Team{Name: team.Name, Match: m.pattern(key+".match", team.Match)})
+	}
+	return teams
 }
 
 // hides reports whether an earlier entry fits every group that a later one does.
@@ -124,11 +149,11 @@ var topicName = regexp.MustCompile(`^[^\s*^$|,?\\]+$`)
 // over returns the policy with what is set here in place of its own.
 func (p PolicyConfig) over(policy lag.Policy, interval time.Duration, prefix string, m *mistakes) lag.Policy {
 	if p.DelayTarget != nil {
-		policy.DelayTarget = *p.DelayTarget
+		policy.DelayTarget, policy.LearnTarget = *p.DelayTarget, false
 		m.positive(prefix+"delay_target", policy.DelayTarget)
 	}
 	if p.StallAfter != nil {
-		policy.StallAfter = *p.StallAfter
+		policy.StallAfter, policy.LearnWindow = *p.StallAfter, false
 		if m.positive(prefix+"stall_after", policy.StallAfter) && policy.StallAfter < 2*interval {
 			m.add(prefix+"stall_after", fmt.Sprintf("%s is under two collection intervals, so one late commit would look like a stall: write at least %s",
 				policy.StallAfter, 2*interval))

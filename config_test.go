@@ -51,7 +51,7 @@ func TestBrokersAloneIsACompleteConfig(t *testing.T) {
 	assert.Equal(t, 15*time.Second, s.Interval)
 	assert.Equal(t, 12*time.Second, s.Timeout)
 	assert.Equal(t, kafka.Settings{Brokers: []string{"a:9092"}, ClientID: "otel-collector", DialTimeout: 10 * time.Second}, s.Kafka)
-	assert.Equal(t, lag.Policy{DelayTarget: time.Minute, StallAfter: 3 * time.Minute}, s.Selection.Default)
+	assert.Equal(t, lag.Policy{DelayTarget: time.Minute, StallAfter: 3 * time.Minute, LearnTarget: true, LearnWindow: true}, s.Selection.Default)
 	assert.Equal(t, 500_000, s.Selection.MaxPartitions)
 	assert.True(t, s.InspectRecords)
 	assert.Nil(t, s.Selection.Groups.Exclude)
@@ -74,7 +74,7 @@ groups:
   - {match: ^flink-, stall_after: 15m}`)
 	require.Len(t, s.Selection.Entries, 2)
 	assert.Equal(t, lag.Entry{
-		Name: "persister", Topics: []string{"chat", "audit"}, Policy: lag.Policy{DelayTarget: 2 * time.Minute, StallAfter: 3 * time.Minute},
+		Name: "persister", Topics: []string{"chat", "audit"}, Policy: lag.Policy{DelayTarget: 2 * time.Minute, StallAfter: 3 * time.Minute, LearnWindow: true},
 	}, s.Selection.Entries[0])
 	assert.Equal(t, lag.Policy{DelayTarget: 2 * time.Minute, StallAfter: 15 * time.Minute, Uncommitted: lag.FromLatest, ToleratedLag: 5}, s.Selection.Entries[1].Policy)
 }

@@ -10,6 +10,10 @@ status:
     alpha: [metrics]
 
 attributes:
+  cause:
+    description: Why the incident happened, as far as Kafka shows it. See docs/incidents.md.
+    type: string
+    requirement_level: required
   client_host:
     description: Address that the owner connects from, as the coordinator sees it.
     type: string
@@ -31,6 +35,10 @@ attributes:
     description: Id of the group.
     type: string
     requirement_level: required
+  kind:
+    description: The kind of incident. See docs/incidents.md.
+    type: string
+    requirement_level: required
   limit:
     description: "Why more replicas would not help: partitions, hot_partition, no_gain or no_progress. See docs/autoscaling.md."
     type: string
@@ -47,12 +55,20 @@ attributes:
     description: "Kind of error: unreachable, timeout, authentication, authorization, no_leader, no_coordinator, unknown_topic, limit or other."
     type: string
     requirement_level: required
+  severity:
+    description: 1 for a warning, 2 for a page.
+    type: int
+    requirement_level: required
   state:
     description: Kafka's name for the state in snake case, or missing, or unknown.
     type: string
     requirement_level: required
   status:
     description: The verdict on a partition. See docs/status.md.
+    type: string
+    requirement_level: required
+  team:
+    description: The first of `teams` that fits the group, or empty.
     type: string
     requirement_level: required
   topic:
@@ -69,6 +85,14 @@ metrics:
     gauge:
       value_type: double
     attributes: [cluster, group, topic]
+  kafka.consumer_group.commit_period:
+    enabled: true
+    description: How long records usually wait for the next commit of the group, once that has been learned.
+    stability: alpha
+    unit: s
+    gauge:
+      value_type: double
+    attributes: [cluster, group]
   kafka.consumer_group.consume_rate:
     enabled: true
     description: Records committed a second. Absent when any partition is unknown.
@@ -79,7 +103,7 @@ metrics:
     attributes: [cluster, group, topic]
   kafka.consumer_group.delay_target:
     enabled: true
-    description: How long a record may wait for this group, as configured.
+    description: How long a record may wait for this group, as written or as it follows from the habit of the group.
     stability: alpha
     unit: s
     gauge:
@@ -109,6 +133,14 @@ metrics:
     gauge:
       value_type: double
     attributes: [cluster, group, topic]
+  kafka.consumer_group.incident:
+    enabled: true
+    description: 1 while the group has an open incident.
+    stability: alpha
+    unit: ""
+    gauge:
+      value_type: int
+    attributes: [cluster, group, team, kind, severity, cause]
   kafka.consumer_group.lag:
     enabled: true
     description: "Unread records: the end of the log minus the later of the commit and the log start, never below 0."
@@ -133,6 +165,16 @@ metrics:
     gauge:
       value_type: int
     attributes: [cluster, group, topic]
+  kafka.consumer_group.late_time:
+    enabled: true
+    description: Time for which the group was over its delay target. Divided by watched_time, it is the error rate of an SLO.
+    stability: alpha
+    unit: s
+    sum:
+      value_type: double
+      monotonic: true
+      aggregation_temporality: cumulative
+    attributes: [cluster, group]
   kafka.consumer_group.lost:
     enabled: true
     description: Records that were deleted or skipped before the group read them. Only while there are any, and for stall_after once the group has moved on.
@@ -173,6 +215,16 @@ metrics:
     gauge:
       value_type: int
     attributes: [cluster, group, topic, status]
+  kafka.consumer_group.rebalances:
+    enabled: true
+    description: Changes of the members of the group that were seen.
+    stability: alpha
+    unit: "{rebalance}"
+    sum:
+      value_type: int
+      monotonic: true
+      aggregation_temporality: cumulative
+    attributes: [cluster, group]
   kafka.consumer_group.restore_lag:
     enabled: true
     description: Changelog records that the active tasks of a streams group have yet to restore, only while they restore.
@@ -197,6 +249,14 @@ metrics:
     gauge:
       value_type: int
     attributes: [cluster, group, limit]
+  kafka.consumer_group.severity:
+    enabled: true
+    description: 0 if the group is fine, 1 for a warning, 2 for a page. Absent only while the group is unreadable or not yet judged, and has no open incident.
+    stability: alpha
+    unit: ""
+    gauge:
+      value_type: int
+    attributes: [cluster, group, team]
   kafka.consumer_group.state:
     enabled: true
     description: 1 for the state of the group.
@@ -237,6 +297,16 @@ metrics:
     gauge:
       value_type: double
     attributes: [cluster, group, topic, partition]
+  kafka.consumer_group.watched_time:
+    enabled: true
+    description: Time for which the group had a known time lag.
+    stability: alpha
+    unit: s
+    sum:
+      value_type: double
+      monotonic: true
+      aggregation_temporality: cumulative
+    attributes: [cluster, group]
   kafka.lag.scrape.duration:
     enabled: true
     description: How long this scrape took.
@@ -276,6 +346,14 @@ metrics:
     description: Time lags that are not yet within tolerance.
     stability: alpha
     unit: "{partition}"
+    gauge:
+      value_type: int
+    attributes: [cluster]
+  kafka.lag.severity:
+    enabled: true
+    description: The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors or no groups, else 0.
+    stability: alpha
+    unit: ""
     gauge:
       value_type: int
     attributes: [cluster]

@@ -173,7 +173,8 @@ func TestTieredPartitionsAreAskedAFewAtATimeAndLeftAloneAfterARejection(t *testi
 	t.Parallel()
 	s := newFakeStage(t, "the remote readers' queue is staged in the broker")
 	const partitions = 40
-	s.settings.Metrics.Metrics.KafkaConsumerGroupRetentionHeadroom.Enabled = false // so the configs do not tell
+	m := &s.settings.Metrics.Metrics // with these off, the configs are not read and do not tell
+	m.KafkaConsumerGroupRetentionHeadroom.Enabled, m.KafkaConsumerGroupSeverity.Enabled, m.KafkaConsumerGroupIncident.Enabled = false, false, false
 	s.topic("tiered", make([]int32, partitions)...)
 	for partition := range int32(partitions) {
 		s.produce("tiered", partition, kafkatest.Records{Count: 10, At: s.ago(time.Hour), Every: time.Minute})

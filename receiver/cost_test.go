@@ -163,7 +163,8 @@ func TestMetricsThatAreOffSaveTheirRequests(t *testing.T) {
 	for _, enabled := range []*bool{
 		&m.KafkaConsumerGroupTimeLag.Enabled, &m.KafkaConsumerGroupTimeLagMax.Enabled, &m.KafkaConsumerGroupRetentionHeadroom.Enabled,
 		&m.KafkaConsumerGroupStatus.Enabled, &m.KafkaConsumerGroupOwner.Enabled, &m.KafkaConsumerGroupPartitions.Enabled,
-		&m.KafkaConsumerGroupCatchUpTime.Enabled, &m.KafkaTopicIdleTime.Enabled,
+		&m.KafkaConsumerGroupCatchUpTime.Enabled, &m.KafkaTopicIdleTime.Enabled, &m.KafkaConsumerGroupSeverity.Enabled,
+		&m.KafkaConsumerGroupIncident.Enabled, &m.KafkaConsumerGroupCommitPeriod.Enabled, &m.KafkaConsumerGroupLateTime.Enabled,
 	} {
 		*enabled = false
 	}

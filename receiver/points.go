@@ -59,6 +59,7 @@ func (p points) health(r *lag.Report, failures int64, took time.Duration) {
 		up = 1
 	}
 	p.builder.RecordKafkaLagUpDataPoint(p.now, up, p.alias)
+	p.builder.RecordKafkaLagSeverityDataPoint(p.now, int64(r.Severity), p.alias)
 	counts := map[lag.Reason]int64{}
 	for _, fault := range r.Faults {
 		counts[fault.Reason]++
@@ -91,9 +92,28 @@ func (p points) group(g *lag.GroupReport) {
 	if limit, ok := g.ScalingLimit.Get(); ok && p.wants(s.of("scaling_limit", string(limit))) {
 		b.RecordKafkaConsumerGroupScalingLimitDataPoint(p.now, p.claim(1), p.alias, s.group, string(limit))
 	}
+	p.verdict(s, g)
 	for t := range g.Topics {
 		s.topic = lag.Text(g.Topics[t].Name)
 		p.groupTopic(s, &g.Topics[t])
+	}
+}
+
+func (p points) verdict(s series, g *lag.GroupReport) {
+	b := p.builder
+	if severity, judged := g.Severity.Get(); judged && p.wants(s.of("severity")) {
+		b.RecordKafkaConsumerGroupSeverityDataPoint(p.now, p.claim(int64(severity)), p.alias, s.group, g.Team)
+	}
+	if i := g.Incident; i != nil && p.wants(s.of("incident", string(i.Kind), strconv.Itoa(int(i.Severity)), string(i.Cause))) {
+		b.RecordKafkaConsumerGroupIncidentDataPoint(p.now, p.claim(1), p.alias, s.group, g.Team, string(i.Kind), int64(i.Severity), string(i.Cause))
+	}
+	if period, known := g.Habit.Period.Get(); known && p.wants(s.of("commit_period")) {
+		b.RecordKafkaConsumerGroupCommitPeriodDataPoint(p.now, period.Seconds(), p.alias, s.group)
+	}
+	if p.wants(s.of("sums")) {
+		b.RecordKafkaConsumerGroupRebalancesDataPoint(p.now, g.Rebalances, p.alias, s.group)
+		b.RecordKafkaConsumerGroupLateTimeDataPoint(p.now, g.LateTime.Seconds(), p.alias, s.group)
+		b.RecordKafkaConsumerGroupWatchedTimeDataPoint(p.now, g.WatchedTime.Seconds(), p.alias, s.group)
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 // values holds the points of one metric. A key is a point's attribute values in keyOrder, such as "billing/orders/0".
 type values map[string]float64
 
-var keyOrder = []string{"group", "topic", "partition", "status", "client_id", "state", "protocol", "expected", "reason", "limit"}
+var keyOrder = []string{"group", "topic", "partition", "status", "client_id", "state", "protocol", "expected", "reason", "limit", "kind", "severity", "cause"}
 
 // A reading is the output of one scrape. Metrics are named without "kafka.consumer_group.".
 type reading struct {
@@ -103,7 +103,7 @@ func (r reading) checkEndings(previous reading) {
 			if _, ok := r.live[name][key]; ok {
 				continue
 			}
-			if slices.Contains([]string{"status", "owner", "state", "partitions", "scaling_limit"}, name) {
+			if slices.Contains([]string{"status", "owner", "state", "partitions", "scaling_limit", "severity", "incident"}, name) {
 				value = 0
 			}
 			if want[name] == nil {

@@ -5,6 +5,7 @@ package receiver
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"go.opentelemetry.io/collector/component"
@@ -25,6 +26,7 @@ type Settings struct {
 	Interval, Timeout time.Duration
 	Kafka             kafka.Settings
 	Selection         lag.Selection
+	Storage           *component.ID // of an extension, or nil to remember nothing over a restart
 	InspectRecords    bool
 	Metrics           metadata.MetricsBuilderConfig
 	Clock             lag.Clock // for windows, rates and time lags; the timeout runs on real time
@@ -40,35 +42,42 @@ type Scraper struct {
 	engine   *engine.Engine
 	emitter  *emitter
 	faultLog faultLog
+	store    store
 	cluster  string // its id
 	stopEnds func()
 }
 
 // NewScraper returns a scraper that connects in its first scrape, so that Kafka being down is never a failed start.
 func NewScraper(set otelreceiver.Settings, s Settings) *Scraper {
-	return &Scraper{
+	scraper := &Scraper{
 		settings: s,
 		client:   kafka.NewClient(s.Kafka, s.Clock),
-		engine: engine.New(engine.Settings{
-			Interval: s.Interval, Selection: s.Selection, InspectRecords: s.InspectRecords, Needs: needsOf(s), Clock: s.Clock,
-		}),
 		emitter:  newEmitter(set, s),
 		faultLog: faultLog{logger: set.Logger},
+		store:    store{logger: set.Logger, receiver: set.ID},
 		stopEnds: func() {},
 	}
+	scraper.engine = engine.New(engine.Settings{
+		Interval: s.Interval, Selection: s.Selection, InspectRecords: s.InspectRecords, Needs: needsOf(s), Clock: s.Clock,
+		Recall: scraper.store.recall,
+	})
+	return scraper
 }
 
-// Start keeps the host, to report the component's status to.
-func (s *Scraper) Start(_ context.Context, host component.Host) error {
-	s.faultLog.host = host
-	return nil
+// Start keeps the host, to report the component's status to, and finds the storage extension.
+func (s *Scraper) Start(_ context.Context, host component.Host) (err error) {
+	if s.faultLog.host = host; s.settings.Storage != nil {
+		s.store.extension, err = findStorage(*s.settings.Storage, host)
+	}
+	return err
 }
 
-// Shutdown closes the connections. No scrape may be running.
+// Shutdown saves what was learned and closes the connections. No scrape may be running.
 func (s *Scraper) Shutdown(context.Context) error {
 	s.stopEnds()
 	s.client.Close()
-	return nil
+	s.store.save(s.engine.State, true)
+	return s.store.close()
 }
 
 // ScrapeMetrics returns all that could be read. Faults come as a partial error, since any other kind makes the
@@ -90,9 +99,9 @@ func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 		s.settings.Publish(report)
 	}
 	s.faultLog.update(report.Faults, session.Heard)
-	for _, event := range report.Events {
-		s.faultLog.logger.Warn(event.Summary)
-	}
+	logEvents(s.faultLog.logger, report.Events)
+	// An incident is saved before its page goes out, so that no restart can open it a second time.
+	s.store.save(s.engine.State, slices.ContainsFunc(report.Events, func(e lag.Event) bool { return e.Incident != nil }))
 	metrics := s.emitter.emit(report, s.settings.Clock().Wall, time.Since(began))
 	if len(report.Faults) == 0 {
 		return metrics, nil

@@ -1,29 +1,43 @@
 package engine
 
 import (
+	"time"
+
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/scale"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
-// groupReports copies what the outputs need out of the records, which the next scrape will change.
-func groupReports(groups []*tracker.Group) []lag.GroupReport {
-	reports := make([]lag.GroupReport, len(groups))
-	for i, g := range groups {
-		replicas, limit := scale.Advise(g)
-		reports[i] = lag.GroupReport{
-			Name: g.Name, Policy: g.Policy, Expected: g.Expected, State: g.State, Protocol: g.Protocol, Members: g.Members,
-			RestoreLag: g.RestoreLag, DesiredReplicas: replicas, ScalingLimit: limit, Topics: make([]lag.GroupTopic, 0, len(g.Topics)),
-			CommitsUnknown: g.CommitsUnknown(),
-		}
-		for _, topic := range g.Topics {
-			if report := groupTopicReport(g, topic); len(report.Partitions) > 0 {
-				reports[i].Topics = append(reports[i].Topics, report)
-			}
+// judge returns the verdict on each group, and what has happened since the last scrape.
+func (e *Engine) judge(wall time.Time) (reports []lag.GroupReport, events []lag.Event) {
+	reports = make([]lag.GroupReport, len(e.tracker.Groups()))
+	for i, g := range e.tracker.Groups() {
+		v := verdict.Judge(g, wall, e.settings.Interval)
+		g.Judgment, events = v.Judgment, append(events, v.Events...)
+		reports[i] = groupReport(g, v.Severity)
+	}
+	for _, departure := range e.tracker.Departures() {
+		events = append(events, verdict.Departed(departure, wall)...)
+	}
+	return reports, events
+}
+
+// groupReport copies what the outputs need out of a record, which the next scrape will change.
+func groupReport(g *tracker.Group, severity lag.Maybe[lag.Severity]) lag.GroupReport {
+	report := lag.GroupReport{
+		Name: g.Name, Policy: g.Policy, Expected: g.Expected, State: g.State, Protocol: g.Protocol, Members: g.Members,
+		RestoreLag: g.RestoreLag, CommitsUnknown: g.CommitsUnknown(), Topics: make([]lag.GroupTopic, 0, len(g.Topics)),
+		Team: g.Team, Severity: severity, Incident: g.Judgment.Incident, Habit: g.Usually(),
+		Rebalances: g.Rebalances, LateTime: g.LateTime, WatchedTime: g.TimedTime,
+	}
+	report.DesiredReplicas, report.ScalingLimit = scale.Advise(g)
+	for _, topic := range g.Topics {
+		if read := groupTopicReport(g, topic); len(read.Partitions) > 0 {
+			report.Topics = append(report.Topics, read)
 		}
 	}
-	return reports
+	return report
 }
 
 func groupTopicReport(g *tracker.Group, topic *tracker.GroupTopic) lag.GroupTopic {
@@ -32,10 +46,17 @@ func groupTopicReport(g *tracker.Group, topic *tracker.GroupTopic) lag.GroupTopi
 		Expiry: topic.Expiry, RetentionHeadroom: topic.RetentionHeadroom,
 	}
 	for row := range g.RowsOf(topic) {
-		report.Partitions = append(report.Partitions, lag.PartitionLag{
+		p := lag.PartitionLag{
 			Index: row.Index, Commit: row.Commit, Backlog: row.Backlog, Owner: row.Owner, Unowned: row.Unowned,
 			TimeLag: row.TimeLag, TimeSpan: row.TimeSpan, DrainTime: row.DrainTime(), Status: verdict.Status(row),
-		})
+		}
+		if p.Status != lag.OK {
+			began := row.Stalled > 0 || row.Late
+			p.Trouble = &lag.Trouble{
+				Since: lag.KnownIf(time.Unix(verdict.Since(row), 0).UTC(), began), LastOwner: lag.KnownIf(row.LastOwner, row.LastOwner != lag.Owner{}),
+			}
+		}
+		report.Partitions = append(report.Partitions, p)
 	}
 	return report
 }

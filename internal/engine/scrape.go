@@ -20,6 +20,8 @@ type Settings struct {
 	InspectRecords bool
 	Needs          Needs
 	Clock          lag.Clock
+
+	Recall func(cluster string) State // if set, returns what was saved for a cluster that has just been reached
 }
 
 // Needs are the questions that only some outputs call for.
@@ -31,7 +33,9 @@ type Needs struct {
 type Engine struct {
 	settings Settings
 
+	reached bool
 	cluster string // its id
+	health  verdict.Health
 	tracker *tracker.Tracker
 	ages    age.Histories
 	loads   lookupLoads
@@ -56,9 +60,9 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	// 1. Which topics and groups there are.
 	metadata := session.Topics(ctx, e.tracker.ListedTopics())
 	up := metadata.IsKnown()
-	e.follow(session.ClusterID())
 	var listing lag.Listing
 	if up {
+		e.follow(session.ClusterID())
 		listing = session.ListGroups(ctx)
 	}
 
@@ -68,7 +72,7 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 		admission.Take(askGroups(ctx, session, metadata, names))
 	}
 	seen, overLimit := admission.End()
-	now := e.settings.Clock().Monotonic // rates divide by the time between two readings of the commits
+	now := e.settings.Clock() // rates divide by the time between two readings of the commits
 
 	// 3. Ends and starts, which give lag. Read before the commits, a fast consumer would pass the end.
 	retention := func() map[string]lag.Retention { return nil }
@@ -89,7 +93,7 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	var unsettled int64
 	if up {
 		unsettled = e.measureTimes(ctx, session)
-		if e.settings.InspectRecords && e.skipMarkers(ctx, session, now) {
+		if e.settings.InspectRecords && e.skipMarkers(ctx, session, now.Monotonic) {
 			unsettled = e.measureTimes(ctx, session)
 		}
 		e.runSearches(ctx, session, e.tracker.StampSearches(e.ages))
@@ -98,24 +102,13 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 
 	// 5. Rates and stall clocks, and the verdicts and replica counts that follow from them.
 	e.tracker.Observe(now)
-	groups := groupReports(e.tracker.Groups())
-	var events []lag.Event
-	for _, departure := range e.tracker.Departures() {
-		events = append(events, verdict.Gone(departure))
-	}
+	groups, events := e.judge(now.Wall)
+	up, faults := listing.Answered || anyKnown(offsets), append(session.End(), overLimit...)
+	e.health = e.health.Next(now.Monotonic, e.settings.Selection.Default.StallAfter, up, len(faults) > 0, seen)
 	return &lag.Report{
-		Up: listing.Answered || anyKnown(offsets), ClusterID: e.cluster, Events: events, Groups: groups, Topics: topicReports(e.tracker.Topics()),
-		Faults: append(session.End(), overLimit...), GroupsSeen: seen, Unsettled: unsettled,
-		Duration: e.settings.Clock().Monotonic - began,
+		Up: up, Severity: e.health.Severity, ClusterID: e.cluster, Groups: groups, Topics: topicReports(e.tracker.Topics()),
+		Events: events, Faults: faults, GroupsSeen: seen, Unsettled: unsettled, Duration: e.settings.Clock().Monotonic - began,
 	}
-}
-
-// follow drops all history if the configured addresses have come to lead to another cluster.
-func (e *Engine) follow(cluster string) {
-	if e.cluster != "" && cluster != e.cluster {
-		*e = *New(e.settings)
-	}
-	e.cluster = cluster
 }
 
 func anyKnown(offsets map[string][]lag.Maybe[lag.Offsets]) bool {

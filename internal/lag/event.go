@@ -1,13 +1,18 @@
 package lag
 
+import "time"
+
 // An Event is something that happened to a group, as one scrape found it.
 type Event struct {
-	Name    EventName
-	Group   string
-	Summary string // one sentence
+	Name    EventName `json:"name"`
+	At      time.Time `json:"at"`
+	Group   string    `json:"group"`
+	Team    string    `json:"team,omitempty"`
+	Summary string    `json:"summary"` // one sentence
 
-	Topic   string // if it is about one
-	Records int64  // that were lost or left unread
+	Incident *Incident `json:"incident,omitempty"` // as it is now, or as it was when it closed
+	Topic    string    `json:"topic,omitempty"`
+	Records  int64     `json:"records,omitempty"` // that were lost, rewound or left unread
 }
 
 // An EventName is what follows "kafka.consumer_group." in the name of an event.
@@ -15,5 +20,11 @@ type EventName string
 
 // The events.
 const (
-	Gone EventName = "gone"
+	IncidentOpened  EventName = "incident.opened"
+	IncidentChanged EventName = "incident.changed"
+	IncidentClosed  EventName = "incident.closed"
+	Rebalanced      EventName = "rebalanced"
+	OffsetsReset    EventName = "offsets_reset"
+	RecordsLost     EventName = "records_lost"
+	Gone            EventName = "gone"
 )

@@ -1,6 +1,9 @@
 package lag
 
-import "cmp"
+import (
+	"cmp"
+	"encoding/json"
+)
 
 // Maybe is a value, or the reason why it is unknown. The zero Maybe is unknown, so nothing is reported by accident.
 type Maybe[T any] struct {
@@ -47,6 +50,20 @@ func (m Maybe[T]) Or(fallback T) T {
 
 // IsKnown reports whether there is a value.
 func (m Maybe[T]) IsKnown() bool { return m.known }
+
+// MarshalJSON writes the value, or null.
+func (m Maybe[T]) MarshalJSON() ([]byte, error) {
+	if !m.known {
+		return []byte("null"), nil
+	}
+	return json.Marshal(m.value)
+}
+
+// UnmarshalJSON reads a value, or null.
+func (m *Maybe[T]) UnmarshalJSON(text []byte) error {
+	*m = Maybe[T]{known: string(text) != "null"}
+	return json.Unmarshal(text, &m.value)
+}
 
 // Larger returns the larger of two values, or the only one that is known.
 func Larger[T cmp.Ordered](a, b Maybe[T]) Maybe[T] {

@@ -12,6 +12,7 @@ type Report struct {
 	Groups     []GroupReport
 	Topics     []TopicReport
 	Faults     []Fault
+	Severity   Severity // the receiver's own
 	Events     []Event
 	GroupsSeen Maybe[int64]
 	Unsettled  int64
@@ -21,8 +22,8 @@ type Report struct {
 // A GroupReport is one group.
 type GroupReport struct {
 	Name       string
-	Policy     Policy
-	Expected   bool // an entry fits it
+	Policy     Policy // what is in force
+	Expected   bool   // an entry fits it
 	State      State
 	Protocol   Protocol
 	Members    Maybe[int64]
@@ -30,6 +31,14 @@ type GroupReport struct {
 	Topics     []GroupTopic
 
 	CommitsUnknown bool // so it may have more topics than these
+
+	Team     string
+	Severity Maybe[Severity] // unknown while the group is unreadable or not yet judged, and has no incident
+	Incident *Incident       // nil if none is open
+	Habit    Habit
+
+	Rebalances            int64         // changes of its members that were seen
+	LateTime, WatchedTime time.Duration // over its target, and with a known time lag
 
 	DesiredReplicas Maybe[int64]
 	ScalingLimit    Maybe[ScalingLimit] // only when more replicas would not help
@@ -67,6 +76,7 @@ type PartitionLag struct {
 
 	TimeLag, TimeSpan, DrainTime Maybe[time.Duration]
 	Status                       Status
+	Trouble                      *Trouble // only while the status is not ok
 }
 
 // A Backlog is what a group has not read of a partition. A share group's has only Unread, once it has a commit.
@@ -82,9 +92,6 @@ type Backlog struct {
 	Oldest int64 // the oldest unread record: From, or later if markers and aborted records follow it
 	End    int64
 }
-
-// CaughtUp reports whether the backlog is too small to matter.
-func (p Policy) CaughtUp(b Backlog) bool { return b.Unread <= p.ToleratedLag }
 
 // A TopicReport is a topic that some reported group has.
 type TopicReport struct {

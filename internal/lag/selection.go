@@ -7,8 +7,12 @@ import (
 
 // A Policy is what an operator expects of a group.
 type Policy struct {
-	DelayTarget  time.Duration
-	StallAfter   time.Duration
+	DelayTarget time.Duration
+	StallAfter  time.Duration
+	// What the user did not write is only where a group starts from: its habit lengthens it.
+	LearnTarget, LearnWindow bool
+
+	NoPage       bool // its incidents are warnings at most
 	Uncommitted  NoCommit
 	ToleratedLag int64
 	Scaling      Maybe[Scaling] // only for a group that asks for a replica count
@@ -55,9 +59,26 @@ type Entry struct {
 type Selection struct {
 	Groups, Topics Filter
 	Entries        []Entry
+	Teams          []Team
 	Default        Policy
 	MaxPartitions  int
 	Shard          Shard
+}
+
+// A Team owns the groups that Match.
+type Team struct {
+	Name  string
+	Match *regexp.Regexp
+}
+
+// TeamOf returns the name of the first team that fits the group, or "".
+func (s Selection) TeamOf(group string) string {
+	for _, team := range s.Teams {
+		if team.Match.MatchString(group) {
+			return team.Name
+		}
+	}
+	return ""
 }
 
 // EntryFor returns the first entry that fits the group, or else one that holds the defaults.

@@ -72,7 +72,10 @@ type Member struct {
 }
 
 // An Owner is how an operator finds a member's process.
-type Owner struct{ ClientID, ClientHost string }
+type Owner struct {
+	ClientID   string `json:"client_id"`
+	ClientHost string `json:"client_host"`
+}
 
 // Commits holds a group's commits by topic and partition.
 type Commits map[string]map[int32]Commit

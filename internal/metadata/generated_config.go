@@ -26,6 +26,26 @@ func (ms *KafkaConsumerGroupCatchUpTimeMetricConfig) Unmarshal(parser *confmap.C
 	return nil
 }
 
+// KafkaConsumerGroupCommitPeriodMetricConfig provides config for the kafka.consumer_group.commit_period metric.
+type KafkaConsumerGroupCommitPeriodMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaConsumerGroupCommitPeriodMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // KafkaConsumerGroupConsumeRateMetricConfig provides config for the kafka.consumer_group.consume_rate metric.
 type KafkaConsumerGroupConsumeRateMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -126,6 +146,26 @@ func (ms *KafkaConsumerGroupDrainTimeMaxMetricConfig) Unmarshal(parser *confmap.
 	return nil
 }
 
+// KafkaConsumerGroupIncidentMetricConfig provides config for the kafka.consumer_group.incident metric.
+type KafkaConsumerGroupIncidentMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaConsumerGroupIncidentMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // KafkaConsumerGroupLagMetricConfig provides config for the kafka.consumer_group.lag metric.
 type KafkaConsumerGroupLagMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -173,6 +213,26 @@ type KafkaConsumerGroupLagSumMetricConfig struct {
 }
 
 func (ms *KafkaConsumerGroupLagSumMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// KafkaConsumerGroupLateTimeMetricConfig provides config for the kafka.consumer_group.late_time metric.
+type KafkaConsumerGroupLateTimeMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaConsumerGroupLateTimeMetricConfig) Unmarshal(parser *confmap.Conf) error {
 	if parser == nil {
 		return nil
 	}
@@ -286,6 +346,26 @@ func (ms *KafkaConsumerGroupPartitionsMetricConfig) Unmarshal(parser *confmap.Co
 	return nil
 }
 
+// KafkaConsumerGroupRebalancesMetricConfig provides config for the kafka.consumer_group.rebalances metric.
+type KafkaConsumerGroupRebalancesMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaConsumerGroupRebalancesMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // KafkaConsumerGroupRestoreLagMetricConfig provides config for the kafka.consumer_group.restore_lag metric.
 type KafkaConsumerGroupRestoreLagMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -333,6 +413,26 @@ type KafkaConsumerGroupScalingLimitMetricConfig struct {
 }
 
 func (ms *KafkaConsumerGroupScalingLimitMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// KafkaConsumerGroupSeverityMetricConfig provides config for the kafka.consumer_group.severity metric.
+type KafkaConsumerGroupSeverityMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaConsumerGroupSeverityMetricConfig) Unmarshal(parser *confmap.Conf) error {
 	if parser == nil {
 		return nil
 	}
@@ -446,6 +546,26 @@ func (ms *KafkaConsumerGroupTimeSpanMetricConfig) Unmarshal(parser *confmap.Conf
 	return nil
 }
 
+// KafkaConsumerGroupWatchedTimeMetricConfig provides config for the kafka.consumer_group.watched_time metric.
+type KafkaConsumerGroupWatchedTimeMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaConsumerGroupWatchedTimeMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // KafkaLagScrapeDurationMetricConfig provides config for the kafka.lag.scrape.duration metric.
 type KafkaLagScrapeDurationMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -533,6 +653,26 @@ type KafkaLagScrapeUnsettledMetricConfig struct {
 }
 
 func (ms *KafkaLagScrapeUnsettledMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// KafkaLagSeverityMetricConfig provides config for the kafka.lag.severity metric.
+type KafkaLagSeverityMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaLagSeverityMetricConfig) Unmarshal(parser *confmap.Conf) error {
 	if parser == nil {
 		return nil
 	}
@@ -649,32 +789,39 @@ func (ms *KafkaTopicProduceRateMetricConfig) Unmarshal(parser *confmap.Conf) err
 // MetricsConfig provides config for kafka_lag metrics.
 type MetricsConfig struct {
 	KafkaConsumerGroupCatchUpTime       KafkaConsumerGroupCatchUpTimeMetricConfig       `mapstructure:"kafka.consumer_group.catch_up_time"`
+	KafkaConsumerGroupCommitPeriod      KafkaConsumerGroupCommitPeriodMetricConfig      `mapstructure:"kafka.consumer_group.commit_period"`
 	KafkaConsumerGroupConsumeRate       KafkaConsumerGroupConsumeRateMetricConfig       `mapstructure:"kafka.consumer_group.consume_rate"`
 	KafkaConsumerGroupDelayTarget       KafkaConsumerGroupDelayTargetMetricConfig       `mapstructure:"kafka.consumer_group.delay_target"`
 	KafkaConsumerGroupDesiredReplicas   KafkaConsumerGroupDesiredReplicasMetricConfig   `mapstructure:"kafka.consumer_group.desired_replicas"`
 	KafkaConsumerGroupDrainTime         KafkaConsumerGroupDrainTimeMetricConfig         `mapstructure:"kafka.consumer_group.drain_time"`
 	KafkaConsumerGroupDrainTimeMax      KafkaConsumerGroupDrainTimeMaxMetricConfig      `mapstructure:"kafka.consumer_group.drain_time_max"`
+	KafkaConsumerGroupIncident          KafkaConsumerGroupIncidentMetricConfig          `mapstructure:"kafka.consumer_group.incident"`
 	KafkaConsumerGroupLag               KafkaConsumerGroupLagMetricConfig               `mapstructure:"kafka.consumer_group.lag"`
 	KafkaConsumerGroupLagMax            KafkaConsumerGroupLagMaxMetricConfig            `mapstructure:"kafka.consumer_group.lag_max"`
 	KafkaConsumerGroupLagSum            KafkaConsumerGroupLagSumMetricConfig            `mapstructure:"kafka.consumer_group.lag_sum"`
+	KafkaConsumerGroupLateTime          KafkaConsumerGroupLateTimeMetricConfig          `mapstructure:"kafka.consumer_group.late_time"`
 	KafkaConsumerGroupLost              KafkaConsumerGroupLostMetricConfig              `mapstructure:"kafka.consumer_group.lost"`
 	KafkaConsumerGroupMembers           KafkaConsumerGroupMembersMetricConfig           `mapstructure:"kafka.consumer_group.members"`
 	KafkaConsumerGroupOffset            KafkaConsumerGroupOffsetMetricConfig            `mapstructure:"kafka.consumer_group.offset"`
 	KafkaConsumerGroupOwner             KafkaConsumerGroupOwnerMetricConfig             `mapstructure:"kafka.consumer_group.owner"`
 	KafkaConsumerGroupPartitions        KafkaConsumerGroupPartitionsMetricConfig        `mapstructure:"kafka.consumer_group.partitions"`
+	KafkaConsumerGroupRebalances        KafkaConsumerGroupRebalancesMetricConfig        `mapstructure:"kafka.consumer_group.rebalances"`
 	KafkaConsumerGroupRestoreLag        KafkaConsumerGroupRestoreLagMetricConfig        `mapstructure:"kafka.consumer_group.restore_lag"`
 	KafkaConsumerGroupRetentionHeadroom KafkaConsumerGroupRetentionHeadroomMetricConfig `mapstructure:"kafka.consumer_group.retention_headroom"`
 	KafkaConsumerGroupScalingLimit      KafkaConsumerGroupScalingLimitMetricConfig      `mapstructure:"kafka.consumer_group.scaling_limit"`
+	KafkaConsumerGroupSeverity          KafkaConsumerGroupSeverityMetricConfig          `mapstructure:"kafka.consumer_group.severity"`
 	KafkaConsumerGroupState             KafkaConsumerGroupStateMetricConfig             `mapstructure:"kafka.consumer_group.state"`
 	KafkaConsumerGroupStatus            KafkaConsumerGroupStatusMetricConfig            `mapstructure:"kafka.consumer_group.status"`
 	KafkaConsumerGroupTimeLag           KafkaConsumerGroupTimeLagMetricConfig           `mapstructure:"kafka.consumer_group.time_lag"`
 	KafkaConsumerGroupTimeLagMax        KafkaConsumerGroupTimeLagMaxMetricConfig        `mapstructure:"kafka.consumer_group.time_lag_max"`
 	KafkaConsumerGroupTimeSpan          KafkaConsumerGroupTimeSpanMetricConfig          `mapstructure:"kafka.consumer_group.time_span"`
+	KafkaConsumerGroupWatchedTime       KafkaConsumerGroupWatchedTimeMetricConfig       `mapstructure:"kafka.consumer_group.watched_time"`
 	KafkaLagScrapeDuration              KafkaLagScrapeDurationMetricConfig              `mapstructure:"kafka.lag.scrape.duration"`
 	KafkaLagScrapeErrors                KafkaLagScrapeErrorsMetricConfig                `mapstructure:"kafka.lag.scrape.errors"`
 	KafkaLagScrapeFailures              KafkaLagScrapeFailuresMetricConfig              `mapstructure:"kafka.lag.scrape.failures"`
 	KafkaLagScrapeGroups                KafkaLagScrapeGroupsMetricConfig                `mapstructure:"kafka.lag.scrape.groups"`
 	KafkaLagScrapeUnsettled             KafkaLagScrapeUnsettledMetricConfig             `mapstructure:"kafka.lag.scrape.unsettled"`
+	KafkaLagSeverity                    KafkaLagSeverityMetricConfig                    `mapstructure:"kafka.lag.severity"`
 	KafkaLagUp                          KafkaLagUpMetricConfig                          `mapstructure:"kafka.lag.up"`
 	KafkaPartitionCurrentOffset         KafkaPartitionCurrentOffsetMetricConfig         `mapstructure:"kafka.partition.current_offset"`
 	KafkaPartitionOldestOffset          KafkaPartitionOldestOffsetMetricConfig          `mapstructure:"kafka.partition.oldest_offset"`
@@ -685,6 +832,9 @@ type MetricsConfig struct {
 func DefaultMetricsConfig() MetricsConfig {
 	return MetricsConfig{
 		KafkaConsumerGroupCatchUpTime: KafkaConsumerGroupCatchUpTimeMetricConfig{
+			Enabled: true,
+		},
+		KafkaConsumerGroupCommitPeriod: KafkaConsumerGroupCommitPeriodMetricConfig{
 			Enabled: true,
 		},
 		KafkaConsumerGroupConsumeRate: KafkaConsumerGroupConsumeRateMetricConfig{
@@ -702,6 +852,9 @@ func DefaultMetricsConfig() MetricsConfig {
 		KafkaConsumerGroupDrainTimeMax: KafkaConsumerGroupDrainTimeMaxMetricConfig{
 			Enabled: true,
 		},
+		KafkaConsumerGroupIncident: KafkaConsumerGroupIncidentMetricConfig{
+			Enabled: true,
+		},
 		KafkaConsumerGroupLag: KafkaConsumerGroupLagMetricConfig{
 			Enabled: true,
 		},
@@ -709,6 +862,9 @@ func DefaultMetricsConfig() MetricsConfig {
 			Enabled: true,
 		},
 		KafkaConsumerGroupLagSum: KafkaConsumerGroupLagSumMetricConfig{
+			Enabled: true,
+		},
+		KafkaConsumerGroupLateTime: KafkaConsumerGroupLateTimeMetricConfig{
 			Enabled: true,
 		},
 		KafkaConsumerGroupLost: KafkaConsumerGroupLostMetricConfig{
@@ -726,6 +882,9 @@ func DefaultMetricsConfig() MetricsConfig {
 		KafkaConsumerGroupPartitions: KafkaConsumerGroupPartitionsMetricConfig{
 			Enabled: true,
 		},
+		KafkaConsumerGroupRebalances: KafkaConsumerGroupRebalancesMetricConfig{
+			Enabled: true,
+		},
 		KafkaConsumerGroupRestoreLag: KafkaConsumerGroupRestoreLagMetricConfig{
 			Enabled: true,
 		},
@@ -733,6 +892,9 @@ func DefaultMetricsConfig() MetricsConfig {
 			Enabled: true,
 		},
 		KafkaConsumerGroupScalingLimit: KafkaConsumerGroupScalingLimitMetricConfig{
+			Enabled: true,
+		},
+		KafkaConsumerGroupSeverity: KafkaConsumerGroupSeverityMetricConfig{
 			Enabled: true,
 		},
 		KafkaConsumerGroupState: KafkaConsumerGroupStateMetricConfig{
@@ -750,6 +912,9 @@ func DefaultMetricsConfig() MetricsConfig {
 		KafkaConsumerGroupTimeSpan: KafkaConsumerGroupTimeSpanMetricConfig{
 			Enabled: false,
 		},
+		KafkaConsumerGroupWatchedTime: KafkaConsumerGroupWatchedTimeMetricConfig{
+			Enabled: true,
+		},
 		KafkaLagScrapeDuration: KafkaLagScrapeDurationMetricConfig{
 			Enabled: true,
 		},
@@ -763,6 +928,9 @@ func DefaultMetricsConfig() MetricsConfig {
 			Enabled: true,
 		},
 		KafkaLagScrapeUnsettled: KafkaLagScrapeUnsettledMetricConfig{
+			Enabled: true,
+		},
+		KafkaLagSeverity: KafkaLagSeverityMetricConfig{
 			Enabled: true,
 		},
 		KafkaLagUp: KafkaLagUpMetricConfig{

@@ -29,6 +29,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaConsumerGroupCatchUpTime: KafkaConsumerGroupCatchUpTimeMetricConfig{
 						Enabled: true,
 					},
+					KafkaConsumerGroupCommitPeriod: KafkaConsumerGroupCommitPeriodMetricConfig{
+						Enabled: true,
+					},
 					KafkaConsumerGroupConsumeRate: KafkaConsumerGroupConsumeRateMetricConfig{
 						Enabled: true,
 					},
@@ -44,6 +47,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaConsumerGroupDrainTimeMax: KafkaConsumerGroupDrainTimeMaxMetricConfig{
 						Enabled: true,
 					},
+					KafkaConsumerGroupIncident: KafkaConsumerGroupIncidentMetricConfig{
+						Enabled: true,
+					},
 					KafkaConsumerGroupLag: KafkaConsumerGroupLagMetricConfig{
 						Enabled: true,
 					},
@@ -51,6 +57,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: true,
 					},
 					KafkaConsumerGroupLagSum: KafkaConsumerGroupLagSumMetricConfig{
+						Enabled: true,
+					},
+					KafkaConsumerGroupLateTime: KafkaConsumerGroupLateTimeMetricConfig{
 						Enabled: true,
 					},
 					KafkaConsumerGroupLost: KafkaConsumerGroupLostMetricConfig{
@@ -68,6 +77,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaConsumerGroupPartitions: KafkaConsumerGroupPartitionsMetricConfig{
 						Enabled: true,
 					},
+					KafkaConsumerGroupRebalances: KafkaConsumerGroupRebalancesMetricConfig{
+						Enabled: true,
+					},
 					KafkaConsumerGroupRestoreLag: KafkaConsumerGroupRestoreLagMetricConfig{
 						Enabled: true,
 					},
@@ -75,6 +87,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: true,
 					},
 					KafkaConsumerGroupScalingLimit: KafkaConsumerGroupScalingLimitMetricConfig{
+						Enabled: true,
+					},
+					KafkaConsumerGroupSeverity: KafkaConsumerGroupSeverityMetricConfig{
 						Enabled: true,
 					},
 					KafkaConsumerGroupState: KafkaConsumerGroupStateMetricConfig{
@@ -92,6 +107,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaConsumerGroupTimeSpan: KafkaConsumerGroupTimeSpanMetricConfig{
 						Enabled: true,
 					},
+					KafkaConsumerGroupWatchedTime: KafkaConsumerGroupWatchedTimeMetricConfig{
+						Enabled: true,
+					},
 					KafkaLagScrapeDuration: KafkaLagScrapeDurationMetricConfig{
 						Enabled: true,
 					},
@@ -105,6 +123,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: true,
 					},
 					KafkaLagScrapeUnsettled: KafkaLagScrapeUnsettledMetricConfig{
+						Enabled: true,
+					},
+					KafkaLagSeverity: KafkaLagSeverityMetricConfig{
 						Enabled: true,
 					},
 					KafkaLagUp: KafkaLagUpMetricConfig{
@@ -132,6 +153,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaConsumerGroupCatchUpTime: KafkaConsumerGroupCatchUpTimeMetricConfig{
 						Enabled: false,
 					},
+					KafkaConsumerGroupCommitPeriod: KafkaConsumerGroupCommitPeriodMetricConfig{
+						Enabled: false,
+					},
 					KafkaConsumerGroupConsumeRate: KafkaConsumerGroupConsumeRateMetricConfig{
 						Enabled: false,
 					},
@@ -147,6 +171,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaConsumerGroupDrainTimeMax: KafkaConsumerGroupDrainTimeMaxMetricConfig{
 						Enabled: false,
 					},
+					KafkaConsumerGroupIncident: KafkaConsumerGroupIncidentMetricConfig{
+						Enabled: false,
+					},
 					KafkaConsumerGroupLag: KafkaConsumerGroupLagMetricConfig{
 						Enabled: false,
 					},
@@ -154,6 +181,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: false,
 					},
 					KafkaConsumerGroupLagSum: KafkaConsumerGroupLagSumMetricConfig{
+						Enabled: false,
+					},
+					KafkaConsumerGroupLateTime: KafkaConsumerGroupLateTimeMetricConfig{
 						Enabled: false,
 					},
 					KafkaConsumerGroupLost: KafkaConsumerGroupLostMetricConfig{
@@ -171,6 +201,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaConsumerGroupPartitions: KafkaConsumerGroupPartitionsMetricConfig{
 						Enabled: false,
 					},
+					KafkaConsumerGroupRebalances: KafkaConsumerGroupRebalancesMetricConfig{
+						Enabled: false,
+					},
 					KafkaConsumerGroupRestoreLag: KafkaConsumerGroupRestoreLagMetricConfig{
 						Enabled: false,
 					},
@@ -178,6 +211,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: false,
 					},
 					KafkaConsumerGroupScalingLimit: KafkaConsumerGroupScalingLimitMetricConfig{
+						Enabled: false,
+					},
+					KafkaConsumerGroupSeverity: KafkaConsumerGroupSeverityMetricConfig{
 						Enabled: false,
 					},
 					KafkaConsumerGroupState: KafkaConsumerGroupStateMetricConfig{
@@ -195,6 +231,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaConsumerGroupTimeSpan: KafkaConsumerGroupTimeSpanMetricConfig{
 						Enabled: false,
 					},
+					KafkaConsumerGroupWatchedTime: KafkaConsumerGroupWatchedTimeMetricConfig{
+						Enabled: false,
+					},
 					KafkaLagScrapeDuration: KafkaLagScrapeDurationMetricConfig{
 						Enabled: false,
 					},
@@ -208,6 +247,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: false,
 					},
 					KafkaLagScrapeUnsettled: KafkaLagScrapeUnsettledMetricConfig{
+						Enabled: false,
+					},
+					KafkaLagSeverity: KafkaLagSeverityMetricConfig{
 						Enabled: false,
 					},
 					KafkaLagUp: KafkaLagUpMetricConfig{
@@ -232,7 +274,7 @@ func TestMetricsBuilderConfig(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			cfg := loadMetricsBuilderConfig(t, tt.name)
-			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(KafkaConsumerGroupCatchUpTimeMetricConfig{}, KafkaConsumerGroupConsumeRateMetricConfig{}, KafkaConsumerGroupDelayTargetMetricConfig{}, KafkaConsumerGroupDesiredReplicasMetricConfig{}, KafkaConsumerGroupDrainTimeMetricConfig{}, KafkaConsumerGroupDrainTimeMaxMetricConfig{}, KafkaConsumerGroupLagMetricConfig{}, KafkaConsumerGroupLagMaxMetricConfig{}, KafkaConsumerGroupLagSumMetricConfig{}, KafkaConsumerGroupLostMetricConfig{}, KafkaConsumerGroupMembersMetricConfig{}, KafkaConsumerGroupOffsetMetricConfig{}, KafkaConsumerGroupOwnerMetricConfig{}, KafkaConsumerGroupPartitionsMetricConfig{}, KafkaConsumerGroupRestoreLagMetricConfig{}, KafkaConsumerGroupRetentionHeadroomMetricConfig{}, KafkaConsumerGroupScalingLimitMetricConfig{}, KafkaConsumerGroupStateMetricConfig{}, KafkaConsumerGroupStatusMetricConfig{}, KafkaConsumerGroupTimeLagMetricConfig{}, KafkaConsumerGroupTimeLagMaxMetricConfig{}, KafkaConsumerGroupTimeSpanMetricConfig{}, KafkaLagScrapeDurationMetricConfig{}, KafkaLagScrapeErrorsMetricConfig{}, KafkaLagScrapeFailuresMetricConfig{}, KafkaLagScrapeGroupsMetricConfig{}, KafkaLagScrapeUnsettledMetricConfig{}, KafkaLagUpMetricConfig{}, KafkaPartitionCurrentOffsetMetricConfig{}, KafkaPartitionOldestOffsetMetricConfig{}, KafkaTopicIdleTimeMetricConfig{}, KafkaTopicProduceRateMetricConfig{}))
+			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(KafkaConsumerGroupCatchUpTimeMetricConfig{}, KafkaConsumerGroupCommitPeriodMetricConfig{}, KafkaConsumerGroupConsumeRateMetricConfig{}, KafkaConsumerGroupDelayTargetMetricConfig{}, KafkaConsumerGroupDesiredReplicasMetricConfig{}, KafkaConsumerGroupDrainTimeMetricConfig{}, KafkaConsumerGroupDrainTimeMaxMetricConfig{}, KafkaConsumerGroupIncidentMetricConfig{}, KafkaConsumerGroupLagMetricConfig{}, KafkaConsumerGroupLagMaxMetricConfig{}, KafkaConsumerGroupLagSumMetricConfig{}, KafkaConsumerGroupLateTimeMetricConfig{}, KafkaConsumerGroupLostMetricConfig{}, KafkaConsumerGroupMembersMetricConfig{}, KafkaConsumerGroupOffsetMetricConfig{}, KafkaConsumerGroupOwnerMetricConfig{}, KafkaConsumerGroupPartitionsMetricConfig{}, KafkaConsumerGroupRebalancesMetricConfig{}, KafkaConsumerGroupRestoreLagMetricConfig{}, KafkaConsumerGroupRetentionHeadroomMetricConfig{}, KafkaConsumerGroupScalingLimitMetricConfig{}, KafkaConsumerGroupSeverityMetricConfig{}, KafkaConsumerGroupStateMetricConfig{}, KafkaConsumerGroupStatusMetricConfig{}, KafkaConsumerGroupTimeLagMetricConfig{}, KafkaConsumerGroupTimeLagMaxMetricConfig{}, KafkaConsumerGroupTimeSpanMetricConfig{}, KafkaConsumerGroupWatchedTimeMetricConfig{}, KafkaLagScrapeDurationMetricConfig{}, KafkaLagScrapeErrorsMetricConfig{}, KafkaLagScrapeFailuresMetricConfig{}, KafkaLagScrapeGroupsMetricConfig{}, KafkaLagScrapeUnsettledMetricConfig{}, KafkaLagSeverityMetricConfig{}, KafkaLagUpMetricConfig{}, KafkaPartitionCurrentOffsetMetricConfig{}, KafkaPartitionOldestOffsetMetricConfig{}, KafkaTopicIdleTimeMetricConfig{}, KafkaTopicProduceRateMetricConfig{}))
 			require.Emptyf(t, diff, "Config mismatch (-expected +actual):\n%s", diff)
 		})
 	}

@@ -22,6 +22,10 @@ var MetricsInfo = metricsInfo{
 		Name:       "kafka.consumer_group.catch_up_time",
 		Attributes: []string{"cluster", "group", "topic"},
 	},
+	KafkaConsumerGroupCommitPeriod: metricInfo{
+		Name:       "kafka.consumer_group.commit_period",
+		Attributes: []string{"cluster", "group"},
+	},
 	KafkaConsumerGroupConsumeRate: metricInfo{
 		Name:       "kafka.consumer_group.consume_rate",
 		Attributes: []string{"cluster", "group", "topic"},
@@ -42,6 +46,10 @@ var MetricsInfo = metricsInfo{
 		Name:       "kafka.consumer_group.drain_time_max",
 		Attributes: []string{"cluster", "group", "topic"},
 	},
+	KafkaConsumerGroupIncident: metricInfo{
+		Name:       "kafka.consumer_group.incident",
+		Attributes: []string{"cluster", "group", "team", "kind", "severity", "cause"},
+	},
 	KafkaConsumerGroupLag: metricInfo{
 		Name:       "kafka.consumer_group.lag",
 		Attributes: []string{"cluster", "group", "topic", "partition"},
@@ -53,6 +61,10 @@ var MetricsInfo = metricsInfo{
 	KafkaConsumerGroupLagSum: metricInfo{
 		Name:       "kafka.consumer_group.lag_sum",
 		Attributes: []string{"cluster", "group", "topic"},
+	},
+	KafkaConsumerGroupLateTime: metricInfo{
+		Name:       "kafka.consumer_group.late_time",
+		Attributes: []string{"cluster", "group"},
 	},
 	KafkaConsumerGroupLost: metricInfo{
 		Name:       "kafka.consumer_group.lost",
@@ -74,6 +86,10 @@ var MetricsInfo = metricsInfo{
 		Name:       "kafka.consumer_group.partitions",
 		Attributes: []string{"cluster", "group", "topic", "status"},
 	},
+	KafkaConsumerGroupRebalances: metricInfo{
+		Name:       "kafka.consumer_group.rebalances",
+		Attributes: []string{"cluster", "group"},
+	},
 	KafkaConsumerGroupRestoreLag: metricInfo{
 		Name:       "kafka.consumer_group.restore_lag",
 		Attributes: []string{"cluster", "group"},
@@ -85,6 +101,10 @@ var MetricsInfo = metricsInfo{
 	KafkaConsumerGroupScalingLimit: metricInfo{
 		Name:       "kafka.consumer_group.scaling_limit",
 		Attributes: []string{"cluster", "group", "limit"},
+	},
+	KafkaConsumerGroupSeverity: metricInfo{
+		Name:       "kafka.consumer_group.severity",
+		Attributes: []string{"cluster", "group", "team"},
 	},
 	KafkaConsumerGroupState: metricInfo{
 		Name:       "kafka.consumer_group.state",
@@ -106,6 +126,10 @@ var MetricsInfo = metricsInfo{
 		Name:       "kafka.consumer_group.time_span",
 		Attributes: []string{"cluster", "group", "topic", "partition"},
 	},
+	KafkaConsumerGroupWatchedTime: metricInfo{
+		Name:       "kafka.consumer_group.watched_time",
+		Attributes: []string{"cluster", "group"},
+	},
 	KafkaLagScrapeDuration: metricInfo{
 		Name:       "kafka.lag.scrape.duration",
 		Attributes: []string{"cluster"},
@@ -124,6 +148,10 @@ var MetricsInfo = metricsInfo{
 	},
 	KafkaLagScrapeUnsettled: metricInfo{
 		Name:       "kafka.lag.scrape.unsettled",
+		Attributes: []string{"cluster"},
+	},
+	KafkaLagSeverity: metricInfo{
+		Name:       "kafka.lag.severity",
 		Attributes: []string{"cluster"},
 	},
 	KafkaLagUp: metricInfo{
@@ -150,32 +178,39 @@ var MetricsInfo = metricsInfo{
 
 type metricsInfo struct {
 	KafkaConsumerGroupCatchUpTime       metricInfo
+	KafkaConsumerGroupCommitPeriod      metricInfo
 	KafkaConsumerGroupConsumeRate       metricInfo
 	KafkaConsumerGroupDelayTarget       metricInfo
 	KafkaConsumerGroupDesiredReplicas   metricInfo
 	KafkaConsumerGroupDrainTime         metricInfo
 	KafkaConsumerGroupDrainTimeMax      metricInfo
+	KafkaConsumerGroupIncident          metricInfo
 	KafkaConsumerGroupLag               metricInfo
 	KafkaConsumerGroupLagMax            metricInfo
 	KafkaConsumerGroupLagSum            metricInfo
+	KafkaConsumerGroupLateTime          metricInfo
 	KafkaConsumerGroupLost              metricInfo
 	KafkaConsumerGroupMembers           metricInfo
 	KafkaConsumerGroupOffset            metricInfo
 	KafkaConsumerGroupOwner             metricInfo
 	KafkaConsumerGroupPartitions        metricInfo
+	KafkaConsumerGroupRebalances        metricInfo
 	KafkaConsumerGroupRestoreLag        metricInfo
 	KafkaConsumerGroupRetentionHeadroom metricInfo
 	KafkaConsumerGroupScalingLimit      metricInfo
+	KafkaConsumerGroupSeverity          metricInfo
 	KafkaConsumerGroupState             metricInfo
 	KafkaConsumerGroupStatus            metricInfo
 	KafkaConsumerGroupTimeLag           metricInfo
 	KafkaConsumerGroupTimeLagMax        metricInfo
 	KafkaConsumerGroupTimeSpan          metricInfo
+	KafkaConsumerGroupWatchedTime       metricInfo
 	KafkaLagScrapeDuration              metricInfo
 	KafkaLagScrapeErrors                metricInfo
 	KafkaLagScrapeFailures              metricInfo
 	KafkaLagScrapeGroups                metricInfo
 	KafkaLagScrapeUnsettled             metricInfo
+	KafkaLagSeverity                    metricInfo
 	KafkaLagUp                          metricInfo
 	KafkaPartitionCurrentOffset         metricInfo
 	KafkaPartitionOldestOffset          metricInfo
@@ -234,6 +269,59 @@ func (m *metricKafkaConsumerGroupCatchUpTime) emit(metrics pmetric.MetricSlice) 
 
 func newMetricKafkaConsumerGroupCatchUpTime(cfg KafkaConsumerGroupCatchUpTimeMetricConfig) metricKafkaConsumerGroupCatchUpTime {
 	m := metricKafkaConsumerGroupCatchUpTime{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricKafkaConsumerGroupCommitPeriod struct {
+	data     pmetric.Metric                             // data buffer for generated metric.
+	config   KafkaConsumerGroupCommitPeriodMetricConfig // metric config provided by user.
+	capacity int                                        // max observed number of data points added to the metric.
+}
+
+// init fills kafka.consumer_group.commit_period metric with initial data.
+func (m *metricKafkaConsumerGroupCommitPeriod) init() {
+	m.data.SetName("kafka.consumer_group.commit_period")
+	m.data.SetDescription("How long records usually wait for the next commit of the group, once that has been learned.")
+	m.data.SetUnit("s")
+	m.data.SetEmptyGauge()
+	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaConsumerGroupCommitPeriod) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64, clusterAttributeValue string, groupAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("group", groupAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaConsumerGroupCommitPeriod) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaConsumerGroupCommitPeriod) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaConsumerGroupCommitPeriod(cfg KafkaConsumerGroupCommitPeriodMetricConfig) metricKafkaConsumerGroupCommitPeriod {
+	m := metricKafkaConsumerGroupCommitPeriod{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -305,7 +393,7 @@ type metricKafkaConsumerGroupDelayTarget struct {
 // init fills kafka.consumer_group.delay_target metric with initial data.
 func (m *metricKafkaConsumerGroupDelayTarget) init() {
 	m.data.SetName("kafka.consumer_group.delay_target")
-	m.data.SetDescription("How long a record may wait for this group, as configured.")
+	m.data.SetDescription("How long a record may wait for this group, as written or as it follows from the habit of the group.")
 	m.data.SetUnit("s")
 	m.data.SetEmptyGauge()
 	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
@@ -511,6 +599,63 @@ func newMetricKafkaConsumerGroupDrainTimeMax(cfg KafkaConsumerGroupDrainTimeMaxM
 	return m
 }
 
+type metricKafkaConsumerGroupIncident struct {
+	data     pmetric.Metric                         // data buffer for generated metric.
+	config   KafkaConsumerGroupIncidentMetricConfig // metric config provided by user.
+	capacity int                                    // max observed number of data points added to the metric.
+}
+
+// init fills kafka.consumer_group.incident metric with initial data.
+func (m *metricKafkaConsumerGroupIncident) init() {
+	m.data.SetName("kafka.consumer_group.incident")
+	m.data.SetDescription("1 while the group has an open incident.")
+	m.data.SetUnit("")
+	m.data.SetEmptyGauge()
+	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaConsumerGroupIncident) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string, teamAttributeValue string, kindAttributeValue string, severityAttributeValue int64, causeAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("group", groupAttributeValue)
+	dp.Attributes().PutStr("team", teamAttributeValue)
+	dp.Attributes().PutStr("kind", kindAttributeValue)
+	dp.Attributes().PutInt("severity", severityAttributeValue)
+	dp.Attributes().PutStr("cause", causeAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaConsumerGroupIncident) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaConsumerGroupIncident) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaConsumerGroupIncident(cfg KafkaConsumerGroupIncidentMetricConfig) metricKafkaConsumerGroupIncident {
+	m := metricKafkaConsumerGroupIncident{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
 type metricKafkaConsumerGroupLag struct {
 	data     pmetric.Metric                    // data buffer for generated metric.
 	config   KafkaConsumerGroupLagMetricConfig // metric config provided by user.
@@ -666,6 +811,61 @@ func (m *metricKafkaConsumerGroupLagSum) emit(metrics pmetric.MetricSlice) {
 
 func newMetricKafkaConsumerGroupLagSum(cfg KafkaConsumerGroupLagSumMetricConfig) metricKafkaConsumerGroupLagSum {
 	m := metricKafkaConsumerGroupLagSum{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricKafkaConsumerGroupLateTime struct {
+	data     pmetric.Metric                         // data buffer for generated metric.
+	config   KafkaConsumerGroupLateTimeMetricConfig // metric config provided by user.
+	capacity int                                    // max observed number of data points added to the metric.
+}
+
+// init fills kafka.consumer_group.late_time metric with initial data.
+func (m *metricKafkaConsumerGroupLateTime) init() {
+	m.data.SetName("kafka.consumer_group.late_time")
+	m.data.SetDescription("Time for which the group was over its delay target. Divided by watched_time, it is the error rate of an SLO.")
+	m.data.SetUnit("s")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(true)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+	m.data.Sum().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaConsumerGroupLateTime) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64, clusterAttributeValue string, groupAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("group", groupAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaConsumerGroupLateTime) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaConsumerGroupLateTime) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaConsumerGroupLateTime(cfg KafkaConsumerGroupLateTimeMetricConfig) metricKafkaConsumerGroupLateTime {
+	m := metricKafkaConsumerGroupLateTime{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -949,6 +1149,61 @@ func newMetricKafkaConsumerGroupPartitions(cfg KafkaConsumerGroupPartitionsMetri
 	return m
 }
 
+type metricKafkaConsumerGroupRebalances struct {
+	data     pmetric.Metric                           // data buffer for generated metric.
+	config   KafkaConsumerGroupRebalancesMetricConfig // metric config provided by user.
+	capacity int                                      // max observed number of data points added to the metric.
+}
+
+// init fills kafka.consumer_group.rebalances metric with initial data.
+func (m *metricKafkaConsumerGroupRebalances) init() {
+	m.data.SetName("kafka.consumer_group.rebalances")
+	m.data.SetDescription("Changes of the members of the group that were seen.")
+	m.data.SetUnit("{rebalance}")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(true)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+	m.data.Sum().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaConsumerGroupRebalances) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("group", groupAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaConsumerGroupRebalances) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaConsumerGroupRebalances) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaConsumerGroupRebalances(cfg KafkaConsumerGroupRebalancesMetricConfig) metricKafkaConsumerGroupRebalances {
+	m := metricKafkaConsumerGroupRebalances{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
 type metricKafkaConsumerGroupRestoreLag struct {
 	data     pmetric.Metric                           // data buffer for generated metric.
 	config   KafkaConsumerGroupRestoreLagMetricConfig // metric config provided by user.
@@ -1102,6 +1357,60 @@ func (m *metricKafkaConsumerGroupScalingLimit) emit(metrics pmetric.MetricSlice)
 
 func newMetricKafkaConsumerGroupScalingLimit(cfg KafkaConsumerGroupScalingLimitMetricConfig) metricKafkaConsumerGroupScalingLimit {
 	m := metricKafkaConsumerGroupScalingLimit{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricKafkaConsumerGroupSeverity struct {
+	data     pmetric.Metric                         // data buffer for generated metric.
+	config   KafkaConsumerGroupSeverityMetricConfig // metric config provided by user.
+	capacity int                                    // max observed number of data points added to the metric.
+}
+
+// init fills kafka.consumer_group.severity metric with initial data.
+func (m *metricKafkaConsumerGroupSeverity) init() {
+	m.data.SetName("kafka.consumer_group.severity")
+	m.data.SetDescription("0 if the group is fine, 1 for a warning, 2 for a page. Absent only while the group is unreadable or not yet judged, and has no open incident.")
+	m.data.SetUnit("")
+	m.data.SetEmptyGauge()
+	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaConsumerGroupSeverity) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string, teamAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("group", groupAttributeValue)
+	dp.Attributes().PutStr("team", teamAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaConsumerGroupSeverity) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaConsumerGroupSeverity) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaConsumerGroupSeverity(cfg KafkaConsumerGroupSeverityMetricConfig) metricKafkaConsumerGroupSeverity {
+	m := metricKafkaConsumerGroupSeverity{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -1386,6 +1695,61 @@ func newMetricKafkaConsumerGroupTimeSpan(cfg KafkaConsumerGroupTimeSpanMetricCon
 	return m
 }
 
+type metricKafkaConsumerGroupWatchedTime struct {
+	data     pmetric.Metric                            // data buffer for generated metric.
+	config   KafkaConsumerGroupWatchedTimeMetricConfig // metric config provided by user.
+	capacity int                                       // max observed number of data points added to the metric.
+}
+
+// init fills kafka.consumer_group.watched_time metric with initial data.
+func (m *metricKafkaConsumerGroupWatchedTime) init() {
+	m.data.SetName("kafka.consumer_group.watched_time")
+	m.data.SetDescription("Time for which the group had a known time lag.")
+	m.data.SetUnit("s")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(true)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+	m.data.Sum().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaConsumerGroupWatchedTime) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64, clusterAttributeValue string, groupAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("group", groupAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaConsumerGroupWatchedTime) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaConsumerGroupWatchedTime) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaConsumerGroupWatchedTime(cfg KafkaConsumerGroupWatchedTimeMetricConfig) metricKafkaConsumerGroupWatchedTime {
+	m := metricKafkaConsumerGroupWatchedTime{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
 type metricKafkaLagScrapeDuration struct {
 	data     pmetric.Metric                     // data buffer for generated metric.
 	config   KafkaLagScrapeDurationMetricConfig // metric config provided by user.
@@ -1641,6 +2005,58 @@ func (m *metricKafkaLagScrapeUnsettled) emit(metrics pmetric.MetricSlice) {
 
 func newMetricKafkaLagScrapeUnsettled(cfg KafkaLagScrapeUnsettledMetricConfig) metricKafkaLagScrapeUnsettled {
 	m := metricKafkaLagScrapeUnsettled{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricKafkaLagSeverity struct {
+	data     pmetric.Metric               // data buffer for generated metric.
+	config   KafkaLagSeverityMetricConfig // metric config provided by user.
+	capacity int                          // max observed number of data points added to the metric.
+}
+
+// init fills kafka.lag.severity metric with initial data.
+func (m *metricKafkaLagSeverity) init() {
+	m.data.SetName("kafka.lag.severity")
+	m.data.SetDescription("The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors or no groups, else 0.")
+	m.data.SetUnit("")
+	m.data.SetEmptyGauge()
+	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaLagSeverity) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, clusterAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaLagSeverity) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaLagSeverity) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaLagSeverity(cfg KafkaLagSeverityMetricConfig) metricKafkaLagSeverity {
+	m := metricKafkaLagSeverity{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -1924,32 +2340,39 @@ type MetricsBuilder struct {
 	metricsBuffer                             pmetric.Metrics      // accumulates metrics data before emitting.
 	buildInfo                                 component.BuildInfo  // contains version information.
 	metricKafkaConsumerGroupCatchUpTime       metricKafkaConsumerGroupCatchUpTime
+	metricKafkaConsumerGroupCommitPeriod      metricKafkaConsumerGroupCommitPeriod
 	metricKafkaConsumerGroupConsumeRate       metricKafkaConsumerGroupConsumeRate
 	metricKafkaConsumerGroupDelayTarget       metricKafkaConsumerGroupDelayTarget
 	metricKafkaConsumerGroupDesiredReplicas   metricKafkaConsumerGroupDesiredReplicas
 	metricKafkaConsumerGroupDrainTime         metricKafkaConsumerGroupDrainTime
 	metricKafkaConsumerGroupDrainTimeMax      metricKafkaConsumerGroupDrainTimeMax
+	metricKafkaConsumerGroupIncident          metricKafkaConsumerGroupIncident
 	metricKafkaConsumerGroupLag               metricKafkaConsumerGroupLag
 	metricKafkaConsumerGroupLagMax            metricKafkaConsumerGroupLagMax
 	metricKafkaConsumerGroupLagSum            metricKafkaConsumerGroupLagSum
+	metricKafkaConsumerGroupLateTime          metricKafkaConsumerGroupLateTime
 	metricKafkaConsumerGroupLost              metricKafkaConsumerGroupLost
 	metricKafkaConsumerGroupMembers           metricKafkaConsumerGroupMembers
 	metricKafkaConsumerGroupOffset            metricKafkaConsumerGroupOffset
 	metricKafkaConsumerGroupOwner             metricKafkaConsumerGroupOwner
 	metricKafkaConsumerGroupPartitions        metricKafkaConsumerGroupPartitions
+	metricKafkaConsumerGroupRebalances        metricKafkaConsumerGroupRebalances
 	metricKafkaConsumerGroupRestoreLag        metricKafkaConsumerGroupRestoreLag
 	metricKafkaConsumerGroupRetentionHeadroom metricKafkaConsumerGroupRetentionHeadroom
 	metricKafkaConsumerGroupScalingLimit      metricKafkaConsumerGroupScalingLimit
+	metricKafkaConsumerGroupSeverity          metricKafkaConsumerGroupSeverity
 	metricKafkaConsumerGroupState             metricKafkaConsumerGroupState
 	metricKafkaConsumerGroupStatus            metricKafkaConsumerGroupStatus
 	metricKafkaConsumerGroupTimeLag           metricKafkaConsumerGroupTimeLag
 	metricKafkaConsumerGroupTimeLagMax        metricKafkaConsumerGroupTimeLagMax
 	metricKafkaConsumerGroupTimeSpan          metricKafkaConsumerGroupTimeSpan
+	metricKafkaConsumerGroupWatchedTime       metricKafkaConsumerGroupWatchedTime
 	metricKafkaLagScrapeDuration              metricKafkaLagScrapeDuration
 	metricKafkaLagScrapeErrors                metricKafkaLagScrapeErrors
 	metricKafkaLagScrapeFailures              metricKafkaLagScrapeFailures
 	metricKafkaLagScrapeGroups                metricKafkaLagScrapeGroups
 	metricKafkaLagScrapeUnsettled             metricKafkaLagScrapeUnsettled
+	metricKafkaLagSeverity                    metricKafkaLagSeverity
 	metricKafkaLagUp                          metricKafkaLagUp
 	metricKafkaPartitionCurrentOffset         metricKafkaPartitionCurrentOffset
 	metricKafkaPartitionOldestOffset          metricKafkaPartitionOldestOffset
@@ -1981,32 +2404,39 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricsBuffer:                             pmetric.NewMetrics(),
 		buildInfo:                                 settings.BuildInfo,
 		metricKafkaConsumerGroupCatchUpTime:       newMetricKafkaConsumerGroupCatchUpTime(mbc.Metrics.KafkaConsumerGroupCatchUpTime),
+		metricKafkaConsumerGroupCommitPeriod:      newMetricKafkaConsumerGroupCommitPeriod(mbc.Metrics.KafkaConsumerGroupCommitPeriod),
 		metricKafkaConsumerGroupConsumeRate:       newMetricKafkaConsumerGroupConsumeRate(mbc.Metrics.KafkaConsumerGroupConsumeRate),
 		metricKafkaConsumerGroupDelayTarget:       newMetricKafkaConsumerGroupDelayTarget(mbc.Metrics.KafkaConsumerGroupDelayTarget),
 		metricKafkaConsumerGroupDesiredReplicas:   newMetricKafkaConsumerGroupDesiredReplicas(mbc.Metrics.KafkaConsumerGroupDesiredReplicas),
 		metricKafkaConsumerGroupDrainTime:         newMetricKafkaConsumerGroupDrainTime(mbc.Metrics.KafkaConsumerGroupDrainTime),
 		metricKafkaConsumerGroupDrainTimeMax:      newMetricKafkaConsumerGroupDrainTimeMax(mbc.Metrics.KafkaConsumerGroupDrainTimeMax),
+		metricKafkaConsumerGroupIncident:          newMetricKafkaConsumerGroupIncident(mbc.Metrics.KafkaConsumerGroupIncident),
 		metricKafkaConsumerGroupLag:               newMetricKafkaConsumerGroupLag(mbc.Metrics.KafkaConsumerGroupLag),
 		metricKafkaConsumerGroupLagMax:            newMetricKafkaConsumerGroupLagMax(mbc.Metrics.KafkaConsumerGroupLagMax),
 		metricKafkaConsumerGroupLagSum:            newMetricKafkaConsumerGroupLagSum(mbc.Metrics.KafkaConsumerGroupLagSum),
+		metricKafkaConsumerGroupLateTime:          newMetricKafkaConsumerGroupLateTime(mbc.Metrics.KafkaConsumerGroupLateTime),
 		metricKafkaConsumerGroupLost:              newMetricKafkaConsumerGroupLost(mbc.Metrics.KafkaConsumerGroupLost),
 		metricKafkaConsumerGroupMembers:           newMetricKafkaConsumerGroupMembers(mbc.Metrics.KafkaConsumerGroupMembers),
 		metricKafkaConsumerGroupOffset:            newMetricKafkaConsumerGroupOffset(mbc.Metrics.KafkaConsumerGroupOffset),
 		metricKafkaConsumerGroupOwner:             newMetricKafkaConsumerGroupOwner(mbc.Metrics.KafkaConsumerGroupOwner),
 		metricKafkaConsumerGroupPartitions:        newMetricKafkaConsumerGroupPartitions(mbc.Metrics.KafkaConsumerGroupPartitions),
+		metricKafkaConsumerGroupRebalances:        newMetricKafkaConsumerGroupRebalances(mbc.Metrics.KafkaConsumerGroupRebalances),
 		metricKafkaConsumerGroupRestoreLag:        newMetricKafkaConsumerGroupRestoreLag(mbc.Metrics.KafkaConsumerGroupRestoreLag),
 		metricKafkaConsumerGroupRetentionHeadroom: newMetricKafkaConsumerGroupRetentionHeadroom(mbc.Metrics.KafkaConsumerGroupRetentionHeadroom),
 		metricKafkaConsumerGroupScalingLimit:      newMetricKafkaConsumerGroupScalingLimit(mbc.Metrics.KafkaConsumerGroupScalingLimit),
+		metricKafkaConsumerGroupSeverity:          newMetricKafkaConsumerGroupSeverity(mbc.Metrics.KafkaConsumerGroupSeverity),
 		metricKafkaConsumerGroupState:             newMetricKafkaConsumerGroupState(mbc.Metrics.KafkaConsumerGroupState),
 		metricKafkaConsumerGroupStatus:            newMetricKafkaConsumerGroupStatus(mbc.Metrics.KafkaConsumerGroupStatus),
 		metricKafkaConsumerGroupTimeLag:           newMetricKafkaConsumerGroupTimeLag(mbc.Metrics.KafkaConsumerGroupTimeLag),
 		metricKafkaConsumerGroupTimeLagMax:        newMetricKafkaConsumerGroupTimeLagMax(mbc.Metrics.KafkaConsumerGroupTimeLagMax),
 		metricKafkaConsumerGroupTimeSpan:          newMetricKafkaConsumerGroupTimeSpan(mbc.Metrics.KafkaConsumerGroupTimeSpan),
+		metricKafkaConsumerGroupWatchedTime:       newMetricKafkaConsumerGroupWatchedTime(mbc.Metrics.KafkaConsumerGroupWatchedTime),
 		metricKafkaLagScrapeDuration:              newMetricKafkaLagScrapeDuration(mbc.Metrics.KafkaLagScrapeDuration),
 		metricKafkaLagScrapeErrors:                newMetricKafkaLagScrapeErrors(mbc.Metrics.KafkaLagScrapeErrors),
 		metricKafkaLagScrapeFailures:              newMetricKafkaLagScrapeFailures(mbc.Metrics.KafkaLagScrapeFailures),
 		metricKafkaLagScrapeGroups:                newMetricKafkaLagScrapeGroups(mbc.Metrics.KafkaLagScrapeGroups),
 		metricKafkaLagScrapeUnsettled:             newMetricKafkaLagScrapeUnsettled(mbc.Metrics.KafkaLagScrapeUnsettled),
+		metricKafkaLagSeverity:                    newMetricKafkaLagSeverity(mbc.Metrics.KafkaLagSeverity),
 		metricKafkaLagUp:                          newMetricKafkaLagUp(mbc.Metrics.KafkaLagUp),
 		metricKafkaPartitionCurrentOffset:         newMetricKafkaPartitionCurrentOffset(mbc.Metrics.KafkaPartitionCurrentOffset),
 		metricKafkaPartitionOldestOffset:          newMetricKafkaPartitionOldestOffset(mbc.Metrics.KafkaPartitionOldestOffset),
@@ -2078,32 +2508,39 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	ils.Scope().SetVersion(mb.buildInfo.Version)
 	ils.Metrics().EnsureCapacity(mb.metricsCapacity)
 	mb.metricKafkaConsumerGroupCatchUpTime.emit(ils.Metrics())
+	mb.metricKafkaConsumerGroupCommitPeriod.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupConsumeRate.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupDelayTarget.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupDesiredReplicas.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupDrainTime.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupDrainTimeMax.emit(ils.Metrics())
+	mb.metricKafkaConsumerGroupIncident.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupLag.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupLagMax.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupLagSum.emit(ils.Metrics())
+	mb.metricKafkaConsumerGroupLateTime.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupLost.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupMembers.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupOffset.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupOwner.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupPartitions.emit(ils.Metrics())
+	mb.metricKafkaConsumerGroupRebalances.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupRestoreLag.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupRetentionHeadroom.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupScalingLimit.emit(ils.Metrics())
+	mb.metricKafkaConsumerGroupSeverity.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupState.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupStatus.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupTimeLag.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupTimeLagMax.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupTimeSpan.emit(ils.Metrics())
+	mb.metricKafkaConsumerGroupWatchedTime.emit(ils.Metrics())
 	mb.metricKafkaLagScrapeDuration.emit(ils.Metrics())
 	mb.metricKafkaLagScrapeErrors.emit(ils.Metrics())
 	mb.metricKafkaLagScrapeFailures.emit(ils.Metrics())
 	mb.metricKafkaLagScrapeGroups.emit(ils.Metrics())
 	mb.metricKafkaLagScrapeUnsettled.emit(ils.Metrics())
+	mb.metricKafkaLagSeverity.emit(ils.Metrics())
 	mb.metricKafkaLagUp.emit(ils.Metrics())
 	mb.metricKafkaPartitionCurrentOffset.emit(ils.Metrics())
 	mb.metricKafkaPartitionOldestOffset.emit(ils.Metrics())
@@ -2135,6 +2572,11 @@ func (mb *MetricsBuilder) RecordKafkaConsumerGroupCatchUpTimeDataPoint(ts pcommo
 	mb.metricKafkaConsumerGroupCatchUpTime.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, topicAttributeValue)
 }
 
+// RecordKafkaConsumerGroupCommitPeriodDataPoint adds a data point to kafka.consumer_group.commit_period metric.
+func (mb *MetricsBuilder) RecordKafkaConsumerGroupCommitPeriodDataPoint(ts pcommon.Timestamp, val float64, clusterAttributeValue string, groupAttributeValue string) {
+	mb.metricKafkaConsumerGroupCommitPeriod.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue)
+}
+
 // RecordKafkaConsumerGroupConsumeRateDataPoint adds a data point to kafka.consumer_group.consume_rate metric.
 func (mb *MetricsBuilder) RecordKafkaConsumerGroupConsumeRateDataPoint(ts pcommon.Timestamp, val float64, clusterAttributeValue string, groupAttributeValue string, topicAttributeValue string) {
 	mb.metricKafkaConsumerGroupConsumeRate.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, topicAttributeValue)
@@ -2160,6 +2602,11 @@ func (mb *MetricsBuilder) RecordKafkaConsumerGroupDrainTimeMaxDataPoint(ts pcomm
 	mb.metricKafkaConsumerGroupDrainTimeMax.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, topicAttributeValue)
 }
 
+// RecordKafkaConsumerGroupIncidentDataPoint adds a data point to kafka.consumer_group.incident metric.
+func (mb *MetricsBuilder) RecordKafkaConsumerGroupIncidentDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string, teamAttributeValue string, kindAttributeValue string, severityAttributeValue int64, causeAttributeValue string) {
+	mb.metricKafkaConsumerGroupIncident.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, teamAttributeValue, kindAttributeValue, severityAttributeValue, causeAttributeValue)
+}
+
 // RecordKafkaConsumerGroupLagDataPoint adds a data point to kafka.consumer_group.lag metric.
 func (mb *MetricsBuilder) RecordKafkaConsumerGroupLagDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string, topicAttributeValue string, partitionAttributeValue int64) {
 	mb.metricKafkaConsumerGroupLag.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, topicAttributeValue, partitionAttributeValue)
@@ -2173,6 +2620,11 @@ func (mb *MetricsBuilder) RecordKafkaConsumerGroupLagMaxDataPoint(ts pcommon.Tim
 // RecordKafkaConsumerGroupLagSumDataPoint adds a data point to kafka.consumer_group.lag_sum metric.
 func (mb *MetricsBuilder) RecordKafkaConsumerGroupLagSumDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string, topicAttributeValue string) {
 	mb.metricKafkaConsumerGroupLagSum.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, topicAttributeValue)
+}
+
+// RecordKafkaConsumerGroupLateTimeDataPoint adds a data point to kafka.consumer_group.late_time metric.
+func (mb *MetricsBuilder) RecordKafkaConsumerGroupLateTimeDataPoint(ts pcommon.Timestamp, val float64, clusterAttributeValue string, groupAttributeValue string) {
+	mb.metricKafkaConsumerGroupLateTime.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue)
 }
 
 // RecordKafkaConsumerGroupLostDataPoint adds a data point to kafka.consumer_group.lost metric.
@@ -2200,6 +2652,11 @@ func (mb *MetricsBuilder) RecordKafkaConsumerGroupPartitionsDataPoint(ts pcommon
 	mb.metricKafkaConsumerGroupPartitions.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, topicAttributeValue, statusAttributeValue)
 }
 
+// RecordKafkaConsumerGroupRebalancesDataPoint adds a data point to kafka.consumer_group.rebalances metric.
+func (mb *MetricsBuilder) RecordKafkaConsumerGroupRebalancesDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string) {
+	mb.metricKafkaConsumerGroupRebalances.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue)
+}
+
 // RecordKafkaConsumerGroupRestoreLagDataPoint adds a data point to kafka.consumer_group.restore_lag metric.
 func (mb *MetricsBuilder) RecordKafkaConsumerGroupRestoreLagDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string) {
 	mb.metricKafkaConsumerGroupRestoreLag.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue)
@@ -2213,6 +2670,11 @@ func (mb *MetricsBuilder) RecordKafkaConsumerGroupRetentionHeadroomDataPoint(ts 
 // RecordKafkaConsumerGroupScalingLimitDataPoint adds a data point to kafka.consumer_group.scaling_limit metric.
 func (mb *MetricsBuilder) RecordKafkaConsumerGroupScalingLimitDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string, limitAttributeValue string) {
 	mb.metricKafkaConsumerGroupScalingLimit.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, limitAttributeValue)
+}
+
+// RecordKafkaConsumerGroupSeverityDataPoint adds a data point to kafka.consumer_group.severity metric.
+func (mb *MetricsBuilder) RecordKafkaConsumerGroupSeverityDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string, teamAttributeValue string) {
+	mb.metricKafkaConsumerGroupSeverity.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, teamAttributeValue)
 }
 
 // RecordKafkaConsumerGroupStateDataPoint adds a data point to kafka.consumer_group.state metric.
@@ -2240,6 +2702,11 @@ func (mb *MetricsBuilder) RecordKafkaConsumerGroupTimeSpanDataPoint(ts pcommon.T
 	mb.metricKafkaConsumerGroupTimeSpan.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, topicAttributeValue, partitionAttributeValue)
 }
 
+// RecordKafkaConsumerGroupWatchedTimeDataPoint adds a data point to kafka.consumer_group.watched_time metric.
+func (mb *MetricsBuilder) RecordKafkaConsumerGroupWatchedTimeDataPoint(ts pcommon.Timestamp, val float64, clusterAttributeValue string, groupAttributeValue string) {
+	mb.metricKafkaConsumerGroupWatchedTime.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue)
+}
+
 // RecordKafkaLagScrapeDurationDataPoint adds a data point to kafka.lag.scrape.duration metric.
 func (mb *MetricsBuilder) RecordKafkaLagScrapeDurationDataPoint(ts pcommon.Timestamp, val float64, clusterAttributeValue string) {
 	mb.metricKafkaLagScrapeDuration.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue)
@@ -2263,6 +2730,11 @@ func (mb *MetricsBuilder) RecordKafkaLagScrapeGroupsDataPoint(ts pcommon.Timesta
 // RecordKafkaLagScrapeUnsettledDataPoint adds a data point to kafka.lag.scrape.unsettled metric.
 func (mb *MetricsBuilder) RecordKafkaLagScrapeUnsettledDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string) {
 	mb.metricKafkaLagScrapeUnsettled.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue)
+}
+
+// RecordKafkaLagSeverityDataPoint adds a data point to kafka.lag.severity metric.
+func (mb *MetricsBuilder) RecordKafkaLagSeverityDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string) {
+	mb.metricKafkaLagSeverity.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue)
 }
 
 // RecordKafkaLagUpDataPoint adds a data point to kafka.lag.up metric.

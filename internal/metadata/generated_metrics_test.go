@@ -62,6 +62,9 @@ func TestMetricsBuilder(t *testing.T) {
 			mb.RecordKafkaConsumerGroupCatchUpTimeDataPoint(ts, 1, "cluster-val", "group-val", "topic-val")
 			defaultMetricsCount++
 			allMetricsCount++
+			mb.RecordKafkaConsumerGroupCommitPeriodDataPoint(ts, 1, "cluster-val", "group-val")
+			defaultMetricsCount++
+			allMetricsCount++
 			mb.RecordKafkaConsumerGroupConsumeRateDataPoint(ts, 1, "cluster-val", "group-val", "topic-val")
 			defaultMetricsCount++
 			allMetricsCount++
@@ -77,6 +80,9 @@ func TestMetricsBuilder(t *testing.T) {
 			mb.RecordKafkaConsumerGroupDrainTimeMaxDataPoint(ts, 1, "cluster-val", "group-val", "topic-val")
 			defaultMetricsCount++
 			allMetricsCount++
+			mb.RecordKafkaConsumerGroupIncidentDataPoint(ts, 1, "cluster-val", "group-val", "team-val", "kind-val", 8, "cause-val")
+			defaultMetricsCount++
+			allMetricsCount++
 			mb.RecordKafkaConsumerGroupLagDataPoint(ts, 1, "cluster-val", "group-val", "topic-val", 9)
 			defaultMetricsCount++
 			allMetricsCount++
@@ -84,6 +90,9 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordKafkaConsumerGroupLagSumDataPoint(ts, 1, "cluster-val", "group-val", "topic-val")
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordKafkaConsumerGroupLateTimeDataPoint(ts, 1, "cluster-val", "group-val")
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordKafkaConsumerGroupLostDataPoint(ts, 1, "cluster-val", "group-val", "topic-val", 9)
@@ -101,6 +110,9 @@ func TestMetricsBuilder(t *testing.T) {
 			mb.RecordKafkaConsumerGroupPartitionsDataPoint(ts, 1, "cluster-val", "group-val", "topic-val", "status-val")
 			defaultMetricsCount++
 			allMetricsCount++
+			mb.RecordKafkaConsumerGroupRebalancesDataPoint(ts, 1, "cluster-val", "group-val")
+			defaultMetricsCount++
+			allMetricsCount++
 			mb.RecordKafkaConsumerGroupRestoreLagDataPoint(ts, 1, "cluster-val", "group-val")
 			defaultMetricsCount++
 			allMetricsCount++
@@ -108,6 +120,9 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordKafkaConsumerGroupScalingLimitDataPoint(ts, 1, "cluster-val", "group-val", "limit-val")
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordKafkaConsumerGroupSeverityDataPoint(ts, 1, "cluster-val", "group-val", "team-val")
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordKafkaConsumerGroupStateDataPoint(ts, 1, "cluster-val", "group-val", "state-val", "protocol-val", true)
@@ -125,6 +140,9 @@ func TestMetricsBuilder(t *testing.T) {
 			mb.RecordKafkaConsumerGroupTimeSpanDataPoint(ts, 1, "cluster-val", "group-val", "topic-val", 9)
 			defaultMetricsCount++
 			allMetricsCount++
+			mb.RecordKafkaConsumerGroupWatchedTimeDataPoint(ts, 1, "cluster-val", "group-val")
+			defaultMetricsCount++
+			allMetricsCount++
 			mb.RecordKafkaLagScrapeDurationDataPoint(ts, 1, "cluster-val")
 			defaultMetricsCount++
 			allMetricsCount++
@@ -138,6 +156,9 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordKafkaLagScrapeUnsettledDataPoint(ts, 1, "cluster-val")
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordKafkaLagSeverityDataPoint(ts, 1, "cluster-val")
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordKafkaLagUpDataPoint(ts, 1, "cluster-val")
@@ -203,6 +224,24 @@ func TestMetricsBuilder(t *testing.T) {
 					topicAttrVal, ok := dp.Attributes().Get("topic")
 					assert.True(t, ok)
 					assert.Equal(t, "topic-val", topicAttrVal.Str())
+				case "kafka.consumer_group.commit_period":
+					assert.False(t, validatedMetrics["kafka.consumer_group.commit_period"], "Found a duplicate in the metrics slice: kafka.consumer_group.commit_period")
+					validatedMetrics["kafka.consumer_group.commit_period"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "How long records usually wait for the next commit of the group, once that has been learned.", mi.Description())
+					assert.Equal(t, "s", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+					groupAttrVal, ok := dp.Attributes().Get("group")
+					assert.True(t, ok)
+					assert.Equal(t, "group-val", groupAttrVal.Str())
 				case "kafka.consumer_group.consume_rate":
 					assert.False(t, validatedMetrics["kafka.consumer_group.consume_rate"], "Found a duplicate in the metrics slice: kafka.consumer_group.consume_rate")
 					validatedMetrics["kafka.consumer_group.consume_rate"] = true
@@ -229,7 +268,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["kafka.consumer_group.delay_target"] = true
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
-					assert.Equal(t, "How long a record may wait for this group, as configured.", mi.Description())
+					assert.Equal(t, "How long a record may wait for this group, as written or as it follows from the habit of the group.", mi.Description())
 					assert.Equal(t, "s", mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
@@ -305,6 +344,36 @@ func TestMetricsBuilder(t *testing.T) {
 					topicAttrVal, ok := dp.Attributes().Get("topic")
 					assert.True(t, ok)
 					assert.Equal(t, "topic-val", topicAttrVal.Str())
+				case "kafka.consumer_group.incident":
+					assert.False(t, validatedMetrics["kafka.consumer_group.incident"], "Found a duplicate in the metrics slice: kafka.consumer_group.incident")
+					validatedMetrics["kafka.consumer_group.incident"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "1 while the group has an open incident.", mi.Description())
+					assert.Empty(t, mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+					groupAttrVal, ok := dp.Attributes().Get("group")
+					assert.True(t, ok)
+					assert.Equal(t, "group-val", groupAttrVal.Str())
+					teamAttrVal, ok := dp.Attributes().Get("team")
+					assert.True(t, ok)
+					assert.Equal(t, "team-val", teamAttrVal.Str())
+					kindAttrVal, ok := dp.Attributes().Get("kind")
+					assert.True(t, ok)
+					assert.Equal(t, "kind-val", kindAttrVal.Str())
+					severityAttrVal, ok := dp.Attributes().Get("severity")
+					assert.True(t, ok)
+					assert.EqualValues(t, 8, severityAttrVal.Int())
+					causeAttrVal, ok := dp.Attributes().Get("cause")
+					assert.True(t, ok)
+					assert.Equal(t, "cause-val", causeAttrVal.Str())
 				case "kafka.consumer_group.lag":
 					assert.False(t, validatedMetrics["kafka.consumer_group.lag"], "Found a duplicate in the metrics slice: kafka.consumer_group.lag")
 					validatedMetrics["kafka.consumer_group.lag"] = true
@@ -371,6 +440,26 @@ func TestMetricsBuilder(t *testing.T) {
 					topicAttrVal, ok := dp.Attributes().Get("topic")
 					assert.True(t, ok)
 					assert.Equal(t, "topic-val", topicAttrVal.Str())
+				case "kafka.consumer_group.late_time":
+					assert.False(t, validatedMetrics["kafka.consumer_group.late_time"], "Found a duplicate in the metrics slice: kafka.consumer_group.late_time")
+					validatedMetrics["kafka.consumer_group.late_time"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "Time for which the group was over its delay target. Divided by watched_time, it is the error rate of an SLO.", mi.Description())
+					assert.Equal(t, "s", mi.Unit())
+					assert.True(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+					groupAttrVal, ok := dp.Attributes().Get("group")
+					assert.True(t, ok)
+					assert.Equal(t, "group-val", groupAttrVal.Str())
 				case "kafka.consumer_group.lost":
 					assert.False(t, validatedMetrics["kafka.consumer_group.lost"], "Found a duplicate in the metrics slice: kafka.consumer_group.lost")
 					validatedMetrics["kafka.consumer_group.lost"] = true
@@ -491,6 +580,26 @@ func TestMetricsBuilder(t *testing.T) {
 					statusAttrVal, ok := dp.Attributes().Get("status")
 					assert.True(t, ok)
 					assert.Equal(t, "status-val", statusAttrVal.Str())
+				case "kafka.consumer_group.rebalances":
+					assert.False(t, validatedMetrics["kafka.consumer_group.rebalances"], "Found a duplicate in the metrics slice: kafka.consumer_group.rebalances")
+					validatedMetrics["kafka.consumer_group.rebalances"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "Changes of the members of the group that were seen.", mi.Description())
+					assert.Equal(t, "{rebalance}", mi.Unit())
+					assert.True(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+					groupAttrVal, ok := dp.Attributes().Get("group")
+					assert.True(t, ok)
+					assert.Equal(t, "group-val", groupAttrVal.Str())
 				case "kafka.consumer_group.restore_lag":
 					assert.False(t, validatedMetrics["kafka.consumer_group.restore_lag"], "Found a duplicate in the metrics slice: kafka.consumer_group.restore_lag")
 					validatedMetrics["kafka.consumer_group.restore_lag"] = true
@@ -551,6 +660,27 @@ func TestMetricsBuilder(t *testing.T) {
 					limitAttrVal, ok := dp.Attributes().Get("limit")
 					assert.True(t, ok)
 					assert.Equal(t, "limit-val", limitAttrVal.Str())
+				case "kafka.consumer_group.severity":
+					assert.False(t, validatedMetrics["kafka.consumer_group.severity"], "Found a duplicate in the metrics slice: kafka.consumer_group.severity")
+					validatedMetrics["kafka.consumer_group.severity"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "0 if the group is fine, 1 for a warning, 2 for a page. Absent only while the group is unreadable or not yet judged, and has no open incident.", mi.Description())
+					assert.Empty(t, mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+					groupAttrVal, ok := dp.Attributes().Get("group")
+					assert.True(t, ok)
+					assert.Equal(t, "group-val", groupAttrVal.Str())
+					teamAttrVal, ok := dp.Attributes().Get("team")
+					assert.True(t, ok)
+					assert.Equal(t, "team-val", teamAttrVal.Str())
 				case "kafka.consumer_group.state":
 					assert.False(t, validatedMetrics["kafka.consumer_group.state"], "Found a duplicate in the metrics slice: kafka.consumer_group.state")
 					validatedMetrics["kafka.consumer_group.state"] = true
@@ -674,6 +804,26 @@ func TestMetricsBuilder(t *testing.T) {
 					partitionAttrVal, ok := dp.Attributes().Get("partition")
 					assert.True(t, ok)
 					assert.EqualValues(t, 9, partitionAttrVal.Int())
+				case "kafka.consumer_group.watched_time":
+					assert.False(t, validatedMetrics["kafka.consumer_group.watched_time"], "Found a duplicate in the metrics slice: kafka.consumer_group.watched_time")
+					validatedMetrics["kafka.consumer_group.watched_time"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "Time for which the group had a known time lag.", mi.Description())
+					assert.Equal(t, "s", mi.Unit())
+					assert.True(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+					groupAttrVal, ok := dp.Attributes().Get("group")
+					assert.True(t, ok)
+					assert.Equal(t, "group-val", groupAttrVal.Str())
 				case "kafka.lag.scrape.duration":
 					assert.False(t, validatedMetrics["kafka.lag.scrape.duration"], "Found a duplicate in the metrics slice: kafka.lag.scrape.duration")
 					validatedMetrics["kafka.lag.scrape.duration"] = true
@@ -746,6 +896,21 @@ func TestMetricsBuilder(t *testing.T) {
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
 					assert.Equal(t, "Time lags that are not yet within tolerance.", mi.Description())
 					assert.Equal(t, "{partition}", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+				case "kafka.lag.severity":
+					assert.False(t, validatedMetrics["kafka.lag.severity"], "Found a duplicate in the metrics slice: kafka.lag.severity")
+					validatedMetrics["kafka.lag.severity"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors or no groups, else 0.", mi.Description())
+					assert.Empty(t, mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
 					assert.Equal(t, ts, dp.Timestamp())

@@ -39,9 +39,10 @@ func (t *Tracker) Admit(metadata lag.Maybe[map[string]lag.Topic], listing lag.Li
 	selection := t.settings.Selection
 	for _, name := range listing.Groups {
 		if t.groups[name] == nil && selection.Groups.Admits(name) && selection.Shard.Has(name) {
-			t.add(name)
+			t.add(name).Appeared = t.listedAll
 		}
 	}
+	t.listedAll = t.listedAll || listing.Complete
 	a := &Admission{tracker: t, listing: listing, room: selection.MaxPartitions}
 	t.reported, t.departures = t.reported[:0], nil
 	for _, g := range slices.SortedFunc(maps.Values(t.groups), byEntry) {
@@ -100,9 +101,10 @@ func (a *Admission) Take(answers map[string]lag.Group) {
 		}
 		if !g.named && (answer.Missing || answer.Denied) {
 			if answer.Denied || a.isGone(g) {
-				if answer.Missing {
-					t.depart(g, g.Topics)
+				if answer.Denied {
+					g.Topics = nil
 				}
+				t.depart(g, g.Topics, true)
 				delete(t.groups, g.Name)
 				continue
 			}
@@ -111,7 +113,7 @@ func (a *Admission) Take(answers map[string]lag.Group) {
 		if g.askedIn = t.scrapes; g.leftOut && !answer.Commits.IsKnown() {
 			continue
 		}
-		t.depart(g, g.update(answer, t.metadata, t.settings.Selection.Topics))
+		t.depart(g, g.update(answer, t.metadata, t.settings.Selection.Topics), false)
 		g.leftOut, g.size = false, 0
 		for _, topic := range g.Topics {
 			g.size += t.metadata[topic.Name].Partitions
@@ -124,6 +126,8 @@ func (a *Admission) Take(answers map[string]lag.Group) {
 	a.room = t.settings.Selection.MaxPartitions
 	t.reported = slices.DeleteFunc(t.reported, func(g *Group) bool {
 		if g.leftOut = !g.named && g.size > a.room; g.leftOut {
+			t.depart(g, nil, true)
+			g.Judgment = Judgment{}
 			g.answer, g.members, g.ownership, g.Topics, g.Consumers = lag.Group{}, nil, ownership{}, nil, nil
 		} else {
 			a.room = max(a.room-g.size, 0)

@@ -5,12 +5,12 @@ import "time"
 // A Capacity is how many records a second one member can read. A member that keeps up reads only what is produced,
 // which gives a lower bound. Only a late one shows the capacity.
 type Capacity struct {
-	Rate float64 // Measured, or what has been kept up with since
-	Best float64 // the most that was ever kept up with
+	Rate float64 `json:"rate"` // Measured, or what has been kept up with since
+	Best float64 `json:"best"` // the most that was ever kept up with
 
-	Measured float64       // on a late member; 0 before that, and once it has been well exceeded
-	Age      time.Duration // since it was last measured
-	Held     time.Duration // from the first to the last time that it was measured at about this value
+	Measured float64       `json:"measured"` // on a late member; 0 before that, and once it has been well exceeded
+	Age      time.Duration `json:"age"`      // since it was last measured
+	Held     time.Duration `json:"held"`     // from the first to the last time that it was measured at about this value
 }
 
 // alike is the factor within which two rates confirm each other.

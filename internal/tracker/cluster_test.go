@@ -65,7 +65,7 @@ func (c *cluster) scrape() result {
 		offsets = c.topics
 	}
 	c.tracker.Measure(offsets, lag.Unreachable)
-	c.tracker.Observe(c.now)
+	c.tracker.Observe(lag.Moment{Monotonic: c.now})
 	c.now += c.tracker.settings.Interval
 	return result{c.tracker.Groups(), c.tracker.Topics(), faults, seen}
 }

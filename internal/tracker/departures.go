@@ -1,22 +1,29 @@
 package tracker
 
-// A Departure is a backlog that is no longer reported, because its group was deleted or its commits expired.
+import "github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+
+// A Departure is a backlog that is no longer reported, because its group was deleted or its commits expired; or an
+// incident whose group is no longer reported.
 type Departure struct {
-	Group  string
-	Topics []string
-	Unread int64
+	Group, Team string
+	Incident    *lag.Incident
+	Topics      []string
+	Unread      int64
 }
 
 // Departures returns those of this scrape.
 func (t *Tracker) Departures() []Departure { return t.departures }
 
 // depart notes what a group leaves unread on topics that it no longer has.
-func (t *Tracker) depart(g *Group, topics []*GroupTopic) {
-	d := Departure{Group: g.Name}
+func (t *Tracker) depart(g *Group, topics []*GroupTopic, whole bool) {
+	d := Departure{Group: g.Name, Team: g.Team}
+	if whole {
+		d.Incident = g.Judgment.Incident
+	}
 	for _, topic := range topics {
 		var unread int64
 		for row := range g.RowsOf(topic) {
-			if row.LastCommit.IsKnown() && !g.Policy.CaughtUp(row.backlog) {
+			if row.LastCommit.IsKnown() && !row.CaughtUp(row.backlog) {
 				unread += row.backlog.Unread
 			}
 		}
@@ -24,7 +31,7 @@ func (t *Tracker) depart(g *Group, topics []*GroupTopic) {
 			d.Topics, d.Unread = append(d.Topics, topic.Name), d.Unread+unread
 		}
 	}
-	if d.Unread > 0 {
+	if d.Unread > 0 || d.Incident != nil {
 		t.departures = append(t.departures, d)
 	}
 }

@@ -8,26 +8,34 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// A Group is all that is known of one consumer group. Only the tracker changes it.
+// A Group is all that is known of one consumer group. Only the tracker changes it, but for its Judgment.
 type Group struct {
 	Name     string
-	Entry    lag.Entry  // the first that fits, or else one that holds the defaults
+	Entry    lag.Entry // the first that fits, or else one that holds the defaults
+	Team     string
 	Expected bool       // an entry fits it
 	Policy   lag.Policy // what is in force
 	LastingGroup
 
 	// As of this scrape.
-	Protocol   lag.Protocol
-	State      lag.State
-	Members    lag.Maybe[int64]
-	RestoreLag lag.Maybe[int64]
-	Rebalanced bool          // its members are not those of the scrape before
-	Readable   bool          // its commits could be read, and some of its partitions if it has any
-	Topics     []*GroupTopic // by name
-	Consumers  []*Consumer   // only while it is stable, and scales on rates
-	NoGain     bool          // it has more members than before, is still late, and reads no faster
+	Protocol            lag.Protocol
+	State               lag.State
+	Members             lag.Maybe[int64]
+	RestoreLag          lag.Maybe[int64]
+	Rebalanced          bool          // its members are not those of the scrape before
+	Readable            bool          // its commits could be read, and some of its partitions if it has any
+	Topics              []*GroupTopic // by name
+	Consumers           []*Consumer   // only while it is stable, and scales on rates
+	Elapsed             time.Duration // what its clock advanced by
+	Rebalances          int64         // changes of its members, since the start
+	LateTime, TimedTime time.Duration // over its target, and with a known time lag, since the start
+	NoGain              bool          // it has more members than before, is still late, and reads no faster
 
-	throughput   Throughput // before it last grew
+	cycle        cycle
+	progressed   bool            // in this scrape
+	changedAt    []time.Duration // the last few changes of its members, on its clock
+	away         time.Duration   // between the last save and the restart
+	throughput   Throughput      // before it last grew
 	answer       lag.Group
 	members      map[string]*Member // by member id; nil until it has been described
 	ownership    ownership
@@ -41,30 +49,6 @@ type Group struct {
 	claim   claim
 	askedIn int // the scrape
 	serial  int // spreads the questions about those that are left out over the scrapes
-}
-
-// A GroupTopic is a group's record of one topic. It stays while the group commits on it, subscribes to it or lists it.
-type GroupTopic struct {
-	Name string
-	LastingTopic
-	Partitions []Partition // by index
-
-	ConsumeRate lag.Maybe[float64] // records a second
-	CatchUpTime lag.Maybe[time.Duration]
-
-	Expiry            lag.Maybe[lag.Expiry]
-	RetentionHeadroom lag.Maybe[time.Duration]
-
-	Trend Trend // of its whole lag, since it last resumed
-
-	committed, subscribed, listed bool
-	unsubscribedMoves             int // commits that were seen while it was abandoned
-
-	lastExpiry   lag.Maybe[lag.Expiry] // of the scrape before
-	sums         sample                // all that was consumed and produced while we watched
-	progress     samples               // the sums, at each commit
-	fastest      lag.Maybe[float64]    // the highest of its partitions' rates, and of those of their last commits
-	inTurnsUntil time.Duration         // its partitions have lately been read one after another
 }
 
 // update takes in what the coordinator said, which decides the group's topics. It returns those that it no longer has.
@@ -132,20 +116,21 @@ func (g *Group) topic(name string) *GroupTopic {
 	return g.Topics[at]
 }
 
-func (g *Group) observe(now, interval time.Duration) {
+func (g *Group) observe(at lag.Moment, interval time.Duration) {
+	now := at.Monotonic
 	rows, known := 0, 0
 	for row := range g.Rows() {
-		row.observe(now, interval)
+		row.observe(at, interval)
 		if rows++; row.Backlog.IsKnown() {
 			known++
 		}
 	}
-	var elapsed time.Duration
+	g.Elapsed = 0
 	if g.Readable = g.answer.Commits.IsKnown() && (known > 0 || rows == 0); g.Readable {
 		if g.seen {
-			elapsed = stepOver(now-g.observedAt, interval, g.missed).watched
+			g.Elapsed = stepOver(now-g.observedAt, interval, g.missed).watched
 		}
-		g.seen, g.observedAt, g.Watched = true, now, g.Watched+elapsed
+		g.seen, g.observedAt, g.Watched = true, now, g.Watched+g.Elapsed
 	}
 	g.missed = !g.Readable
 
@@ -153,33 +138,26 @@ func (g *Group) observe(now, interval time.Duration) {
 	for _, topic := range g.Topics {
 		g.observeTopic(topic, now, interval)
 	}
+	g.observeHabit(interval)
+	g.countLateTime()
 	if g.ScalesOnRates() {
-		g.observeLoad(now, elapsed)
+		g.observeLoad(now, g.Elapsed)
 	}
 }
 
-func (g *Group) observeTopic(t *GroupTopic, now, interval time.Duration) {
-	moved := slices.ContainsFunc(t.Partitions, func(p Partition) bool { return p.Moved })
-	if moved {
-		next := t.sums
-		next.at, next.afterPause = now, len(t.progress) > 0 && now-t.progress[len(t.progress)-1].at >= g.Policy.StallAfter
-		t.progress = t.progress.add(next, g.Entry.Policy.StallAfter)
+// countLateTime leaves out the partitions that the group may never have been meant to read.
+func (g *Group) countLateTime() {
+	var longest lag.Maybe[time.Duration]
+	for row := range g.Rows() {
+		if !row.Topic.Abandoned && (row.Doubt == NoDoubt || row.Doubt == Collecting) {
+			longest = lag.Larger(longest, row.TimeLag)
+		}
 	}
-	t.Trend = Level
-	if n := len(t.progress); n > 0 && now-t.progress[n-1].at < g.Policy.StallAfter {
-		t.Trend = t.progress.recentTrend(interval)
+	if longest.IsKnown() {
+		g.TimedTime += g.Elapsed
 	}
-	g.sumPaces(t, now)
-	t.lastExpiry = t.Expiry
-
-	// One commit may be the last of a member that left, or an offset reset. Several mean a reader that does not subscribe.
-	const reader = 3
-	if !t.Abandoned {
-		t.unsubscribedMoves = 0
-	} else if moved {
-		t.unsubscribedMoves++
-		t.Orphaned = t.unsubscribedMoves >= reader
-		t.Abandoned = !t.Orphaned
+	if longest.Or(0) > g.Policy.DelayTarget {
+		g.LateTime += g.Elapsed
 	}
 }
 

@@ -44,7 +44,7 @@ func (g *Group) ScalesOnRates() bool {
 // Readable is the part of the backlog that a consumer could work on.
 func (r Row) Readable() int64 {
 	backlog, _ := r.Backlog.Get()
-	if backlog.Blocked || r.Group.Policy.CaughtUp(backlog) {
+	if backlog.Blocked || r.CaughtUp(backlog) {
 		return 0
 	}
 	return backlog.Unread

@@ -10,15 +10,15 @@ import (
 
 // A Loss accounts for the records of one partition that a group will never be given.
 type Loss struct {
-	Deleted int64 // from the commit to the start of the log
-	Skipped int64 // written below a commit that was beyond the end
-	Passed  int64 // either of those, at commits that the group has since left
+	Deleted int64 `json:"deleted,omitzero"` // from the commit to the start of the log
+	Skipped int64 `json:"skipped,omitzero"` // written below a commit that was beyond the end
+	Passed  int64 `json:"passed,omitzero"`  // either of those, at commits that the group has since left
 
-	Ago       time.Duration    // since there was last anything deleted or skipped at the commit
-	AheadFrom lag.Maybe[int64] // the end, when the commit was first seen beyond it
+	Ago       time.Duration    `json:"ago,omitzero"`        // since there was last anything deleted or skipped at the commit
+	AheadFrom lag.Maybe[int64] `json:"ahead_from,omitzero"` // the end, when the commit was first seen beyond it
 
-	Unread    int64 // the first offset at or after the commit that is not known to be a marker or aborted
-	Confirmed bool  // it is known to be a record
+	Unread    int64 `json:"unread"`             // the first offset at or after the commit that is not known to be a marker or aborted
+	Confirmed bool  `json:"confirmed,omitzero"` // it is known to be a record
 }
 
 // Total is the number of lost records.
@@ -74,12 +74,14 @@ func (r Row) accountLoss(now time.Duration, step step, backlog lag.Backlog) (jum
 	return jumped
 }
 
-// deletedBefore counts the offsets from the first unread one. A lone offset may have been a transaction's marker.
+// deletedBefore counts the offsets from the first unread one. A lone offset may have been a transaction's marker,
+// and what a group always leaves was no loss.
 func (r Row) deletedBefore(offset int64) int64 {
-	if n := offset - r.Loss.Unread; n > 1 || n == 1 && r.Loss.Confirmed {
-		return n
+	n := offset - r.Loss.Unread
+	if doubt := r.doubt(n, 0); n <= r.Topic.Remainder || n == 1 && !r.Loss.Confirmed || doubt == LastOffset || doubt == Mirrored && r.HasMoved {
+		return 0
 	}
-	return 0
+	return n
 }
 
 // keepsUp reports whether the group was prompt here so lately that it may have read everything since, and only
@@ -119,9 +121,6 @@ func (r Row) wasOvertaken(now time.Duration, step step, deleted int64, backlog l
 	}
 	return float64(deleted) > 2*reach
 }
-
-// commitDue is how long a working group can go without a commit being seen.
-func (g *Group) commitDue(interval time.Duration) time.Duration { return interval * 3 / 2 }
 
 // expiring reports whether retention was due to reach the group's commits when they were last read, or in the time since.
 func (t *GroupTopic) expiring(since time.Duration) bool {

@@ -32,12 +32,13 @@ func (t *Tracker) Measure(offsets map[string][]lag.Maybe[lag.Offsets], absent la
 func (r Row) measure(commits map[int32]lag.Commit, log *lag.Log, unread lag.Reason) {
 	g := r.Group
 	commit, committed := commits[r.Index]
+	expired := false
 	// Kafka expires the commit of a quiet partition under a consumer that assigns it to itself, and that reads on from there.
 	if !committed && r.LastCommit.IsKnown() && g.answer.Commits.IsKnown() && g.Protocol != lag.Share && r.Topic.committed && r.generation == log.Generation {
-		commit.Offset, committed = r.LastCommit, true
+		commit.Offset, committed, expired = r.LastCommit, true, true
 	}
 	offset, known := commit.Offset.Get()
-	r.Reading = Reading{Commit: commit.Offset, owner: g.ownership.owners[r.ID()]}
+	r.Reading = Reading{Commit: commit.Offset, expired: expired, owner: g.ownership.owners[r.ID()]}
 	if r.Unowned = g.ownership.allOwners && r.owner == nil; r.owner != nil {
 		r.Owner = lag.Known(r.owner.Owner)
 	}

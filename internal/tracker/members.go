@@ -14,6 +14,8 @@ type Member struct {
 	joinedAt time.Duration // on the group's clock
 	topics   []string      // as of the last stable description
 
+	MovedAt lag.Maybe[time.Duration] // one of its commits last did, on the group's clock
+
 	// What its partitions did in this scrape.
 	moved, late, draining bool
 }
@@ -46,6 +48,14 @@ func (g *Group) updateMembers(answer lag.Group) {
 		members[m.ID].Owner = m.Owner
 	}
 	g.Rebalanced, g.members = g.members != nil && !maps.Equal(g.members, members), members
+	if g.Rebalanced {
+		g.Rebalances++
+	}
+	// A member that is evicted and rejoins may keep its id.
+	if unsettled := description.State != lag.Stable && len(members) > 0; g.Rebalanced || unsettled {
+		const kept = 8
+		g.changedAt = append(g.changedAt[max(len(g.changedAt)+1-kept, 0):], g.Watched)
+	}
 
 	switch {
 	case len(members) == 0:
@@ -94,6 +104,12 @@ func (g *Group) reassign(members []lag.Member) {
 	}
 	g.ownership = o
 }
+
+// Changes returns when the group was last seen to rebalance or to have other members, oldest first, on its own clock.
+func (g *Group) Changes() []time.Duration { return g.changedAt }
+
+// StableMembers returns the members of its last stable description.
+func (g *Group) StableMembers() []*Member { return g.ownership.stable }
 
 func (m *Member) before(other *Member) bool {
 	return m.ClientID < other.ClientID || m.ClientID == other.ClientID && m.ClientHost < other.ClientHost

@@ -65,7 +65,7 @@ func (r Row) DrainTime() lag.Maybe[time.Duration] {
 	switch {
 	case !known:
 		return lag.UnknownFor[time.Duration](r.Backlog.Reason())
-	case r.Group.Policy.CaughtUp(backlog):
+	case r.CaughtUp(backlog):
 		return lag.Known[time.Duration](0)
 	case r.Stuck():
 		return lag.Known(longestDrain)
@@ -101,11 +101,11 @@ func (g *Group) sumPaces(t *GroupTopic, now time.Duration) {
 		ownRate, rated := p.Pace.rate.Get()
 		ownGain, trended := p.Pace.gain.Get()
 		unread, rate, gain, allRates = unread+backlog.Unread, rate+ownRate, gain+ownGain, allRates && rated
-		if allKnown = allKnown && known; known && policy.CaughtUp(backlog) && backlog.Lost <= policy.ToleratedLag && !p.Ahead {
+		if allKnown = allKnown && known; known && p.CaughtUp(backlog) && backlog.Lost <= policy.ToleratedLag && !p.Ahead {
 			continue
 		}
 		troubled := !known || p.Ahead || p.Rewound || backlog.Lost > policy.ToleratedLag ||
-			p.Stalled >= policy.StallAfter || p.TimeLag.Or(0) > policy.DelayTarget
+			p.Stuck() || p.TimeLag.Or(0) > policy.DelayTarget
 		shrinks = shrinks || p.Pace.Trend == Shrinking
 		hopeless = hopeless || p.Late && p.Pace.Trend == Growing || !trended && troubled
 	}

@@ -12,12 +12,16 @@ type Partition struct {
 	Reading
 	LastingPartition
 
-	Moved   bool // its commit changed in this scrape
-	Ahead   bool // its commit was beyond the end in this scrape and the one before
-	Rewound bool // its commit went back within the last stall_after
-	Late    bool // its time lag was too long in the scrape in which its commit last moved, and it has not caught up since
-	Pace    Pace
-	Load    *Load // only in a group that scales on rates
+	Moved                bool          // its commit changed in this scrape
+	Ahead                bool          // its commit was beyond the end in this scrape and the one before
+	Rewound              bool          // its commit went back within the last stall_after
+	Late                 bool          // its time lag was too long in the scrape in which its commit last moved, and it has not caught up since
+	Delay                time.Duration // its time lag in that scrape, or 0 once it has caught up
+	LateSince            int64         // in Unix seconds
+	Doubt                Doubt         // why standing still may be its usual rest
+	NewlyLost, RewoundBy int64         // in this scrape
+	Pace                 Pace
+	Load                 *Load // only in a group that scales on rates
 
 	seen, missed bool // in any scrape; not in the last one
 	waiting      bool // for its turn, since its commit last moved
@@ -28,6 +32,12 @@ type Partition struct {
 	movedAt      time.Duration // the scrape in which the commit last changed, or else the first
 	rewoundAt    lag.Maybe[time.Duration]
 	sincePrompt  lag.Maybe[time.Duration] // since it was caught up, or committed all that the scrape before had seen
+	age          time.Duration            // its time lag in the last scrape
+	unowned      bool                     // then
+	restored     bool                     // from storage, and not yet read since
+	endAtCommit  int64
+	rest         rest
+	lastMember   *Member
 	changes      samples
 }
 
@@ -40,6 +50,7 @@ type Reading struct {
 
 	TimeLag, TimeSpan lag.Maybe[time.Duration]
 
+	expired bool // Kafka no longer has the commit
 	ignored bool // it has no commit, and so is not this group's
 	owner   *Member
 }
@@ -58,50 +69,102 @@ func stepOver(elapsed, interval time.Duration, outage bool) step {
 	return step{interval, elapsed}
 }
 
-func (r Row) observe(now, interval time.Duration) {
+func (r Row) observe(at lag.Moment, interval time.Duration) {
+	now := at.Monotonic
 	backlog, known := r.Backlog.Get()
-	if !known {
+	if r.NewlyLost, r.RewoundBy = 0, 0; !known {
 		r.Moved, r.missed, r.Pace = false, true, Pace{}
 		return
 	}
 	if !r.seen {
 		r.seenAt, r.movedAt = now, now
 	}
-	step, policy := stepOver(now-r.seenAt, interval, r.missed), r.Group.Policy
+	if r.restored {
+		r.resume(interval)
+	}
+	step := stepOver(now-r.seenAt, interval, r.missed)
 	r.Moved = r.seen && r.Commit != r.LastCommit
 	if r.Group.Protocol == lag.Share {
 		// One unacknowledged record holds the start offset back while the rest is being worked off.
 		r.Moved = r.Moved || backlog.Unread < r.backlog.Unread
 	}
 
+	lostBefore := r.Loss.Total()
 	jumped := r.accountLoss(now, step, backlog)
-	backlog.Lost = r.Loss.Total()
+	backlog.Lost, r.NewlyLost = r.Loss.Total(), max(r.Loss.Total()-lostBefore, 0)
 	r.Backlog = lag.Known(backlog)
+	if r.Moved && !jumped {
+		r.learnFromCommit(now, step, backlog)
+	}
+	r.timeRest(step, backlog)
 	r.sample(now, backlog, jumped)
+	r.observeLateness(step, backlog, jumped)
+	r.observeStall(at.Wall, step, backlog)
 
-	caughtUp := policy.CaughtUp(backlog)
-	if since, ever := r.sincePrompt.Get(); caughtUp && backlog.Lost == 0 && r.Commit.Or(0) >= backlog.Start || r.Moved && !jumped && r.Commit.Or(0) >= r.backlog.End {
+	rewoundAt, everRewound := r.rewoundAt.Get()
+	r.Ahead, r.Rewound = backlog.Ahead && r.backlog.Ahead, everRewound && now-rewoundAt < r.Group.Policy.StallAfter
+	r.startMoved = r.seen && backlog.Start > r.backlog.Start
+	r.seen, r.missed, r.seenAt, r.LastCommit, r.backlog = true, false, now, r.Commit, backlog
+	r.age, r.unowned, r.HasMoved = r.TimeLag.Or(0), r.Unowned, r.HasMoved || r.Moved
+	r.observeRest(step, backlog)
+	r.Pace = r.pace(now, interval)
+}
+
+// learnFromCommit adds a commit that has just moved to the group's habit. Rewinds and outages say nothing of that.
+func (r Row) learnFromCommit(now time.Duration, step step, backlog lag.Backlog) {
+	previous, wasCommitted := r.LastCommit.Get()
+	advance := r.Commit.Or(0) - previous
+	if advance < 0 {
+		return
+	}
+	r.Group.progressed = true
+	switch {
+	case !wasCommitted: // its records may be older than the group
+		r.Group.cycle.seen = true
+	case advance > 0 && r.learnRest(backlog, advance):
+	case !r.missed:
+		r.addToCycle(now, step)
+	}
+	r.endAtCommit = backlog.End
+}
+
+func (r Row) observeLateness(step step, backlog lag.Backlog, jumped bool) {
+	caughtUp, commit := r.CaughtUp(backlog), r.Commit.Or(0)
+	if since, ever := r.sincePrompt.Get(); caughtUp && commit >= backlog.Start && !jumped || r.Moved && !jumped && commit >= r.backlog.End {
 		r.sincePrompt = lag.Known[time.Duration](0)
 	} else if ever {
 		r.sincePrompt = lag.Known(since + step.watched)
 	}
 	if r.Moved || caughtUp {
 		// Judged just after a commit, the time lag is free of the sawtooth that periodic commits draw.
-		timeLag, target := r.TimeLag.Or(0), r.Group.Entry.Policy.DelayTarget
-		r.Late = timeLag > max(target/3, interval+lag.Tolerance(target, timeLag)/2)
+		policy, usual := r.Group.Entry.Policy, r.Group.Habit.Delay.Or(0)
+		if !policy.LearnTarget {
+			usual = 0
+		}
+		r.Delay = r.TimeLag.Or(0)
+		r.Late = r.Delay > usual*5/4+max(policy.DelayTarget/3, step.interval+lag.Tolerance(policy.DelayTarget, r.Delay)/2)
 	}
+}
 
-	r.Stalled = r.stalledAfter(step)
-	// What was unread last time may only now have been inspected, and have held no record.
-	onlyMarkers := backlog.Oldest > backlog.From && backlog.Oldest >= r.backlog.End
-	if r.Moved || onlyMarkers || caughtUp {
-		r.Stalled, r.PassedOver, r.waiting = 0, false, false
+func (r Row) observeStall(wall time.Time, step step, backlog lag.Backlog) {
+	if r.seen {
+		r.Stalled = r.stalledAfter(step)
 	}
-	rewoundAt, everRewound := r.rewoundAt.Get()
-	r.Ahead, r.Rewound = backlog.Ahead && r.backlog.Ahead, everRewound && now-rewoundAt < policy.StallAfter
-	r.startMoved = r.seen && backlog.Start > r.backlog.Start
-	r.seen, r.missed, r.seenAt, r.LastCommit, r.backlog = true, false, now, r.Commit, backlog
-	r.Pace = r.pace(now, interval)
+	// What was unread last time may only now have been inspected, and have held no record.
+	onlyMarkers := r.seen && backlog.Oldest > backlog.From && backlog.Oldest >= r.backlog.End
+	if r.Moved || onlyMarkers || r.CaughtUp(backlog) {
+		r.Stalled, r.PassedOver, r.OwnerChanged, r.waiting = 0, false, false, false
+	}
+	if r.Stalled == 0 {
+		r.Since = wall.Unix()
+	}
+	if !r.Late || r.LateSince == 0 {
+		r.LateSince = wall.Unix()
+	}
+	if r.owner != nil {
+		r.OwnerChanged = r.OwnerChanged || r.lastMember != nil && r.owner != r.lastMember && r.Stalled > r.Group.commitDue(step.interval)
+		r.lastMember, r.LastOwner = r.owner, r.owner.Owner
+	}
 }
 
 // sample keeps a commit that has changed for the rates, here and in the topic's sums.
@@ -110,7 +173,7 @@ func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) {
 	previous, wasCommitted := r.LastCommit.Get()
 	rewound := r.Moved && committed && commit < previous
 	if rewound {
-		r.rewoundAt = lag.Known(now)
+		r.rewoundAt, r.RewoundBy = lag.Known(now), previous-commit
 	}
 	// None of these jumps is consumption, nor can a rate be measured across them.
 	switch {
@@ -137,11 +200,26 @@ func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) {
 
 // stalledAfter returns what the stall clock will read if nothing has changed since the partition was last observed.
 func (r Row) stalledAfter(step step) time.Duration {
-	if !r.seen || r.Group.Policy.CaughtUp(r.backlog) {
+	if !r.seen || r.CaughtUp(r.backlog) {
 		return 0
 	}
 	return r.Stalled + step.watched
 }
 
 // Stuck reports whether there have been unread records, and no commit, for the whole window.
-func (r Row) Stuck() bool { return r.Stalled >= r.Group.Policy.StallAfter }
+func (r Row) Stuck() bool { return r.Stalled >= r.Group.Policy.StallAfter && !r.Excused }
+
+// Overdue reports whether its commit has stood still for longer than that of a working group would.
+func (r Row) Overdue(interval time.Duration) bool {
+	g := r.Group
+	return r.Doubt == NoDoubt && r.Stalled > min(g.Policy.StallAfter, max(g.Policy.StallAfter/4, g.commitDue(interval)+g.Habit.Delay.Or(0)))
+}
+
+// ProduceRate is the rate at which the partition was produced to between its last commits, or 0.
+func (r Row) ProduceRate() float64 {
+	if len(r.changes) < 2 {
+		return 0
+	}
+	_, produced, seconds := r.changes.since(0)
+	return produced / seconds
+}

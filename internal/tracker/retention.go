@@ -47,7 +47,7 @@ func (t *Tracker) StampSearches(ages age.Histories) map[lag.Partition]*age.Searc
 				continue
 			}
 			for row, backlog := range backlogs(g, topic) {
-				if q := row.stampQuestion(backlog, keep); !g.Policy.CaughtUp(backlog) && !slices.Contains(wanted[row.ID()], q) {
+				if q := row.stampQuestion(backlog, keep); !row.CaughtUp(backlog) && !slices.Contains(wanted[row.ID()], q) {
 					wanted[row.ID()] = append(wanted[row.ID()], q)
 				}
 			}
@@ -77,7 +77,7 @@ func (r Row) stampQuestion(backlog lag.Backlog, keep time.Duration) age.Question
 func (t *Tracker) ReadExpiries(ages age.Histories) {
 	for _, g := range t.reported {
 		for _, topic := range g.Topics {
-			topic.Expiry, topic.RetentionHeadroom = lag.Maybe[lag.Expiry]{}, lag.Maybe[time.Duration]{}
+			topic.Expiry, topic.ExpiryOfOwed, topic.RetentionHeadroom = lag.Maybe[lag.Expiry]{}, lag.Maybe[lag.Expiry]{}, lag.Maybe[time.Duration]{}
 			if retention, deletes := t.retentions.topics[topic.Name]; deletes {
 				t.readExpiry(g, topic, retention, ages)
 			}
@@ -86,15 +86,18 @@ func (t *Tracker) ReadExpiries(ages age.Histories) {
 }
 
 func (t *Tracker) readExpiry(g *Group, topic *GroupTopic, retention lag.Retention, ages age.Histories) {
-	consider := func(e lag.Expiry) {
+	consider := func(row Row, e lag.Expiry) {
+		e.Used = max(0, min(e.Used, 1))
+		if nearest, found := topic.ExpiryOfOwed.Get(); (row.Doubt == NoDoubt || row.Doubt == Collecting) && (!found || e.In < nearest.In) {
+			topic.ExpiryOfOwed = lag.Known(e)
+		}
 		if nearest, found := topic.Expiry.Get(); !found || e.In < nearest.In {
-			e.Used = max(0, min(e.Used, 1))
 			topic.Expiry = lag.Known(e)
 		}
 	}
 	timed, sized := !retention.Time.IsKnown(), true // whether each limit, if there is one, could be measured
 	for row, backlog := range backlogs(g, topic) {
-		caughtUp := g.Policy.CaughtUp(backlog)
+		caughtUp := row.CaughtUp(backlog)
 		if keep, limited := retention.Time.Get(); limited {
 			stampAge := lag.Known[time.Duration](0)
 			if !caughtUp {
@@ -102,13 +105,13 @@ func (t *Tracker) readExpiry(g *Group, topic *GroupTopic, retention lag.Retentio
 			}
 			if old, known := stampAge.Get(); known {
 				timed = true
-				consider(lag.Expiry{By: lag.ByTime, In: keep - old, Used: float64(old) / float64(max(keep, 1))})
+				consider(row, lag.Expiry{By: lag.ByTime, In: keep - old, Used: float64(old) / float64(max(keep, 1))})
 			}
 		}
 		if limit, limited := retention.Bytes.Get(); limited {
 			expiry, measured := t.expiryBySize(row, backlog, retention, limit)
 			if sized = sized && measured; expiry.IsKnown() {
-				consider(expiry.Or(lag.Expiry{}))
+				consider(row, expiry.Or(lag.Expiry{}))
 			}
 		}
 	}
@@ -131,7 +134,7 @@ func (t *Tracker) expiryBySize(row Row, backlog lag.Backlog, retention lag.Reten
 		return expiry, measured
 	}
 	var unread float64
-	if !row.Group.Policy.CaughtUp(backlog) {
+	if !row.CaughtUp(backlog) {
 		unread = growth.bytesFrom(backlog.Oldest)
 	}
 	seconds := min(max(float64(limit)-unread, 0)/rate, longestExpiry.Seconds())

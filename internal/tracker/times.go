@@ -50,7 +50,7 @@ func (t *Tracker) Questions() Questions {
 		case row.Group.Protocol == lag.Share || !t.settings.TimeLags:
 		case !known:
 			q.partial[row.ID()] = true
-		case !row.Group.Policy.CaughtUp(backlog):
+		case !row.CaughtUp(backlog):
 			q.ask(row.ID(), row.oldest(backlog))
 			if t.settings.TimeSpans {
 				q.ask(row.ID(), row.question(backlog.End-1))
@@ -67,7 +67,7 @@ func (t *Tracker) Questions() Questions {
 
 // oldest asks about the first unread record that is not tolerated. Those before it may have lain there for days.
 func (r Row) oldest(backlog lag.Backlog) age.Question {
-	return r.question(backlog.Oldest + r.Group.Policy.ToleratedLag)
+	return r.question(backlog.Oldest + r.tolerated())
 }
 
 func (r Row) question(offset int64) age.Question {
@@ -93,7 +93,7 @@ func (t *Tracker) readTimesOf(row Row, ages age.Histories) (settled bool) {
 	case !known || row.Group.Protocol == lag.Share:
 		row.TimeLag = lag.UnknownFor[time.Duration](row.Backlog.Reason())
 		return true
-	case row.Group.Policy.CaughtUp(backlog):
+	case row.CaughtUp(backlog):
 		row.TimeLag, row.TimeSpan = lag.Known[time.Duration](0), lag.Known[time.Duration](0)
 		return true
 	}

@@ -64,8 +64,9 @@ func (t *Tracker) keepReportedTopics() {
 				topic.id, topics[name] = cmp.Or(metadata.ID, topic.id), topic
 			}
 			if recreated[name] {
-				read.Partitions = nil
+				read.Partitions, read.saved, read.progress, read.LastingTopic = nil, nil, nil, LastingTopic{Abandoned: read.Abandoned}
 			}
+			read.Produced = topics[name]
 			read.resize(metadata.Partitions, t.sizeBefore(name))
 		}
 	}
@@ -88,6 +89,12 @@ func (t *GroupTopic) resize(partitions, sizeBefore int) {
 		p.FirstEnd = lag.KnownIf[int64](0, len(t.Partitions) >= sizeBefore)
 		t.Partitions = append(t.Partitions, p)
 	}
+	for _, saved := range t.saved {
+		if saved.Index >= 0 && int(saved.Index) < partitions {
+			t.Partitions[saved.Index].LastingPartition, t.Partitions[saved.Index].restored = saved.LastingPartition, true
+		}
+	}
+	t.saved = nil
 }
 
 func (t *Topic) see(offsets []lag.Maybe[lag.Offsets]) {

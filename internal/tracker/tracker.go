@@ -23,8 +23,9 @@ type Settings struct {
 
 // A Tracker remembers which groups and topics there are, so that what cannot be read is unknown instead of gone.
 type Tracker struct {
-	settings Settings
-	scrapes  int
+	settings  Settings
+	scrapes   int
+	listedAll bool // some scrape has had a complete listing
 
 	groups     map[string]*Group
 	reported   []*Group
@@ -55,7 +56,7 @@ func New(s Settings) *Tracker {
 func (t *Tracker) add(name string) *Group {
 	g := &Group{Name: name, Protocol: lag.UnknownProtocol, serial: len(t.groups)}
 	g.Entry, g.Expected = t.settings.Selection.EntryFor(name)
-	g.Policy = g.Entry.Policy
+	g.Policy, g.Team = g.Entry.Policy, t.settings.Selection.TeamOf(name)
 	t.groups[name] = g
 	return g
 }
@@ -77,12 +78,12 @@ func (t *Tracker) Groups() []*Group { return t.reported }
 func (t *Tracker) Logs() lag.Logs { return t.logs }
 
 // Observe adds this scrape's readings to the history of every reported group and topic.
-func (t *Tracker) Observe(now time.Duration) {
+func (t *Tracker) Observe(now lag.Moment) {
+	for _, topic := range t.topics {
+		topic.observe(now.Monotonic, t.settings.Selection.Default.StallAfter)
+	}
 	for _, g := range t.reported {
 		g.observe(now, t.settings.Interval)
-	}
-	for _, topic := range t.topics {
-		topic.observe(now, t.settings.Selection.Default.StallAfter)
 	}
 }
 

@@ -2,19 +2,64 @@ package verdict
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
 )
 
-// Gone tells of a backlog whose series end without its having been read.
-func Gone(d tracker.Departure) lag.Event {
-	topics := fmt.Sprintf("topic %q", d.Topics[0])
-	if len(d.Topics) > 1 {
-		topics += fmt.Sprintf(" and %d more", len(d.Topics)-1)
+// events tells what happened to the group in this scrape.
+func (j *judge) events() (events []lag.Event) {
+	add := func(e lag.Event, what string) {
+		e.At, e.Group, e.Team, e.Summary = j.wall, j.Name, j.Team, fmt.Sprintf("Group %q %s", j.Name, what)
+		events = append(events, e)
 	}
-	return lag.Event{
-		Name: lag.Gone, Group: d.Group, Topic: d.Topics[0], Records: d.Unread,
-		Summary: fmt.Sprintf("Group %q left %d records unread on %s: it was deleted, or its commits were deleted or have expired.", d.Group, d.Unread, topics),
+	if j.Rebalanced {
+		add(lag.Event{Name: lag.Rebalanced}, fmt.Sprintf("has other members than before, %d in all.", j.Members.Or(0)))
 	}
+	for _, topic := range j.Topics {
+		var lost, rewound int64
+		for row := range j.RowsOf(topic) {
+			lost, rewound = lost+row.NewlyLost, rewound+row.RewoundBy
+		}
+		if rewound > 0 {
+			add(lag.Event{Name: lag.OffsetsReset, Topic: topic.Name, Records: rewound},
+				fmt.Sprintf("had its offsets on %q set back by %s, which it will read again.", topic.Name, records(rewound)))
+		}
+		if lost > 0 && !topic.Abandoned {
+			add(lag.Event{Name: lag.RecordsLost, Topic: topic.Name, Records: lost},
+				fmt.Sprintf("lost at least %s of %q, which were deleted or skipped before it read them.", records(lost), topic.Name))
+		}
+	}
+
+	switch was, is := j.Judgment.Incident, j.next.Incident; {
+	case was == nil && is != nil:
+		add(lag.Event{Name: lag.IncidentOpened, Incident: is}, fmt.Sprintf("has an incident, %s. %s", is.Kind, is.Summary))
+	case was != nil && is == nil:
+		add(lag.Event{Name: lag.IncidentClosed, Incident: was}, fmt.Sprintf("has recovered from its incident, %s, after %s.", was.Kind, span(max(j.wall.Sub(was.Since), 0))))
+	case was != nil && (was.Kind != is.Kind || was.Severity != is.Severity || was.Cause != is.Cause):
+		add(lag.Event{Name: lag.IncidentChanged, Incident: is}, fmt.Sprintf("still has an incident, now %s. %s", is.Kind, is.Summary))
+	}
+	return events
+}
+
+// Departed tells of a backlog or an incident whose series end without a recovery.
+func Departed(d tracker.Departure, wall time.Time) (events []lag.Event) {
+	if d.Unread > 0 {
+		topics := fmt.Sprintf("topic %q", d.Topics[0])
+		if len(d.Topics) > 1 {
+			topics += fmt.Sprintf(" and %d more", len(d.Topics)-1)
+		}
+		events = append(events, lag.Event{
+			Name: lag.Gone, At: wall, Group: d.Group, Team: d.Team, Topic: d.Topics[0], Records: d.Unread,
+			Summary: fmt.Sprintf("Group %q left %d records unread on %s: it was deleted, or its commits were deleted or have expired.", d.Group, d.Unread, topics),
+		})
+	}
+	if d.Incident != nil {
+		events = append(events, lag.Event{
+			Name: lag.IncidentClosed, At: wall, Group: d.Group, Team: d.Team, Incident: d.Incident,
+			Summary: fmt.Sprintf("Group %q is no longer reported, which ends its incident, %s.", d.Group, d.Incident.Kind),
+		})
+	}
+	return events
 }

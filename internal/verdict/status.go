@@ -1,4 +1,5 @@
-// Package verdict judges a group's record. [Status] holds the rule for each status of a partition.
+// Package verdict judges a group's record. [Status] holds the rule for each status of a partition, and [Judge] those
+// for the group's incident, severity and cause.
 // It does no I/O and reads no clock.
 package verdict
 
@@ -19,7 +20,7 @@ func Status(row tracker.Row) lag.Status {
 		return lag.Ahead
 	case backlog.Lost > policy.ToleratedLag:
 		return lag.DataLost
-	case policy.CaughtUp(backlog):
+	case row.CaughtUp(backlog):
 		return lag.OK
 	case stuck && row.Topic.Abandoned:
 		return lag.Unsubscribed

@@ -26,6 +26,7 @@ func TestAGroupHasEveryFieldAndNullForWhatIsUnknown(t *testing.T) {
 	assert.JSONEq(t, `{
 		"cluster": "prod", "up": true, "scraped_at": "2026-03-01T12:00:00Z", "age_seconds": 4, "stale": false, "duration_seconds": 1,
 		"name": "indexer", "path": "/api/v1/groups/indexer", "state": "stable", "protocol": "classic", "expected": false, "members": 1,
+		"severity": null, "team": "", "commit_period_seconds": null, "incident": null,
 		"delay_target_seconds": 60, "restore_lag": null, "desired_replicas": null, "scaling_limit": null,
 		"status": "stalled", "statuses": {"stalled": 1, "unknown": 1}, "lag_sum": null, "time_lag_max_seconds": 279, "catch_up_time_seconds": null,
 		"lost_sum": null, "worst_partition": {"topic": "orders", "partition": 0, "owner": {"client_id": "indexer-1", "client_host": "/10.0.0.7"}, "unowned": false},
@@ -35,9 +36,9 @@ func TestAGroupHasEveryFieldAndNullForWhatIsUnknown(t *testing.T) {
 			"status": "stalled", "statuses": {"stalled": 1, "unknown": 1}, "lag_sum": null, "time_lag_max_seconds": 279, "catch_up_time_seconds": null,
 			"partitions": [
 				{"partition": 0, "status": "stalled", "lag": 2234, "lost": 0, "offset": 17, "start_offset": 3, "end_offset": 2251, "time_lag_seconds": 279, "drain_time_seconds": 86400,
-					"owner": {"client_id": "indexer-1", "client_host": "/10.0.0.7"}, "unowned": false},
+					"owner": {"client_id": "indexer-1", "client_host": "/10.0.0.7"}, "unowned": false, "since": null, "last_owner": null},
 				{"partition": 1, "status": "unknown", "lag": null, "lost": null, "offset": null, "start_offset": null, "end_offset": null, "time_lag_seconds": null, "drain_time_seconds": null,
-					"owner": null, "unowned": false}
+					"owner": null, "unowned": false, "since": null, "last_owner": null}
 			]
 		}]
 	}`, response.Body.String())

@@ -83,6 +83,10 @@ type groupFields struct {
 	Name string `json:"name"`
 	Path string `json:"path"`
 	summaryFields
+	Severity        *lag.Severity     `json:"severity"`
+	Team            string            `json:"team"`
+	CommitPeriod    *float64          `json:"commit_period_seconds"`
+	Incident        *lag.Incident     `json:"incident"`
 	State           lag.State         `json:"state"`
 	Protocol        lag.Protocol      `json:"protocol"`
 	Expected        bool              `json:"expected"`
@@ -112,6 +116,10 @@ func groupFieldsOf(g rankedGroup) groupFields {
 		Name:            g.Name,
 		Path:            groupPath(g.Name),
 		summaryFields:   g.fields(),
+		Severity:        orNull(g.Severity),
+		Team:            g.Team,
+		CommitPeriod:    seconds(g.Habit.Period),
+		Incident:        g.Incident,
 		State:           g.State,
 		Protocol:        g.Protocol,
 		Expected:        g.Expected,
@@ -136,22 +144,19 @@ type topicFields struct {
 }
 
 type partitionFields struct {
-	Partition int          `json:"partition"`
-	Status    lag.Status   `json:"status"`
-	Lag       *int64       `json:"lag"`
-	Lost      *int64       `json:"lost"`
-	Offset    *int64       `json:"offset"`
-	Start     *int64       `json:"start_offset"`
-	End       *int64       `json:"end_offset"`
-	TimeLag   *float64     `json:"time_lag_seconds"`
-	DrainTime *float64     `json:"drain_time_seconds"`
-	Owner     *ownerFields `json:"owner"`
-	Unowned   bool         `json:"unowned"`
-}
-
-type ownerFields struct {
-	ClientID   string `json:"client_id"`
-	ClientHost string `json:"client_host"`
+	Partition int        `json:"partition"`
+	Status    lag.Status `json:"status"`
+	Lag       *int64     `json:"lag"`
+	Lost      *int64     `json:"lost"`
+	Offset    *int64     `json:"offset"`
+	Start     *int64     `json:"start_offset"`
+	End       *int64     `json:"end_offset"`
+	TimeLag   *float64   `json:"time_lag_seconds"`
+	DrainTime *float64   `json:"drain_time_seconds"`
+	Owner     *lag.Owner `json:"owner"`
+	LastOwner *lag.Owner `json:"last_owner"`
+	Since     *time.Time `json:"since"`
+	Unowned   bool       `json:"unowned"`
 }
 
 func partitionsFields(partitions []lag.PartitionLag) []partitionFields {
@@ -164,14 +169,14 @@ func partitionsFields(partitions []lag.PartitionLag) []partitionFields {
 		if backlog, known := s.Backlog.Get(); known {
 			fields[i].Lag, fields[i].Lost = new(backlog.Unread), new(backlog.Lost)
 		}
-		if owner, owned := s.Owner.Get(); owned {
-			fields[i].Owner = new(ownerFields(owner))
+		if fields[i].Owner = orNull(s.Owner); s.Trouble != nil {
+			fields[i].Since, fields[i].LastOwner = orNull(s.Trouble.Since), orNull(s.Trouble.LastOwner)
 		}
 	}
 	return fields
 }
 
-func orNull[T int64 | float64 | lag.ScalingLimit](m lag.Maybe[T]) *T {
+func orNull[T int64 | float64 | lag.ScalingLimit | lag.Severity | time.Time | lag.Owner](m lag.Maybe[T]) *T {
 	if value, known := m.Get(); known {
 		return new(value)
 	}

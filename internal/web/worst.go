@@ -9,10 +9,10 @@ import (
 
 // worstFields name the partition to look at first, so that the list of groups tells whom to go to.
 type worstFields struct {
-	Topic     string       `json:"topic"`
-	Partition int32        `json:"partition"`
-	Owner     *ownerFields `json:"owner"`
-	Unowned   bool         `json:"unowned"`
+	Topic     string     `json:"topic"`
+	Partition int32      `json:"partition"`
+	Owner     *lag.Owner `json:"owner"`
+	Unowned   bool       `json:"unowned"`
 }
 
 // worstOf goes by status, then by time lag, then by lag. It is nil for a group with no partitions.
@@ -28,7 +28,7 @@ func worstOf(g *lag.GroupReport) *worstFields {
 	}
 	fields := &worstFields{Topic: worst.Topic.Name, Partition: worst.Index, Unowned: worst.Unowned}
 	if owner, owned := worst.Owner.Get(); owned {
-		fields.Owner = new(ownerFields(owner))
+		fields.Owner = &owner
 	}
 	return fields
 }

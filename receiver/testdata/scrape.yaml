@@ -2,6 +2,20 @@ resourceMetrics:
   - resource: {}
     scopeMetrics:
       - metrics:
+          - description: How long records usually wait for the next commit of the group, once that has been learned.
+            gauge:
+              dataPoints:
+                - asDouble: 0
+                  attributes:
+                    - key: group
+                      value:
+                        stringValue: billing
+                    - key: kafka.cluster.alias
+                      value:
+                        stringValue: test
+                  timeUnixNano: "1000000"
+            name: kafka.consumer_group.commit_period
+            unit: s
           - description: Records committed a second. Absent when any partition is unknown.
             gauge:
               dataPoints:
@@ -16,8 +30,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asDouble: 0
                   attributes:
                     - key: group
@@ -29,11 +42,10 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.consumer_group.consume_rate
             unit: '{message}/s'
-          - description: How long a record may wait for this group, as configured.
+          - description: How long a record may wait for this group, as written or as it follows from the habit of the group.
             gauge:
               dataPoints:
                 - asDouble: 60
@@ -44,8 +56,7 @@ resourceMetrics:
                     - key: kafka.cluster.alias
                       value:
                         stringValue: test
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asDouble: 60
                   attributes:
                     - key: group
@@ -54,8 +65,7 @@ resourceMetrics:
                     - key: kafka.cluster.alias
                       value:
                         stringValue: test
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.consumer_group.delay_target
             unit: s
           - description: Lag over the consumption rate. 0 when caught up, 86400 when stuck and at most, absent until a rate is known.
@@ -75,8 +85,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asDouble: 86400
                   attributes:
                     - key: group
@@ -91,8 +100,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asDouble: 86400
                   attributes:
                     - key: group
@@ -107,8 +115,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asDouble: 86400
                   attributes:
                     - key: group
@@ -123,8 +130,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.consumer_group.drain_time
             unit: s
           - description: The largest drain time among the known partitions.
@@ -141,8 +147,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asDouble: 86400
                   attributes:
                     - key: group
@@ -154,8 +159,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.consumer_group.drain_time_max
             unit: s
           - description: 'Unread records: the end of the log minus the later of the commit and the log start, never below 0.'
@@ -175,8 +179,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "480"
                   attributes:
                     - key: group
@@ -191,8 +194,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "2400"
                   attributes:
                     - key: group
@@ -207,8 +209,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "480"
                   attributes:
                     - key: group
@@ -223,8 +224,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.consumer_group.lag
             unit: '{message}'
           - description: The largest lag among the known partitions.
@@ -241,8 +241,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "2400"
                   attributes:
                     - key: group
@@ -254,8 +253,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.consumer_group.lag_max
             unit: '{message}'
           - description: Lag summed over the partitions. Absent when any of them is unknown.
@@ -272,8 +270,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "2880"
                   attributes:
                     - key: group
@@ -285,10 +282,36 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.consumer_group.lag_sum
             unit: '{message}'
+          - description: Time for which the group was over its delay target. Divided by watched_time, it is the error rate of an SLO.
+            name: kafka.consumer_group.late_time
+            sum:
+              aggregationTemporality: 2
+              dataPoints:
+                - asDouble: 180
+                  attributes:
+                    - key: group
+                      value:
+                        stringValue: billing
+                    - key: kafka.cluster.alias
+                      value:
+                        stringValue: test
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asDouble: 180
+                  attributes:
+                    - key: group
+                      value:
+                        stringValue: persister
+                    - key: kafka.cluster.alias
+                      value:
+                        stringValue: test
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+              isMonotonic: true
+            unit: s
           - description: Members of the group. Absent when it cannot be described.
             gauge:
               dataPoints:
@@ -300,8 +323,7 @@ resourceMetrics:
                     - key: kafka.cluster.alias
                       value:
                         stringValue: test
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "0"
                   attributes:
                     - key: group
@@ -310,8 +332,7 @@ resourceMetrics:
                     - key: kafka.cluster.alias
                       value:
                         stringValue: test
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.consumer_group.members
             unit: '{member}'
           - description: 1 for the member that owns a partition, only while its status is not ok.
@@ -337,8 +358,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.consumer_group.owner
           - description: Partitions with each status. ok and unknown are always present, the others only above 0.
             gauge:
@@ -357,8 +377,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "1"
                   attributes:
                     - key: group
@@ -373,8 +392,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "0"
                   attributes:
                     - key: group
@@ -389,8 +407,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "0"
                   attributes:
                     - key: group
@@ -405,8 +422,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "2"
                   attributes:
                     - key: group
@@ -421,8 +437,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "0"
                   attributes:
                     - key: group
@@ -437,11 +452,37 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.consumer_group.partitions
             unit: '{partition}'
-          - description: retention.ms minus the largest time lag, only on topics that delete by time alone. Needs the DescribeConfigs right.
+          - description: Changes of the members of the group that were seen.
+            name: kafka.consumer_group.rebalances
+            sum:
+              aggregationTemporality: 2
+              dataPoints:
+                - asInt: "0"
+                  attributes:
+                    - key: group
+                      value:
+                        stringValue: billing
+                    - key: kafka.cluster.alias
+                      value:
+                        stringValue: test
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: group
+                      value:
+                        stringValue: persister
+                    - key: kafka.cluster.alias
+                      value:
+                        stringValue: test
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+              isMonotonic: true
+            unit: '{rebalance}'
+          - description: Time until retention, by timestamps or by size, reaches the oldest unread record. Needs the DescribeConfigs right, and with retention.bytes also Describe on the cluster.
             gauge:
               dataPoints:
                 - asDouble: 86160.5
@@ -455,8 +496,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asDouble: 86160.1
                   attributes:
                     - key: group
@@ -468,10 +508,37 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.consumer_group.retention_headroom
             unit: s
+          - description: 0 if the group is fine, 1 for a warning, 2 for a page. Absent only while the group is unreadable or not yet judged, and has no open incident.
+            gauge:
+              dataPoints:
+                - asInt: "0"
+                  attributes:
+                    - key: group
+                      value:
+                        stringValue: billing
+                    - key: kafka.cluster.alias
+                      value:
+                        stringValue: test
+                    - key: team
+                      value:
+                        stringValue: ""
+                  timeUnixNano: "1000000"
+                - asInt: "0"
+                  attributes:
+                    - key: group
+                      value:
+                        stringValue: persister
+                    - key: kafka.cluster.alias
+                      value:
+                        stringValue: test
+                    - key: team
+                      value:
+                        stringValue: ""
+                  timeUnixNano: "1000000"
+            name: kafka.consumer_group.severity
           - description: 1 for the state of the group.
             gauge:
               dataPoints:
@@ -492,8 +559,7 @@ resourceMetrics:
                     - key: state
                       value:
                         stringValue: stable
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "1"
                   attributes:
                     - key: expected
@@ -511,8 +577,7 @@ resourceMetrics:
                     - key: state
                       value:
                         stringValue: missing
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.consumer_group.state
           - description: 1 for the status of a partition, only while that is not ok.
             gauge:
@@ -534,8 +599,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "1"
                   attributes:
                     - key: group
@@ -553,8 +617,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "1"
                   attributes:
                     - key: group
@@ -572,10 +635,9 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.consumer_group.status
-          - description: How long the oldest unread record has waited. Exactly 0 when caught up.
+          - description: How long the oldest unread record beyond tolerated_lag has waited. Exactly 0 when caught up.
             gauge:
               dataPoints:
                 - asDouble: 0
@@ -592,8 +654,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asDouble: 239.5
                   attributes:
                     - key: group
@@ -608,8 +669,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asDouble: 239.9
                   attributes:
                     - key: group
@@ -624,8 +684,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asDouble: 239.5
                   attributes:
                     - key: group
@@ -640,8 +699,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.consumer_group.time_lag
             unit: s
           - description: The largest time lag among the known partitions.
@@ -658,8 +716,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asDouble: 239.9
                   attributes:
                     - key: group
@@ -671,20 +728,45 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.consumer_group.time_lag_max
             unit: s
-          - description: How long this scrape took.
-            gauge:
+          - description: Time for which the group had a known time lag.
+            name: kafka.consumer_group.watched_time
+            sum:
+              aggregationTemporality: 2
               dataPoints:
-                - asDouble: 0.001323053
+                - asDouble: 240
                   attributes:
+                    - key: group
+                      value:
+                        stringValue: billing
                     - key: kafka.cluster.alias
                       value:
                         stringValue: test
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
+                - asDouble: 240
+                  attributes:
+                    - key: group
+                      value:
+                        stringValue: persister
+                    - key: kafka.cluster.alias
+                      value:
+                        stringValue: test
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+              isMonotonic: true
+            unit: s
+          - description: How long this scrape took.
+            gauge:
+              dataPoints:
+                - asDouble: 0.005486392
+                  attributes:
+                    - key: kafka.cluster.alias
+                      value:
+                        stringValue: test
+                  timeUnixNano: "1000000"
             name: kafka.lag.scrape.duration
             unit: s
           - description: Errors in this scrape. Every reason is always present.
@@ -698,8 +780,7 @@ resourceMetrics:
                     - key: reason
                       value:
                         stringValue: authentication
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "0"
                   attributes:
                     - key: kafka.cluster.alias
@@ -708,8 +789,7 @@ resourceMetrics:
                     - key: reason
                       value:
                         stringValue: authorization
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "0"
                   attributes:
                     - key: kafka.cluster.alias
@@ -718,8 +798,7 @@ resourceMetrics:
                     - key: reason
                       value:
                         stringValue: limit
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "0"
                   attributes:
                     - key: kafka.cluster.alias
@@ -728,8 +807,7 @@ resourceMetrics:
                     - key: reason
                       value:
                         stringValue: no_coordinator
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "0"
                   attributes:
                     - key: kafka.cluster.alias
@@ -738,8 +816,7 @@ resourceMetrics:
                     - key: reason
                       value:
                         stringValue: no_leader
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "0"
                   attributes:
                     - key: kafka.cluster.alias
@@ -748,8 +825,7 @@ resourceMetrics:
                     - key: reason
                       value:
                         stringValue: other
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "0"
                   attributes:
                     - key: kafka.cluster.alias
@@ -758,8 +834,7 @@ resourceMetrics:
                     - key: reason
                       value:
                         stringValue: timeout
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "0"
                   attributes:
                     - key: kafka.cluster.alias
@@ -768,8 +843,7 @@ resourceMetrics:
                     - key: reason
                       value:
                         stringValue: unknown_topic
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
                 - asInt: "0"
                   attributes:
                     - key: kafka.cluster.alias
@@ -778,8 +852,7 @@ resourceMetrics:
                     - key: reason
                       value:
                         stringValue: unreachable
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.lag.scrape.errors
             unit: '{error}'
           - description: Scrapes that had any error.
@@ -804,8 +877,7 @@ resourceMetrics:
                     - key: kafka.cluster.alias
                       value:
                         stringValue: test
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.lag.scrape.groups
             unit: '{group}'
           - description: Time lags that are not yet within tolerance.
@@ -816,11 +888,20 @@ resourceMetrics:
                     - key: kafka.cluster.alias
                       value:
                         stringValue: test
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.lag.scrape.unsettled
             unit: '{partition}'
-          - description: 1 if a broker answered Metadata in this scrape, else 0.
+          - description: The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors or no groups, else 0.
+            gauge:
+              dataPoints:
+                - asInt: "0"
+                  attributes:
+                    - key: kafka.cluster.alias
+                      value:
+                        stringValue: test
+                  timeUnixNano: "1000000"
+            name: kafka.lag.severity
+          - description: 1 if a broker listed its groups or gave an offset in this scrape, else 0.
             gauge:
               dataPoints:
                 - asInt: "1"
@@ -828,8 +909,7 @@ resourceMetrics:
                     - key: kafka.cluster.alias
                       value:
                         stringValue: test
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.lag.up
           - description: Time since the end of the topic last moved. Until it is seen to move, time since its newest timestamp.
             gauge:
@@ -842,8 +922,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.topic.idle_time
             unit: s
           - description: Records produced a second, over up to the last stall_after.
@@ -857,8 +936,7 @@ resourceMetrics:
                     - key: topic
                       value:
                         stringValue: orders
-                  startTimeUnixNano: "1000000"
-                  timeUnixNano: "2000000"
+                  timeUnixNano: "1000000"
             name: kafka.topic.produce_rate
             unit: '{message}/s'
         scope:

@@ -3,6 +3,8 @@ all_set:
   metrics:
     kafka.consumer_group.catch_up_time:
       enabled: true
+    kafka.consumer_group.commit_period:
+      enabled: true
     kafka.consumer_group.consume_rate:
       enabled: true
     kafka.consumer_group.delay_target:
@@ -13,11 +15,15 @@ all_set:
       enabled: true
     kafka.consumer_group.drain_time_max:
       enabled: true
+    kafka.consumer_group.incident:
+      enabled: true
     kafka.consumer_group.lag:
       enabled: true
     kafka.consumer_group.lag_max:
       enabled: true
     kafka.consumer_group.lag_sum:
+      enabled: true
+    kafka.consumer_group.late_time:
       enabled: true
     kafka.consumer_group.lost:
       enabled: true
@@ -29,11 +35,15 @@ all_set:
       enabled: true
     kafka.consumer_group.partitions:
       enabled: true
+    kafka.consumer_group.rebalances:
+      enabled: true
     kafka.consumer_group.restore_lag:
       enabled: true
     kafka.consumer_group.retention_headroom:
       enabled: true
     kafka.consumer_group.scaling_limit:
+      enabled: true
+    kafka.consumer_group.severity:
       enabled: true
     kafka.consumer_group.state:
       enabled: true
@@ -45,6 +55,8 @@ all_set:
       enabled: true
     kafka.consumer_group.time_span:
       enabled: true
+    kafka.consumer_group.watched_time:
+      enabled: true
     kafka.lag.scrape.duration:
       enabled: true
     kafka.lag.scrape.errors:
@@ -54,6 +66,8 @@ all_set:
     kafka.lag.scrape.groups:
       enabled: true
     kafka.lag.scrape.unsettled:
+      enabled: true
+    kafka.lag.severity:
       enabled: true
     kafka.lag.up:
       enabled: true
@@ -69,6 +83,8 @@ none_set:
   metrics:
     kafka.consumer_group.catch_up_time:
       enabled: false
+    kafka.consumer_group.commit_period:
+      enabled: false
     kafka.consumer_group.consume_rate:
       enabled: false
     kafka.consumer_group.delay_target:
@@ -79,11 +95,15 @@ none_set:
       enabled: false
     kafka.consumer_group.drain_time_max:
       enabled: false
+    kafka.consumer_group.incident:
+      enabled: false
     kafka.consumer_group.lag:
       enabled: false
     kafka.consumer_group.lag_max:
       enabled: false
     kafka.consumer_group.lag_sum:
+      enabled: false
+    kafka.consumer_group.late_time:
       enabled: false
     kafka.consumer_group.lost:
       enabled: false
@@ -95,11 +115,15 @@ none_set:
       enabled: false
     kafka.consumer_group.partitions:
       enabled: false
+    kafka.consumer_group.rebalances:
+      enabled: false
     kafka.consumer_group.restore_lag:
       enabled: false
     kafka.consumer_group.retention_headroom:
       enabled: false
     kafka.consumer_group.scaling_limit:
+      enabled: false
+    kafka.consumer_group.severity:
       enabled: false
     kafka.consumer_group.state:
       enabled: false
@@ -111,6 +135,8 @@ none_set:
       enabled: false
     kafka.consumer_group.time_span:
       enabled: false
+    kafka.consumer_group.watched_time:
+      enabled: false
     kafka.lag.scrape.duration:
       enabled: false
     kafka.lag.scrape.errors:
@@ -120,6 +146,8 @@ none_set:
     kafka.lag.scrape.groups:
       enabled: false
     kafka.lag.scrape.unsettled:
+      enabled: false
+    kafka.lag.severity:
       enabled: false
     kafka.lag.up:
       enabled: false

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
@@ -17,7 +18,7 @@ const (
 
 // Defaults selects every group, under the default policy.
 func Defaults() lag.Selection {
-	return lag.Selection{Default: lag.Policy{DelayTarget: DelayTarget, StallAfter: StallAfter}, MaxPartitions: 500_000}
+	return lag.Selection{Default: lag.Policy{DelayTarget: DelayTarget, StallAfter: StallAfter, LearnTarget: true, LearnWindow: true}, MaxPartitions: 500_000}
 }
 
 // A Receiver is the real one's scrape, with a Cluster in the place of Kafka.
@@ -26,14 +27,33 @@ type Receiver struct {
 	last   session
 }
 
-// NewReceiver returns a receiver that has just started.
+// NewReceiver returns a receiver that has just started, and knows nothing.
 func NewReceiver(selection lag.Selection, interval time.Duration) *Receiver {
+	return ResumeReceiver(selection, interval, nil)
+}
+
+// Save returns what the receiver would store.
+func (r *Receiver) Save() []byte {
+	saved, err := json.Marshal(r.engine.State())
+	if err != nil {
+		panic(err)
+	}
+	return saved
+}
+
+// ResumeReceiver returns a receiver that has just started on what another saved, if that is not nil.
+func ResumeReceiver(selection lag.Selection, interval time.Duration, saved []byte) *Receiver {
+	var state engine.State
+	if err := json.Unmarshal(saved, &state); saved != nil && err != nil {
+		panic(err)
+	}
 	r := &Receiver{}
 	r.engine = engine.New(engine.Settings{
 		Interval:       interval,
 		Selection:      selection,
 		InspectRecords: true,
 		Needs:          engine.Needs{TimeLags: true, NewestAges: true, Retention: true},
+		Recall:         func(string) engine.State { return state },
 		Clock:          func() lag.Moment { return r.last.cluster.Now },
 	})
 	return r

@@ -144,9 +144,11 @@ func (s *stage) changeSpan(who subject, key string, d time.Duration) bool {
 	case "interval":
 		s.interval = d
 	case "delay_target":
-		s.policy(who.group).DelayTarget = d
+		policy := s.policy(who.group)
+		policy.DelayTarget, policy.LearnTarget = d, false
 	case "stall_after":
-		s.policy(who.group).StallAfter = d
+		policy := s.policy(who.group)
+		policy.StallAfter, policy.LearnWindow = d, false
 	default:
 		return false
 	}

@@ -1,0 +1,34 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
+)
+
+// A State is what an engine has learned of one cluster, and could not learn again from a scrape.
+type State struct {
+	SavedAt time.Time            `json:"saved_at"`
+	Groups  []tracker.SavedGroup `json:"groups"`
+}
+
+// State returns what to save. It is valid until the next scrape.
+func (e *Engine) State() State {
+	return State{SavedAt: e.settings.Clock().Wall.UTC(), Groups: e.tracker.Save()}
+}
+
+// follow takes up a cluster when it is first reached. If the configured addresses have come to lead to another, all
+// history is dropped.
+func (e *Engine) follow(cluster string) {
+	if e.reached && cluster == e.cluster {
+		return
+	}
+	if e.reached {
+		*e = *New(e.settings)
+	}
+	e.reached, e.cluster = true, cluster
+	if e.settings.Recall != nil {
+		state := e.settings.Recall(cluster)
+		e.tracker.Restore(state.Groups, e.settings.Clock().Wall.Sub(state.SavedAt))
+	}
+}

@@ -1,0 +1,72 @@
+package lag
+
+import "time"
+
+// A Severity says how soon a person must act.
+type Severity int64
+
+// The severities, as the metrics give them.
+const (
+	Fine    Severity = iota
+	Warning          // look at it by day
+	Page             // act now
+)
+
+// An Incident is what is wrong with a group. It keeps its start while the rest changes.
+type Incident struct {
+	Kind     Kind      `json:"kind"`
+	Severity Severity  `json:"severity"`
+	Cause    Cause     `json:"cause"`
+	Since    time.Time `json:"since"`   // when it was opened
+	Summary  string    `json:"summary"` // one sentence, with the evidence
+	Action   string    `json:"action"`  // the first thing to do
+}
+
+// A Kind is a kind of incident. Each has an alert of its own.
+type Kind string
+
+// The kinds, as the kind attribute spells them.
+const (
+	KindDataLost      Kind = "data_lost"
+	KindStuck         Kind = "stuck"
+	KindBlocked       Kind = "blocked"
+	KindDataAtRisk    Kind = "data_at_risk"
+	KindLate          Kind = "late"
+	KindAbandoned     Kind = "abandoned"
+	KindMissing       Kind = "missing"
+	KindAhead         Kind = "ahead"
+	KindFallingBehind Kind = "falling_behind"
+	KindHotPartition  Kind = "hot_partition"
+	KindUnconfirmed   Kind = "unconfirmed"
+)
+
+// A Cause is why an incident happened, as far as Kafka shows it.
+type Cause string
+
+// The causes, as the cause attribute spells them.
+const (
+	CauseMembersGone     Cause = "members_gone"
+	CauseRebalanceLoop   Cause = "rebalance_loop"
+	CausePoisonRecord    Cause = "poison_record"
+	CauseMemberHung      Cause = "member_hung"
+	CauseAllHung         Cause = "all_hung"
+	CauseOpenTransaction Cause = "open_transaction"
+	CauseTrafficSurge    Cause = "traffic_surge"
+	CauseConsumerSlowed  Cause = "consumer_slowed"
+	CauseHotPartition    Cause = "hot_partition"
+	CauseUnknown         Cause = "unknown"
+)
+
+// A Habit is what a group was seen to do while it worked.
+type Habit struct {
+	Period    Maybe[time.Duration] // how long records usually wait for the next commit
+	Delay     Maybe[time.Duration] // how old they usually are beyond that when they are committed
+	Step      Maybe[int64]         // how many records it collects before it commits, where that is regular
+	Remainder int64                // the most that it leaves unread on a quiet partition
+}
+
+// A Trouble is the story of a partition whose status is not ok.
+type Trouble struct {
+	Since     Maybe[time.Time] // its commit has stood still, with records unread; or else it has been late
+	LastOwner Maybe[Owner]
+}

@@ -1,0 +1,189 @@
+package tracker
+
+import (
+	"strings"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// Some healthy consumers leave records unread for as long as no more come. This file tells them from stuck ones.
+
+const (
+	// mirrorLag is how far MirrorMaker 2 lets a synced group's commits trail, by default.
+	mirrorLag = 100
+	// mirrorSync is twice the time between its syncs, and between Kafka Connect's commits.
+	mirrorSync = 2 * time.Minute
+	// fewestStep is the smallest number of records that could not be common to three commits by chance.
+	fewestStep = 20
+)
+
+// A Doubt is why a partition that stands still may be at rest, and not stuck.
+type Doubt int8
+
+// The doubts.
+const (
+	NoDoubt     Doubt = iota
+	NotAssigned       // it has no commit, in a group whose consumers pick their own partitions
+	NoNewRecord       // it has no commit, and no record has come since the group came by it
+	LastOffset        // it is one behind, and the group has never been seen to commit the end of this topic
+	Mirrored          // it is as far behind as a mirrored group's commits may be
+	Collecting        // fewer records wait than the group collects for a commit
+)
+
+// A Step is the evidence that a group commits by count.
+type Step struct {
+	Size   int64 `json:"size"`
+	Count  int   `json:"count"`  // commits that advanced by a multiple of it
+	Varied bool  `json:"varied"` // and not only because the producers did too
+	Misses int   `json:"misses"` // commits since that did not
+}
+
+func (s Step) known() bool { return s.Count >= 3 && s.Varied && s.Size >= fewestStep }
+
+func (s *Step) learn(advance int64, varied func(size int64) bool, sink bool) {
+	common := advance
+	for rest := s.Size; rest != 0; {
+		common, rest = rest, common%rest
+	}
+	switch {
+	case s.Count > 0 && common >= max(fewestStep, s.Size/16):
+		*s = Step{Size: common, Count: min(s.Count+1, 3), Varied: s.Varied || varied(common)}
+	case s.known() && sink && s.Misses < 2: // it also writes what it holds when it is rebalanced
+		s.Misses++
+	default:
+		*s = Step{Size: advance, Count: 1}
+	}
+}
+
+// IsConnectSink reports whether the group is named as Kafka Connect names a sink's, or its members are.
+func (g *Group) IsConnectSink() bool {
+	return strings.HasPrefix(g.Name, "connect-") || g.HasClient("connector-consumer-")
+}
+
+// HasClient reports whether a member's client id starts with the prefix.
+func (g *Group) HasClient(prefix string) bool {
+	for _, m := range g.members {
+		if strings.HasPrefix(m.ClientID, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// CaughtUp reports whether a backlog is within tolerated_lag, or within what the group always leaves.
+func (r Row) CaughtUp(b lag.Backlog) bool { return b.Unread <= r.tolerated() }
+
+func (r Row) tolerated() int64 { return max(r.Group.Policy.ToleratedLag, r.Topic.Remainder) }
+
+// mayBeMirrored holds until the group has had a member, or three small commits in a row have left next to nothing.
+func (g *Group) mayBeMirrored() bool {
+	return g.Policy.LearnWindow && !g.Expected && !g.HadMembers && g.Members.Or(0) == 0 && g.ExactCommits < 3
+}
+
+// doubt says why that many unread records may be the partition's usual rest.
+func (r Row) doubt(unread, end int64) Doubt {
+	g := r.Group
+	if !r.Commit.IsKnown() {
+		switch {
+		case r.Topic.listed:
+			return NoDoubt
+		case !g.HadMembers && g.Members.Or(0) == 0:
+			return NotAssigned
+		case end <= r.FirstEnd.Or(0):
+			return NoNewRecord
+		}
+		return NoDoubt
+	}
+	switch {
+	case g.Protocol == lag.Share:
+		return NoDoubt
+	case g.Policy.LearnWindow && g.Step.known() && unread < g.Step.Size && (g.Members.Or(0) > 0 || !g.HadMembers):
+		return Collecting
+	case unread == 1 && !r.Topic.ReachedEnd && (r.HasMoved || g.size > 1):
+		return LastOffset
+	case unread <= mirrorLag && g.mayBeMirrored():
+		return Mirrored
+	}
+	return NoDoubt
+}
+
+// observeRest keeps a partition from paging while it is in doubt, and for long enough afterwards for a commit to come.
+func (r Row) observeRest(step step, backlog lag.Backlog) {
+	r.Grace, r.Doubt = max(r.Grace-step.watched, 0), NoDoubt
+	if r.Moved || r.CaughtUp(backlog) {
+		r.Grace = 0
+	}
+	if !r.CaughtUp(backlog) {
+		r.Doubt = r.doubt(backlog.Unread, backlog.End)
+	}
+	r.Excused = r.Excused && r.Grace > 0 || r.Doubt == Collecting
+	switch patience := r.Group.Patience(); r.Doubt {
+	case NoDoubt:
+	case Mirrored, Collecting:
+		r.Grace = min(patience, max(mirrorSync, 2*r.Group.Habit.Period.Or(patience)))
+	default:
+		r.Grace = patience
+	}
+}
+
+// learnRest takes in a commit that has just moved forward. It reports whether that ended a rest, which is no wait.
+func (r Row) learnRest(backlog lag.Backlog, advance int64) (rested bool) {
+	g, t := r.Group, r.Topic
+	sink := g.IsConnectSink()
+	produced := backlog.End - r.endAtCommit
+	g.Step.learn(advance, func(size int64) bool { return r.HasMoved && produced%size != 0 || sink && backlog.Unread > 0 }, sink)
+
+	const nextToNothing = 5
+	if g.ExactCommits = min(g.ExactCommits+1, 3); backlog.Unread > nextToNothing || advance >= mirrorLag*9/10 {
+		g.ExactCommits = 0
+	}
+	switch {
+	case t.Remainder == mirrorLag && !g.mayBeMirrored():
+		t.Remainder = 0
+	case r.rest.lag == 1 && backlog.Unread == 1 && !t.ReachedEnd:
+		t.Remainder, rested = max(t.Remainder, 1), true
+	case r.rest.lag > 0 && r.rest.lag <= mirrorLag && backlog.Unread > 0 && g.mayBeMirrored() && r.rest.lasted >= max(g.Policy.StallAfter, 2*g.Suspected()) && r.HasMoved:
+		t.Remainder, rested = mirrorLag, true
+	}
+	return rested
+}
+
+// A rest is the longest time, since a commit last moved, for which neither it nor the end did.
+type rest struct {
+	lag             int64
+	lasted, current time.Duration
+}
+
+func (r Row) timeRest(step step, backlog lag.Backlog) {
+	switch {
+	case r.Moved:
+		r.rest = rest{}
+	case backlog.End != r.backlog.End:
+		r.rest.current = 0
+	default:
+		if r.rest.current += step.watched; r.rest.current > r.rest.lasted {
+			r.rest.lag, r.rest.lasted = backlog.Unread, r.rest.current
+		}
+	}
+	if backlog.Unread == 0 && r.Commit.Or(0) > 0 && r.Commit.Or(0) >= backlog.Start {
+		if r.Topic.ReachedEnd = true; r.Topic.Remainder == 1 {
+			r.Topic.Remainder = 0
+		}
+	}
+}
+
+// withoutHabit is how long a group that we know nothing of must be stuck before that is worth a page.
+const withoutHabit = 15 * time.Minute
+
+// Patience is how long a partition of the group must stand still before that is worth a page.
+func (g *Group) Patience() time.Duration {
+	patience := g.Policy.StallAfter * 4 / 3
+	if !g.Policy.LearnWindow {
+		return patience
+	}
+	if !g.Habit.Period.IsKnown() {
+		patience = max(patience, withoutHabit)
+	}
+	return max(patience, 2*g.Suspected()*4/3)
+}

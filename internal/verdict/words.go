@@ -1,0 +1,155 @@
+package verdict
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
+)
+
+// Names from Kafka are always quoted here, so that none can pass for a part of the sentence.
+
+// summary says in one sentence what is wrong, where, since when, and what shows the cause.
+func (j *judge) summary(f finding, d diagnosis) string {
+	kind := f.kind
+	if f.instead != "" {
+		kind = f.instead
+	}
+	parts := []string{j.symptom(kind, f.rows, d.row)}
+	if d.evidence != "" {
+		parts = append(parts, d.evidence)
+	}
+	sentence := strings.Join(parts, ": ")
+	if f.excuse != "" {
+		sentence += "; this is no page, because " + f.excuse
+	}
+	return sentence + "."
+}
+
+func (j *judge) symptom(kind lag.Kind, rows []tracker.Row, row tracker.Row) string {
+	switch {
+	case kind == lag.KindMissing:
+		return "Kafka has nothing on this group, though an entry names it"
+	case row.Partition == nil:
+		return "Records were deleted or skipped before the group read them"
+	}
+	backlog := row.Backlog.Or(lag.Backlog{})
+	place := fmt.Sprintf("partition %d of %q", row.Index, row.Topic.Name)
+	if len(rows) > 1 {
+		place += fmt.Sprintf(" (and %d more)", len(rows)-1)
+	}
+	offset := "with no commit"
+	if commit, committed := row.Commit.Get(); committed {
+		offset = fmt.Sprintf("at offset %d", commit)
+	}
+
+	switch kind {
+	case lag.KindDataLost:
+		var lost int64
+		for _, r := range rows {
+			lost += r.Loss.Total()
+		}
+		return fmt.Sprintf("At least %s lost on %s, where the group now stands %s and the log starts at %d", records(lost), place, offset, backlog.Start)
+	case lag.KindStuck, lag.KindBlocked:
+		return fmt.Sprintf("The group has stood %s on %s since %s, with %s unread", offset, place, j.clock(row.Since), records(backlog.Unread))
+	case lag.KindDataAtRisk:
+		when := "at any moment"
+		if expiry := row.Topic.ExpiryOfOwed.Or(lag.Expiry{}); expiry.In > 0 {
+			when = "in " + span(expiry.In)
+		}
+		return fmt.Sprintf("Retention by %s will reach unread records %s, with the group %s on %s", row.Topic.ExpiryOfOwed.Or(lag.Expiry{}).By, when, offset, place)
+	case lag.KindAhead:
+		return fmt.Sprintf("The group is %s on %s, where the log ends at %d", offset, place, backlog.End)
+	case lag.KindHotPartition:
+		return fmt.Sprintf("Most of the topic's lag, %s, is on %s", records(backlog.Unread), place)
+	default:
+		return fmt.Sprintf("Records wait %s on %s, against a target of %s, and have been late since %s",
+			span(row.TimeLag.Or(row.Delay)), place, span(j.Policy.DelayTarget), j.clock(Since(row)))
+	}
+}
+
+// Since returns when a partition's trouble began, in Unix seconds.
+func Since(row tracker.Row) int64 {
+	if row.Late && !row.Stuck() {
+		return row.LateSince
+	}
+	return row.Since
+}
+
+// actions hold the first thing to do, for each cause.
+var actions = map[lag.Cause]string{
+	lag.CauseMembersGone:     "Find out why the last owner's process ended, and start the consumer again.",
+	lag.CauseRebalanceLoop:   "Look for restarts of the members, or for polls that take longer than max.poll.interval.ms.",
+	lag.CausePoisonRecord:    "Read the owner's log and the record at that offset. Fix or skip the record: a restart will not help.",
+	lag.CauseMemberHung:      "Take a thread dump of that member, and then restart it.",
+	lag.CauseAllHung:         "Check what the members depend on, such as a database, and read their logs.",
+	lag.CauseOpenTransaction: "Restart the producer, or abort its transaction with kafka-transactions. Restarting the consumer will not help.",
+	lag.CauseTrafficSurge:    "Add consumers, or find the producer behind the surge.",
+	lag.CauseConsumerSlowed:  "Look for a recent deploy or a slow dependency before you add consumers.",
+	lag.CauseHotPartition:    "Look for a hot key in that partition. More consumers will not help.",
+}
+
+// kindActions hold the first thing to do where the kind says more than the cause.
+var kindActions = map[lag.Kind]string{
+	lag.KindDataLost:    "Raise the topic's retention to stop the loss, and replay the lost records from their source.",
+	lag.KindDataAtRisk:  "Raise the topic's retention to buy time.",
+	lag.KindAbandoned:   "Delete the group if it is retired. If it should run, start it and give it an entry under groups, so that it pages.",
+	lag.KindMissing:     "Check that the consumer is deployed, and that its group id matches the entry.",
+	lag.KindAhead:       "Stop the group and reset its offsets, or it will skip the records up to its commit.",
+	lag.KindUnconfirmed: "Check whether the group should have read these records by now.",
+}
+
+func action(f finding, cause lag.Cause) string {
+	first, second := kindActions[f.kind], actions[cause]
+	switch {
+	case f.kind == lag.KindAbandoned:
+		return first
+	case first != "" || second != "":
+		return strings.TrimSpace(first + " " + second)
+	case f.kind == lag.KindStuck:
+		return "Check that the consumer runs and commits, and read its log."
+	default:
+		return "Compare its consume rate with the produce rate. If all partitions are late, add consumers; if one is, look at its owner."
+	}
+}
+
+// describeOwner follows the words with the partition's present or last owner, or with "unknown".
+func describeOwner(row tracker.Row, words string) string {
+	if row.LastOwner == (lag.Owner{}) {
+		return words + " (unknown)"
+	}
+	return fmt.Sprintf("%s %q at %q", words, row.LastOwner.ClientID, row.LastOwner.ClientHost)
+}
+
+// clock writes a time in UTC, with its date unless that is today.
+func (j *judge) clock(unix int64) string {
+	at := time.Unix(unix, 0).UTC()
+	if at.Format(time.DateOnly) == j.wall.UTC().Format(time.DateOnly) {
+		return at.Format("15:04:05 UTC")
+	}
+	return at.Format("2 Jan 15:04 UTC")
+}
+
+func records(n int64) string {
+	if n == 1 {
+		return "1 record"
+	}
+	return strconv.FormatInt(n, 10) + " records"
+}
+
+func rate(perSecond float64) string {
+	if perSecond < 10 {
+		return strconv.FormatFloat(perSecond, 'g', 2, 64) + " records/s"
+	}
+	return strconv.FormatFloat(perSecond, 'f', 0, 64) + " records/s"
+}
+
+func span(d time.Duration) string {
+	if d >= time.Hour {
+		return strings.TrimSuffix(d.Round(time.Minute).String(), "0s")
+	}
+	return d.Round(time.Second).String()
+}
