@@ -107,3 +107,26 @@ func TestALongClientIDIsCut(t *testing.T) {
 	require.Equal(t, id[:401], owner.ClientID[:401])
 	s.after(stallAfter).has("owner", values{"billing/orders/0/" + owner.ClientID: 1})
 }
+
+func TestAGroupTooLargeToDescribeCostsOnlyItsOwnMembers(t *testing.T) {
+	s := newFakeStage(t, "the member is added in the broker")
+	s.topic("orders", 0)
+	s.fill("orders", 10)
+	huge, small := s.groupOn(0), s.cluster.GroupOn(t, s.prefix+"small", 0)[len(s.prefix):]
+	s.commit(huge, "orders", 1)
+	s.commit(small, "orders", 4)
+	subscription := make([]byte, 101<<20)
+	watch(s, func(_ *kmsg.DescribeGroupsRequest, response kmsg.Response) {
+		groups := response.(*kmsg.DescribeGroupsResponse).Groups
+		for i := range groups {
+			if groups[i].Group == s.prefix+huge {
+				groups[i].Members = []kmsg.DescribeGroupsResponseGroupMember{{ProtocolMetadata: subscription}}
+			}
+		}
+	})
+	r := s.attempt()
+	r.has("lag_sum", values{huge + "/orders": 9, small + "/orders": 6})
+	r.has("members", values{small: 0})
+	require.ErrorContains(t, r.err, "too large")
+	require.Contains(t, s.logs.All()[0].ContextMap()["remedy"], "group_exclude")
+}

@@ -1,6 +1,8 @@
 package receiver_test
 
 import (
+	"context"
+	"errors"
 	"testing"
 	"time"
 
@@ -69,4 +71,43 @@ func TestHeadroomBySize(t *testing.T) {
 	s.everyInterval(stallAfter+interval, func() { s.scrape() })
 	require.Equal(t, lag.ByTime, expiry().By)
 	require.InDelta(t, (day - s.elapsed()).Seconds(), s.last.value("retention_headroom", "billing/sized"), 2*interval.Seconds())
+}
+
+// The forecast is compared with when a real broker does delete the record.
+func TestHeadroomBySizeComesTrue(t *testing.T) {
+	const segment, perScrape = 1 << 20, 256 << 10
+	s := stageOn(t, kafkatest.NewReal(t, kafkatest.Config{Properties: map[string]string{
+		"log.initial.task.delay.ms": "100", "log.retention.check.interval.ms": "100",
+	}}))
+	s.cluster.CreateTopicWith(t, s.prefix+"sized", map[string]string{"segment.bytes": "1048576", "retention.bytes": "4194304"}, []int32{0})
+	write := func() reading {
+		s.clock.pass(interval)
+		s.produce("sized", 0, kafkatest.Records{Count: 64, At: s.now(), Value: make([]byte, perScrape/64)})
+		return s.scrape()
+	}
+	s.commit("billing", "sized", 0)
+	for range 8 {
+		write()
+	}
+	s.commit("billing", "sized", 6*64)
+	write()
+	due := s.elapsed() + time.Duration(s.last.value("retention_headroom", "billing/sized")*float64(time.Second))
+	// start waits for the broker's check, which has run once the log is within a segment of its limit.
+	start := func() (offset int64) {
+		kafkatest.Await(t, func(ctx context.Context) error {
+			starts, err := s.cluster.Admin().ListStartOffsets(ctx, s.prefix+"sized")
+			if offset = starts[s.prefix+"sized"][0].Offset; (s.cluster.End(t, s.prefix+"sized", 0)-offset)*perScrape/64 > 5*segment {
+				return errors.New("no segment has gone")
+			}
+			return err
+		})
+		return offset
+	}
+	for start() <= 6*64 {
+		if r := write(); s.elapsed() < due { // also across the deletion of the segments before the commit
+			require.InDelta(t, (due - s.elapsed()).Seconds(), r.value("retention_headroom", "billing/sized"), interval.Seconds())
+		}
+	}
+	require.GreaterOrEqual(t, s.elapsed(), due)
+	require.LessOrEqual(t, s.elapsed(), due+(segment/perScrape+1)*interval)
 }

@@ -157,3 +157,8 @@ func TestBeforeTheFirstScrapeEveryRouteSaysSo(t *testing.T) {
 		assert.JSONEq(t, `{"error": "the first scrape has not ended yet"}`, response.Body.String())
 	}
 }
+
+func TestAGroupWhoseCommitsAreUnknownIsNotOneWithNoPartitions(t *testing.T) {
+	body := stageOf(lag.GroupReport{Name: "billing", State: lag.Empty, CommitsUnknown: true}).get("/api/v1/groups/billing").Body.String()
+	assert.Regexp(t, `"status": ?"unknown"`, body)
+}
