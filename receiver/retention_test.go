@@ -92,11 +92,11 @@ func TestHeadroomBySizeComesTrue(t *testing.T) {
 	s.commit("billing", "sized", 6*64)
 	write()
 	due := s.elapsed() + time.Duration(s.last.value("retention_headroom", "billing/sized")*float64(time.Second))
-	// start waits for the broker's check, which has run once the log is within a segment of its limit.
+	// start waits for the broker's check, which deletes a segment of 3 writes once 16 more fill the limit.
 	start := func() (offset int64) {
 		kafkatest.Await(t, func(ctx context.Context) error {
 			starts, err := s.cluster.Admin().ListStartOffsets(ctx, s.prefix+"sized")
-			if offset = starts[s.prefix+"sized"][0].Offset; (s.cluster.End(t, s.prefix+"sized", 0)-offset)*perScrape/64 > 5*segment {
+			if offset = starts[s.prefix+"sized"][0].Offset; (s.cluster.End(t, s.prefix+"sized", 0)-offset)/64 >= 16+3 {
 				return errors.New("no segment has gone")
 			}
 			return err

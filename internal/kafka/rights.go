@@ -9,8 +9,6 @@ import (
 
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
-
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 )
 
 // Asking about a right that we lack can put a line in the broker's log: Kafka writes one for a denied request, and
@@ -68,9 +66,7 @@ func (s *Session) allowed(ctx context.Context, topics []string, operation kmsg.A
 	if len(unknown) > 0 {
 		ctx, cancel := s.phase(ctx, 1.0/3)
 		defer cancel()
-		response, faults := askAny(ctx, s, func(c *conn.Conn) (*sarama.MetadataResponse, error) {
-			return fetchMetadata(c, sarama.MetadataRequest{Topics: unknown, IncludeTopicAuthorizedOperations: true})
-		})
+		response, faults := askAny(ctx, s, s.metadataQuestion(sarama.MetadataRequest{Topics: unknown, IncludeTopicAuthorizedOperations: true}))
 		if faults != nil {
 			s.record(faults[0])
 		} else {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -25,6 +26,7 @@ type Session struct {
 	listed       map[string]listedGroup
 	coordinators map[string]string
 	commitBytes  map[string]int
+	metStranger  atomic.Bool              // a broker has answered Metadata with another cluster's id
 	clusterIDs   func() map[string]string // waits for what the configured brokers say, if they were asked
 
 	mu     sync.Mutex

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync/atomic"
 
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -54,27 +53,21 @@ func (s *Session) Topics(ctx context.Context, listed []string) lag.Maybe[map[str
 func (s *Session) readLayout(ctx context.Context, fraction float64) []lag.Fault {
 	phase, cancel := s.phase(ctx, fraction)
 	defer cancel()
-	var stranger atomic.Bool
-	identity := s.client.identity // a copy, since a question may outlive the scrape
+	question := s.metadataQuestion(sarama.MetadataRequest{})
 	l, faults := askAny(phase, s, func(c *conn.Conn) (*layout, error) {
-		response, err := fetchMetadata(c, sarama.MetadataRequest{})
+		response, err := question(c)
 		if err != nil {
 			return nil, err
 		}
-		l, err := layoutOf(response, c.Broker.Addr())
-		if err == nil && !identity.admits(l.cluster) {
-			stranger.Store(true)
-			return nil, identity.fault(l.source, l.cluster)
-		}
-		return l, err
+		return layoutOf(response, c.Broker.Addr())
 	})
-	if stranger.Load() {
+	if s.metStranger.Load() {
 		s.askClusterIDs(ctx)
 	}
 	if faults != nil {
 		return faults
 	}
-	if identity.id == "" && l.cluster != "" && !s.adopt(l) {
+	if s.ClusterID() == "" && l.cluster != "" && !s.adopt(l) {
 		s.client.prefer("")
 		return []lag.Fault{s.client.identity.fault(l.source, l.cluster)}
 	}
@@ -83,11 +76,21 @@ func (s *Session) readLayout(ctx context.Context, fraction float64) []lag.Fault 
 	return nil
 }
 
-func fetchMetadata(c *conn.Conn, request sarama.MetadataRequest) (_ *sarama.MetadataResponse, err error) {
-	if request.Version, err = c.Version(kmsg.Metadata, 4, 11); err != nil { // below 4, naming a topic can create it
-		return nil, err
+// metadataQuestion returns a question that fails on a broker of another cluster.
+func (s *Session) metadataQuestion(request sarama.MetadataRequest) func(*conn.Conn) (*sarama.MetadataResponse, error) {
+	identity := s.client.identity // a copy, since a question may outlive the scrape
+	return func(c *conn.Conn) (_ *sarama.MetadataResponse, err error) {
+		request := request                                                      // several brokers may be asked at once
+		if request.Version, err = c.Version(kmsg.Metadata, 4, 11); err != nil { // below 4, naming a topic can create it
+			return nil, err
+		}
+		response, err := c.Broker.GetMetadata(&request)
+		if err == nil && response.ClusterID != nil && !identity.admits(*response.ClusterID) {
+			s.metStranger.Store(true)
+			return nil, identity.fault(c.Broker.Addr(), *response.ClusterID)
+		}
+		return response, err
 	}
-	return c.Broker.GetMetadata(&request)
 }
 
 func layoutOf(response *sarama.MetadataResponse, source string) (*layout, error) {
@@ -128,9 +131,7 @@ func (s *Session) explainAbsent(ctx context.Context, names []string) {
 	}
 	ctx, cancel := s.phase(ctx, 0.2)
 	defer cancel()
-	response, faults := askAny(ctx, s, func(c *conn.Conn) (*sarama.MetadataResponse, error) {
-		return fetchMetadata(c, sarama.MetadataRequest{Topics: names})
-	})
+	response, faults := askAny(ctx, s, s.metadataQuestion(sarama.MetadataRequest{Topics: names}))
 	for _, name := range names {
 		fault := faultOf(sarama.ErrUnknownTopicOrPartition, "", topicSubject(name))
 		if faults != nil {
