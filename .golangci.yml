@@ -18,7 +18,7 @@ linters:
     depguard:
       rules:
         pure: # no I/O, sarama or pdata: answers are passed in
-          files: ["**/internal/{lag,age,tracker,verdict,scale,stall}/*.go", "!$test"]
+          files: ["**/internal/{lag,age,tracker,verdict,events,history,scale,stall}/*.go", "!$test"]
           list-mode: strict
           allow:
             [cmp, crypto/sha256, encoding/json, errors, fmt, iter, maps, math, regexp, slices, sort, strconv, strings, sync, time,

@@ -7,7 +7,7 @@ status:
   class: receiver
   disable_codecov_badge: true
   stability:
-    alpha: [metrics]
+    alpha: [metrics, logs]
 
 attributes:
   cause:

@@ -12,7 +12,7 @@ func needsOf(s Settings) engine.Needs {
 	m, published := s.Metrics.Metrics, s.Publish != nil
 	times := m.KafkaConsumerGroupTimeLag.Enabled || m.KafkaConsumerGroupTimeLagMax.Enabled ||
 		m.KafkaConsumerGroupTimeSpan.Enabled || m.KafkaConsumerGroupRetentionHeadroom.Enabled
-	incidents := m.KafkaConsumerGroupSeverity.Enabled || m.KafkaConsumerGroupIncident.Enabled
+	incidents := s.Events != nil || m.KafkaConsumerGroupSeverity.Enabled || m.KafkaConsumerGroupIncident.Enabled
 	verdicts := incidents || m.KafkaConsumerGroupCommitPeriod.Enabled || m.KafkaConsumerGroupLateTime.Enabled || m.KafkaConsumerGroupStatus.Enabled || m.KafkaConsumerGroupOwner.Enabled ||
 		m.KafkaConsumerGroupPartitions.Enabled || m.KafkaConsumerGroupCatchUpTime.Enabled
 	scales := slices.ContainsFunc(s.Selection.Entries, func(e lag.Entry) bool { return e.Policy.Scaling.IsKnown() })

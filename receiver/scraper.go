@@ -1,4 +1,4 @@
-// Package receiver is the Collector's side of the engine: it turns each report into OTLP points.
+// Package receiver is the Collector's side of the engine: it turns each report into OTLP points and events.
 // It serves the factory in the module's root, which is what a collector imports.
 package receiver
 
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	otelreceiver "go.opentelemetry.io/collector/receiver"
 	"go.opentelemetry.io/collector/scraper/scrapererror"
@@ -32,15 +33,20 @@ type Settings struct {
 	Clock             lag.Clock // for windows, rates and time lags; the timeout runs on real time
 	ReadEndsBetween   bool      // has [Scraper.ReadEnds] called between scrapes, which takes a Clock that keeps real time
 
+	Events     consumer.Logs // the logs pipeline, or nil
+	EventsOnly bool          // there is no metrics pipeline, so no points are made
+
 	Publish func(*lag.Report) // if set, is given each finished report, to keep and read from any goroutine
 }
 
 // A Scraper is what the Collector calls in each interval. Scrapes must not overlap.
 type Scraper struct {
+	set      otelreceiver.Settings
 	settings Settings
 	client   *kafka.Client
 	engine   *engine.Engine
 	emitter  *emitter
+	events   *eventQueue
 	faultLog faultLog
 	store    store
 	cluster  string // its id
@@ -50,6 +56,7 @@ type Scraper struct {
 // NewScraper returns a scraper that connects in its first scrape, so that Kafka being down is never a failed start.
 func NewScraper(set otelreceiver.Settings, s Settings) *Scraper {
 	scraper := &Scraper{
+		set:      set,
 		settings: s,
 		client:   kafka.NewClient(s.Kafka, s.Clock),
 		emitter:  newEmitter(set, s),
@@ -64,10 +71,13 @@ func NewScraper(set otelreceiver.Settings, s Settings) *Scraper {
 	return scraper
 }
 
-// Start keeps the host, to report the component's status to, and finds the storage extension.
+// Start keeps the host, to report the component's status to, finds the storage extension, and starts to deliver events.
 func (s *Scraper) Start(_ context.Context, host component.Host) (err error) {
 	if s.faultLog.host = host; s.settings.Storage != nil {
 		s.store.extension, err = findStorage(*s.settings.Storage, host)
+	}
+	if err == nil && s.settings.Events != nil {
+		s.events, err = startEventQueue(s.set, s.settings)
 	}
 	return err
 }
@@ -76,6 +86,8 @@ func (s *Scraper) Start(_ context.Context, host component.Host) (err error) {
 func (s *Scraper) Shutdown(context.Context) error {
 	s.stopEnds()
 	s.client.Close()
+	s.events.stop()
+	s.events = nil
 	s.store.save(s.engine.State, true)
 	return s.store.close()
 }
@@ -99,9 +111,13 @@ func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 		s.settings.Publish(report)
 	}
 	s.faultLog.update(report.Faults, session.Heard)
-	logEvents(s.faultLog.logger, report.Events)
+	logEvents(s.faultLog.logger, report.Told)
 	// An incident is saved before its page goes out, so that no restart can open it a second time.
-	s.store.save(s.engine.State, slices.ContainsFunc(report.Events, func(e lag.Event) bool { return e.Incident != nil }))
+	s.store.save(s.engine.State, slices.ContainsFunc(report.Told, func(e lag.Event) bool { return e.Incident != nil }))
+	s.events.add(report.Told)
+	if s.settings.EventsOnly {
+		return pmetric.NewMetrics(), nil
+	}
 	metrics := s.emitter.emit(report, s.settings.Clock().Wall, time.Since(began))
 	if len(report.Faults) == 0 {
 		return metrics, nil

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/events"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
@@ -39,6 +40,8 @@ type Engine struct {
 	tracker *tracker.Tracker
 	ages    age.Histories
 	loads   lookupLoads
+	limiter events.Limiter
+	recent  []lag.Event
 }
 
 // New returns an engine that has seen nothing.
@@ -102,12 +105,15 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 
 	// 5. Rates and stall clocks, and the verdicts and replica counts that follow from them.
 	e.tracker.Observe(now)
-	groups, events := e.judge(now.Wall)
+	groups, happened := e.judge(now.Wall)
+	told := e.limiter.Pass(happened, now)
+	e.recent = events.Recent(e.recent, told)
 	up, faults := listing.Answered || anyKnown(offsets), append(session.End(), overLimit...)
 	e.health = e.health.Next(now.Monotonic, e.settings.Selection.Default.StallAfter, up, len(faults) > 0, seen)
 	return &lag.Report{
 		Up: up, Severity: e.health.Severity, ClusterID: e.cluster, Groups: groups, Topics: topicReports(e.tracker.Topics()),
-		Events: events, Faults: faults, GroupsSeen: seen, Unsettled: unsettled, Duration: e.settings.Clock().Monotonic - began,
+		Events: happened, Told: told, Recent: e.recent,
+		Faults: faults, GroupsSeen: seen, Unsettled: unsettled, Duration: e.settings.Clock().Monotonic - began,
 	}
 }
 

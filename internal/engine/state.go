@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
 )
 
@@ -10,11 +11,12 @@ import (
 type State struct {
 	SavedAt time.Time            `json:"saved_at"`
 	Groups  []tracker.SavedGroup `json:"groups"`
+	Events  []lag.Event          `json:"events,omitempty"` // the recent ones
 }
 
 // State returns what to save. It is valid until the next scrape.
 func (e *Engine) State() State {
-	return State{SavedAt: e.settings.Clock().Wall.UTC(), Groups: e.tracker.Save()}
+	return State{SavedAt: e.settings.Clock().Wall.UTC(), Groups: e.tracker.Save(), Events: e.recent}
 }
 
 // follow takes up a cluster when it is first reached. If the configured addresses have come to lead to another, all
@@ -29,6 +31,7 @@ func (e *Engine) follow(cluster string) {
 	e.reached, e.cluster = true, cluster
 	if e.settings.Recall != nil {
 		state := e.settings.Recall(cluster)
+		e.recent = state.Events
 		e.tracker.Restore(state.Groups, e.settings.Clock().Wall.Sub(state.SavedAt))
 	}
 }

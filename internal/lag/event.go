@@ -13,6 +13,9 @@ type Event struct {
 	Incident *Incident `json:"incident,omitempty"` // as it is now, or as it was when it closed
 	Topic    string    `json:"topic,omitempty"`
 	Records  int64     `json:"records,omitempty"` // that were lost, rewound or left unread
+
+	Count  int64 `json:"count,omitempty"`  // how many times it happened, once repeats have been summed
+	Groups int64 `json:"groups,omitempty"` // in place of Group, when it stands for more than are listed
 }
 
 // An EventName is what follows "kafka.consumer_group." in the name of an event.
@@ -28,3 +31,6 @@ const (
 	RecordsLost     EventName = "records_lost"
 	Gone            EventName = "gone"
 )
+
+// EventNames lists every event.
+var EventNames = []EventName{IncidentOpened, IncidentChanged, IncidentClosed, Rebalanced, OffsetsReset, RecordsLost, Gone}

@@ -13,7 +13,9 @@ type Report struct {
 	Topics     []TopicReport
 	Faults     []Fault
 	Severity   Severity // the receiver's own
-	Events     []Event
+	Events     []Event  // all that happened in this scrape
+	Told       []Event  // those to send out, with repeats and storms summed
+	Recent     []Event  // the last that were told, oldest first
 	GroupsSeen Maybe[int64]
 	Unsettled  int64
 	Duration   time.Duration // of the scrape

@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -34,13 +35,21 @@ func (j *judge) events() (events []lag.Event) {
 
 	switch was, is := j.Judgment.Incident, j.next.Incident; {
 	case was == nil && is != nil:
-		add(lag.Event{Name: lag.IncidentOpened, Incident: is}, fmt.Sprintf("has an incident, %s. %s", is.Kind, is.Summary))
+		add(lag.Event{Name: lag.IncidentOpened, Incident: is}, fmt.Sprintf("has an incident, %s: %s", is.Kind, asClause(is.Summary)))
 	case was != nil && is == nil:
 		add(lag.Event{Name: lag.IncidentClosed, Incident: was}, fmt.Sprintf("has recovered from its incident, %s, after %s.", was.Kind, span(max(j.wall.Sub(was.Since), 0))))
 	case was != nil && (was.Kind != is.Kind || was.Severity != is.Severity || was.Cause != is.Cause):
-		add(lag.Event{Name: lag.IncidentChanged, Incident: is}, fmt.Sprintf("still has an incident, now %s. %s", is.Kind, is.Summary))
+		add(lag.Event{Name: lag.IncidentChanged, Incident: is}, fmt.Sprintf("still has an incident, now %s: %s", is.Kind, asClause(is.Summary)))
 	}
 	return events
+}
+
+// asClause lets a summary go on from a colon.
+func asClause(summary string) string {
+	if summary == "" || strings.HasPrefix(summary, "Kafka") {
+		return summary
+	}
+	return strings.ToLower(summary[:1]) + summary[1:]
 }
 
 // Departed tells of a backlog or an incident whose series end without a recovery.

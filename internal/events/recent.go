@@ -1,0 +1,36 @@
+package events
+
+import (
+	"slices"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+)
+
+// Incidents and other events each have this much room, so that no storm of rebalances pushes an incident out.
+const (
+	keptEvents = 1000
+	keptBytes  = 1 << 20 // of their text
+)
+
+// Recent returns the newest of both lists, oldest first. It changes neither, since a report that is being read may hold them.
+func Recent(before, fresh []lag.Event) []lag.Event {
+	if len(fresh) == 0 {
+		return before
+	}
+	var incidents, others struct{ events, bytes int }
+	var kept []lag.Event
+	for _, e := range slices.Backward(slices.Concat(before, fresh)) {
+		used := &others
+		if e.Incident != nil {
+			used = &incidents
+			used.bytes += len(e.Incident.Summary)
+		}
+		used.events, used.bytes = used.events+1, used.bytes+len(e.Group)+len(e.Summary)
+		if used.events <= keptEvents && used.bytes <= keptBytes {
+			kept = append(kept, e)
+		}
+	}
+	slices.Reverse(kept)
+	slices.SortStableFunc(kept, func(a, b lag.Event) int { return a.At.Compare(b.At) }) // a repeat that was held is told late
+	return kept
+}
