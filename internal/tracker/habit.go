@@ -23,7 +23,7 @@ type cycle struct {
 	seen    bool
 	wait    time.Duration // of records, for this commit
 	whole   bool          // records waited for most of the time since the commit before, so the wait is near a whole period
-	unowned bool          // no member owned the partition meanwhile
+	unowned bool          // for some of that time, no member owned the partition
 	age     time.Duration // of the oldest record that was committed, in the scrape before
 	left    time.Duration // the age of the oldest that was not
 }
@@ -115,11 +115,11 @@ func (h *Habit) findPeriod(now, interval time.Duration, c cycle) {
 		if h.Whole.Count > 0 {
 			run = h.Long.Max
 		}
-		if h.Short.Count >= 3 && now-h.Long.At >= run {
+		if h.Short.Count >= 3 && now-h.Short.Since >= run {
 			h.settle(now, h.Short.Max)
 		}
-	case h.Long.Count > 0 && now-c.wait < h.Long.At-interval: // another partition's share of the same wait
-		h.Long.Max = max(h.Long.Max, c.wait)
+	case h.Long.Count > 0 && now-h.Long.At < c.wait/2: // another partition's share of the same wait
+		h.Long.Max, h.Short = max(h.Long.Max, c.wait), Streak{}
 	default:
 		h.Long.add(now, c.wait)
 		if h.Short = (Streak{}); telling {
@@ -141,7 +141,7 @@ func (h *Habit) settle(now, period time.Duration) {
 // that slow is normal.
 func (h *Habit) revise(now, interval time.Duration, c cycle) {
 	period := h.Period.Or(0)
-	if c.wait > max(period*5/4+interval, quickWait) && (h.Slower.Count == 0 || now-c.wait >= h.Slower.At-interval) {
+	if c.wait > max(period*5/4+interval, quickWait) && (h.Slower.Count == 0 || now-h.Slower.At >= c.wait/2) {
 		if now-h.Slower.At > 3*c.wait+time.Hour {
 			h.Slower = Streak{}
 		}
@@ -253,7 +253,7 @@ func (r Row) addToCycle(now time.Duration, step step) {
 	c.seen, c.age, c.left = true, max(c.age, r.age), max(c.left, r.TimeLag.Or(0))
 }
 
-// commitDue is how long a working group can go without a commit being seen.
-func (g *Group) commitDue(interval time.Duration) time.Duration {
+// CommitDue is how long a working group can go without a commit being seen.
+func (g *Group) CommitDue(interval time.Duration) time.Duration {
 	return g.Habit.Period.Or(0)*5/4 + interval*3/2
 }

@@ -34,12 +34,13 @@ type (
 		Incident *lag.Incident `json:"incident,omitempty"`
 		Urgent   bool          `json:"urgent,omitzero"` // the incident is a page, or would be but for page: false
 
-		Since     map[lag.Kind]time.Duration `json:"since,omitempty"`     // when each kind of trouble began, while it lasts
-		LostAt    lag.Maybe[time.Duration]   `json:"lost_at,omitzero"`    // the last loss
-		UnwellAt  time.Duration              `json:"unwell_at,omitzero"`  // the incident last had a reason to stay open
-		OverdueAt time.Duration              `json:"overdue_at,omitzero"` // a commit was last overdue
-		Late      Lateness                   `json:"late,omitzero"`
-		Risk      Risk                       `json:"risk,omitzero"`
+		Since      map[lag.Kind]time.Duration `json:"since,omitempty"`      // when each kind of trouble began, while it lasts
+		LostAt     lag.Maybe[time.Duration]   `json:"lost_at,omitzero"`     // the last loss
+		UnwellAt   time.Duration              `json:"unwell_at,omitzero"`   // the incident last had a reason to stay open
+		StallingAt time.Duration              `json:"stalling_at,omitzero"` // a commit last stood still for half of the window
+		ExcusedAt  lag.Maybe[time.Duration]   `json:"excused_at,omitzero"`  // its trouble last did not page because of what group it is
+		Late       Lateness                   `json:"late,omitzero"`
+		Risk       Risk                       `json:"risk,omitzero"`
 	}
 
 	// A Lateness follows a group that is over its target.

@@ -88,7 +88,7 @@ func (r Row) deletedBefore(offset int64) int64 {
 // not committed it yet.
 func (r Row) keepsUp(later time.Duration, step step) bool {
 	since, ever := r.sincePrompt.Get()
-	return ever && since+later <= r.Group.commitDue(step.interval)
+	return ever && since+later <= r.Group.CommitDue(step.interval)
 }
 
 // wasOvertaken decides the hard case: between two scrapes the start passed the commit, and the commit moved on. Either
@@ -110,7 +110,7 @@ func (r Row) wasOvertaken(now time.Duration, step step, deleted int64, backlog l
 	}
 	switch produced := backlog.End - r.backlog.End; {
 	case r.Loss.Passed > 0:
-	case r.Stalled > r.Group.commitDue(step.interval):
+	case r.Stalled > r.Group.CommitDue(step.interval):
 		if r.startMoved && r.backlog.Start <= r.Loss.Unread {
 			return false // the start was creeping up on it, and it is as likely to have woken just before as just after
 		}

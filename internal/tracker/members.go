@@ -11,7 +11,7 @@ import (
 // A Member is one consumer of a group, for as long as it keeps its member id.
 type Member struct {
 	lag.Owner
-	joinedAt time.Duration // on the group's clock
+	JoinedAt time.Duration // on the group's clock
 	topics   []string      // as of the last stable description
 
 	MovedAt lag.Maybe[time.Duration] // one of its commits last did, on the group's clock
@@ -43,7 +43,7 @@ func (g *Group) updateMembers(answer lag.Group) {
 	members := make(map[string]*Member, len(description.Members))
 	for _, m := range description.Members {
 		if members[m.ID] = g.members[m.ID]; members[m.ID] == nil {
-			members[m.ID] = &Member{joinedAt: g.Watched}
+			members[m.ID] = &Member{JoinedAt: g.Watched}
 		}
 		members[m.ID].Owner = m.Owner
 	}
@@ -122,14 +122,14 @@ func (g *Group) hasOtherService(topic string, remaining []*Member) bool {
 	theirs, since := map[string]bool{}, g.Watched
 	for _, m := range g.ownership.stable {
 		if slices.Contains(m.topics, topic) {
-			since = min(since, m.joinedAt)
+			since = min(since, m.JoinedAt)
 			for _, name := range m.topics {
 				theirs[name] = true
 			}
 		}
 	}
 	return slices.ContainsFunc(g.ownership.stable, func(m *Member) bool {
-		settled := m.joinedAt <= since || g.Watched-m.joinedAt >= g.Policy.StallAfter
+		settled := m.JoinedAt <= since || g.Watched-m.JoinedAt >= g.Policy.StallAfter
 		return settled && !slices.ContainsFunc(m.topics, func(name string) bool { return theirs[name] }) && slices.Contains(remaining, m)
 	})
 }

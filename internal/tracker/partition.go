@@ -15,6 +15,7 @@ type Partition struct {
 	Moved                bool          // its commit changed in this scrape
 	Ahead                bool          // its commit was beyond the end in this scrape and the one before
 	Rewound              bool          // its commit went back within the last stall_after
+	Waiting              bool          // for its turn, since its commit last moved
 	Late                 bool          // its time lag was too long in the scrape in which its commit last moved, and it has not caught up since
 	Delay                time.Duration // its time lag in that scrape, or 0 once it has caught up
 	LateSince            int64         // in Unix seconds
@@ -24,7 +25,6 @@ type Partition struct {
 	Load                 *Load // only in a group that scales on rates
 
 	seen, missed bool // in any scrape; not in the last one
-	waiting      bool // for its turn, since its commit last moved
 	startMoved   bool // in the last scrape
 	generation   int  // of the log
 	backlog      lag.Backlog
@@ -33,7 +33,7 @@ type Partition struct {
 	rewoundAt    lag.Maybe[time.Duration]
 	sincePrompt  lag.Maybe[time.Duration] // since it was caught up, or committed all that the scrape before had seen
 	age          time.Duration            // its time lag in the last scrape
-	unowned      bool                     // then
+	unowned      bool                     // then, or earlier in this stall
 	restored     bool                     // from storage, and not yet read since
 	endAtCommit  int64
 	rest         rest
@@ -105,7 +105,7 @@ func (r Row) observe(at lag.Moment, interval time.Duration) {
 	r.Ahead, r.Rewound = backlog.Ahead && r.backlog.Ahead, everRewound && now-rewoundAt < r.Group.Policy.StallAfter
 	r.startMoved = r.seen && backlog.Start > r.backlog.Start
 	r.seen, r.missed, r.seenAt, r.LastCommit, r.backlog = true, false, now, r.Commit, backlog
-	r.age, r.unowned, r.HasMoved = r.TimeLag.Or(0), r.Unowned, r.HasMoved || r.Moved
+	r.age, r.unowned, r.HasMoved = r.TimeLag.Or(0), r.Unowned || r.unowned && r.Stalled > 0, r.HasMoved || r.Moved
 	r.observeRest(step, backlog)
 	r.Pace = r.pace(now, interval)
 }
@@ -141,7 +141,9 @@ func (r Row) observeLateness(step step, backlog lag.Backlog, jumped bool) {
 		if !policy.LearnTarget {
 			usual = 0
 		}
-		r.Delay = r.TimeLag.Or(0)
+		if r.Delay = r.TimeLag.Or(0); r.doubt(backlog.Unread, backlog.End) == Collecting {
+			r.Delay = 0
+		}
 		r.Late = r.Delay > usual*5/4+max(policy.DelayTarget/3, step.interval+lag.Tolerance(policy.DelayTarget, r.Delay)/2)
 	}
 }
@@ -152,8 +154,9 @@ func (r Row) observeStall(wall time.Time, step step, backlog lag.Backlog) {
 	}
 	// What was unread last time may only now have been inspected, and have held no record.
 	onlyMarkers := r.seen && backlog.Oldest > backlog.From && backlog.Oldest >= r.backlog.End
-	if r.Moved || onlyMarkers || r.CaughtUp(backlog) {
-		r.Stalled, r.PassedOver, r.OwnerChanged, r.waiting = 0, false, false, false
+	unblocked := r.backlog.Blocked && !backlog.Blocked // only now could it move
+	if r.Moved || onlyMarkers || unblocked || r.CaughtUp(backlog) {
+		r.Stalled, r.PassedOver, r.OwnerChanged, r.Waiting = 0, false, false, false
 	}
 	if r.Stalled == 0 {
 		r.Since = wall.Unix()
@@ -162,7 +165,7 @@ func (r Row) observeStall(wall time.Time, step step, backlog lag.Backlog) {
 		r.LateSince = wall.Unix()
 	}
 	if r.owner != nil {
-		r.OwnerChanged = r.OwnerChanged || r.lastMember != nil && r.owner != r.lastMember && r.Stalled > r.Group.commitDue(step.interval)
+		r.OwnerChanged = r.OwnerChanged || r.lastMember != nil && r.owner != r.lastMember && r.Stalled > r.Group.CommitDue(step.interval)
 		r.lastMember, r.LastOwner = r.owner, r.owner.Owner
 	}
 }
@@ -190,7 +193,7 @@ func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) {
 	if committed && (r.Moved || !r.seen) {
 		r.changes = r.changes.add(sample{
 			at: now, commit: commit, end: backlog.End,
-			first: !r.seen, afterPause: r.waiting || now-r.movedAt >= r.Group.Policy.StallAfter,
+			first: !r.seen, afterPause: r.Waiting || now-r.movedAt >= r.Group.Policy.StallAfter,
 		}, r.Group.Entry.Policy.StallAfter)
 	}
 	if r.Moved {
@@ -212,7 +215,11 @@ func (r Row) Stuck() bool { return r.Stalled >= r.Group.Policy.StallAfter && !r.
 // Overdue reports whether its commit has stood still for longer than that of a working group would.
 func (r Row) Overdue(interval time.Duration) bool {
 	g := r.Group
-	return r.Doubt == NoDoubt && r.Stalled > min(g.Policy.StallAfter, max(g.Policy.StallAfter/4, g.commitDue(interval)+g.Habit.Delay.Or(0)))
+	due := g.CommitDue(interval) + g.Habit.Delay.Or(0)
+	if !g.Habit.Period.IsKnown() {
+		due = max(due, g.Policy.StallAfter/4)
+	}
+	return r.Doubt == NoDoubt && r.Stalled > min(g.Policy.StallAfter, due)
 }
 
 // ProduceRate is the rate at which the partition was produced to between its last commits, or 0.

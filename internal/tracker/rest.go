@@ -141,7 +141,7 @@ func (r Row) learnRest(backlog lag.Backlog, advance int64) (rested bool) {
 	switch {
 	case t.Remainder == mirrorLag && !g.mayBeMirrored():
 		t.Remainder = 0
-	case r.rest.lag == 1 && backlog.Unread == 1 && !t.ReachedEnd:
+	case r.rest.lag == 1 && 2*r.rest.lasted >= r.Stalled && backlog.Unread == 1 && !t.ReachedEnd:
 		t.Remainder, rested = max(t.Remainder, 1), true
 	case r.rest.lag > 0 && r.rest.lag <= mirrorLag && backlog.Unread > 0 && g.mayBeMirrored() && r.rest.lasted >= max(g.Policy.StallAfter, 2*g.Suspected()) && r.HasMoved:
 		t.Remainder, rested = mirrorLag, true

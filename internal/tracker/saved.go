@@ -78,8 +78,8 @@ func (r Row) resume(interval time.Duration) {
 		r.Stalled, r.Grace, r.Excused, r.PassedOver, r.OwnerChanged, g.progressed = 0, 0, false, false, false, true
 	case r.Stalled > 0:
 		r.Stalled += g.away
-		if grace := min(g.away, g.commitDue(interval)+g.Habit.Delay.Or(0)+time.Minute, g.Patience()); !g.Judgment.Urgent && grace > r.Grace {
-			r.Grace, r.Excused = grace, !wasStuck
+		if grace := min(g.away, g.CommitDue(interval)+g.Habit.Delay.Or(0)+time.Minute, g.Patience()); !g.Judgment.Urgent {
+			r.Grace, r.Excused = max(r.Grace, grace), !wasStuck
 		}
 	}
 }

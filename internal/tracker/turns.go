@@ -31,7 +31,7 @@ func (g *Group) awaitTurns(now, interval time.Duration) {
 		switch m := row.Reader(); {
 		case m == nil || row.Stalled == 0 || row.missed:
 		case m.draining && !row.PassedOver && !row.backlog.Blocked:
-			row.Stalled, row.waiting, row.Topic.inTurnsUntil = 0, true, now+g.Entry.Policy.StallAfter
+			row.Stalled, row.Waiting, row.Topic.inTurnsUntil = 0, true, now+g.Entry.Policy.StallAfter
 		case m.moved && !m.late && row.Stuck():
 			row.PassedOver = true
 		}

@@ -29,7 +29,7 @@ func (j *judge) diagnose(f finding) diagnosis {
 	switch {
 	case f.kind == lag.KindAhead || row.Doubt != tracker.NoDoubt || row.Loss.Skipped > 0:
 		return diagnosis{cause: lag.CauseUnknown, row: row}
-	case row.Overdue(j.interval):
+	case isStalling(row):
 		explain = j.whyStill
 	}
 	cause, evidence := explain(row)
@@ -39,12 +39,14 @@ func (j *judge) diagnose(f finding) diagnosis {
 // whyStill explains a commit that does not move.
 func (j *judge) whyStill(row tracker.Row) (lag.Cause, string) {
 	// What moved early in the stall may only have been finishing.
-	movedSince := func(m *tracker.Member) bool { return m != nil && m.MovedAt.Or(-1) > j.Watched-row.Stalled*2/3 }
+	movedSince := func(m *tracker.Member) bool {
+		return m != nil && m.MovedAt.IsKnown() && m.MovedAt.Or(0) > j.Watched-row.Stalled*2/3
+	}
 	owner, members := row.Reader(), j.StableMembers()
 	othersMove := slices.ContainsFunc(members, func(m *tracker.Member) bool { return m != owner && movedSince(m) })
 	alone := true // no other partition stands still with it
 	for other := range j.Rows() {
-		alone = alone && (other.Partition == row.Partition || !other.Overdue(j.interval) || other.Topic.Abandoned)
+		alone = alone && (other.Partition == row.Partition || other.Stalled < row.Stalled/2 || other.Doubt != tracker.NoDoubt || other.Topic.Abandoned)
 	}
 	changes, looping := j.rebalanceLoop(row.Stalled)
 
@@ -59,7 +61,8 @@ func (j *judge) whyStill(row tracker.Row) (lag.Cause, string) {
 		return lag.CauseRebalanceLoop, changes
 	case row.Unowned && row.LastOwner != lag.Owner{}:
 		return lag.CauseMembersGone, "no member is left to read it, and " + describeOwner(row, "the last was")
-	case row.Unowned || len(members) == 0 || j.State != lag.Stable:
+	case row.Unowned || owner == nil || j.State != lag.Stable,
+		j.Watched-owner.JoinedAt < max(j.Entry.Policy.StallAfter/3, j.CommitDue(j.interval)): // it has not had its chance yet
 		return lag.CauseUnknown, ""
 	case row.Commit.IsKnown() && row.OwnerChanged && alone:
 		return lag.CausePoisonRecord, "it stayed at that offset when " + describeOwner(row, "a new owner") + " took over"

@@ -56,6 +56,12 @@ func (j *judge) worstFinding() finding {
 		sign = j.sign()
 	}
 	abandoned := sign != "" && j.Members.Or(0) == 0
+	// A job that has just started its run has yet to commit what waited for it.
+	if at, was := j.next.ExcusedAt.Get(); sign != "" {
+		j.next.ExcusedAt = lag.Known(j.Watched)
+	} else if was && worst.urgent && j.Watched-at < j.Patience() && !j.Expected {
+		sign = "it has only just come to life"
+	}
 	switch due := j.lasted(lag.KindAbandoned, abandoned, abandonedFor); {
 	case due, abandoned && j.next.Incident != nil:
 		worst = worst.excused(sign)
@@ -196,7 +202,7 @@ func (j *judge) dataAtRisk() finding {
 
 // commitsBefore reports whether the group is between two runs, and the next is due in time.
 func (j *judge) commitsBefore(expiry time.Duration, rows []tracker.Row) bool {
-	period := j.Habit.Period.Or(j.Habit.Whole.Max)
+	period := j.Habit.Period.Or(j.Suspected())
 	return period > time.Minute && !slices.ContainsFunc(rows, func(row tracker.Row) bool {
 		return row.Late && row.Delay > period || row.Stalled > period*5/4 || period-row.Stalled > expiry
 	})
@@ -217,7 +223,7 @@ func (j *judge) lateness() finding {
 		late.FromAge = j.Habit.Age
 	}
 	if j.isLate() && (late.For >= lateFor || j.wasPaged && j.movesSteadily()) {
-		return finding{kind: lag.KindLate, urgent: true, rows: j.late}
+		return finding{kind: lag.KindLate, urgent: true, rows: where(j.late, func(row tracker.Row) bool { return !row.Topic.Draining })}
 	}
 	return finding{}
 }

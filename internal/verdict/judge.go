@@ -46,16 +46,17 @@ func Judge(g *tracker.Group, wall time.Time, interval time.Duration) Verdict {
 // advance opens, changes, keeps or closes the incident.
 func (j *judge) advance(worst finding) {
 	open, window := j.next.Incident, j.Entry.Policy.StallAfter
-	if j.overdue {
-		j.next.OverdueAt = j.Watched
+	if j.stalling {
+		j.next.StallingAt = j.Watched
 	}
 	stands := open != nil && worst.kind == open.Kind
-	if stands || j.unreadTrouble || j.wasPaged && open.Kind != lag.KindDataLost && (j.overdue || j.isLate()) {
+	if stands || j.unreadTrouble || j.wasPaged && open.Kind != lag.KindDataLost && j.isLate() {
 		j.next.UnwellAt = j.Watched
 	}
 
 	// A page outlasts the fits and starts of its consumer, and does not go back and forth between two kinds meanwhile.
-	switch calm := j.Watched-j.next.UnwellAt >= min(time.Minute, window/3); {
+	hold := max(min(time.Minute, window/3), min(j.CommitDue(j.interval)+j.interval, 2*time.Minute, window*2/3))
+	switch calm := j.Watched-j.next.UnwellAt > hold && (!j.wasPaged || !j.overdue); {
 	case open == nil, stands, worst.outranks(open.Kind, j.wasPaged):
 	case calm, open.Kind == lag.KindDataLost && !j.unreadTrouble, worst.kind == lag.KindAbandoned:
 	case worst.urgent && j.movesSteadily():
@@ -70,9 +71,9 @@ func (j *judge) advance(worst finding) {
 	j.next.Incident, j.next.Urgent, j.next.UnwellAt = j.incidentOf(worst), worst.urgent, j.Watched
 }
 
-// movesSteadily reports whether no commit has been overdue for a while.
+// movesSteadily reports whether no commit has stood still for long, lately.
 func (j *judge) movesSteadily() bool {
-	return !j.overdue && j.Watched-j.next.OverdueAt >= min(2*time.Minute, j.Entry.Policy.StallAfter*2/3)
+	return !j.stalling && j.Watched-j.next.StallingAt >= min(2*time.Minute, j.Entry.Policy.StallAfter*2/3)
 }
 
 func (j *judge) incidentOf(f finding) *lag.Incident {
@@ -88,7 +89,7 @@ func (j *judge) incidentOf(f finding) *lag.Incident {
 		// What was once evident stays true when the evidence has gone.
 		if open.Kind == f.kind && (len(f.rows) == 0 && f.kind == lag.KindDataLost || incident.Cause == lag.CauseUnknown && open.Cause != lag.CauseUnknown) {
 			incident.Cause, incident.Action = open.Cause, open.Action
-			if len(f.rows) == 0 {
+			if diagnosis.evidence == "" {
 				incident.Summary = open.Summary
 			}
 		}

@@ -30,7 +30,8 @@ var signs = []struct {
 	},
 	{
 		func(j *judge) bool {
-			return j.Appeared && j.Members.Or(1) == 0 && j.worked() < time.Hour && !j.Habit.IsPeriodic() && !j.wasPaged
+			left := j.Members.Or(1) == 0 && j.Watched-j.LastAlive.Or(0) >= j.Entry.Policy.StallAfter/3
+			return j.Appeared && left && j.worked() < time.Hour && !j.Habit.IsPeriodic() && !j.wasPaged
 		},
 		"it appeared while we watched, and left within an hour",
 	},

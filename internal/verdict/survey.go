@@ -16,6 +16,7 @@ type survey struct {
 	draining bool          // the topics of all those are
 
 	newLoss       bool
+	stalling      bool // some commit has stood still for half of the window
 	overdue       bool // some commit is
 	unreadTrouble bool // a partition that was in trouble could not be read
 	undecided     bool // records have waited too long at a commit that we have only just met
@@ -45,10 +46,14 @@ func surveyOf(g *tracker.Group, interval time.Duration) survey {
 		if isLate(row) {
 			s.late, s.draining = append(s.late, row), s.draining && row.Topic.Draining
 		}
-		s.overdue = s.overdue || row.Overdue(interval)
-		s.undecided = s.undecided || !g.Habit.Period.IsKnown() && !row.HasMoved && g.Watched < due && row.TimeLag.Or(0) > g.Policy.DelayTarget
+		s.overdue, s.stalling = s.overdue || row.Overdue(interval), s.stalling || isStalling(row)
+		s.undecided = s.undecided || !row.HasMoved && !row.Waiting && g.Watched < due && row.TimeLag.Or(0) > g.Policy.DelayTarget
 	}
 	return s
+}
+
+func isStalling(row tracker.Row) bool {
+	return row.Doubt == tracker.NoDoubt && row.Stalled >= row.Group.Policy.StallAfter/2
 }
 
 // isLate holds a partition to a written target at every moment. One that follows from the habit is only about the

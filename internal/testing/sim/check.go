@@ -23,7 +23,7 @@ func (s *stage) check(report *lag.Report, who subject, checks []setting) error {
 		topic := report.Topics[slices.IndexFunc(report.Topics, func(t lag.TopicReport) bool { return t.Name == who.Topic })]
 		var failures []error
 		for _, c := range checks {
-			if err := s.checkOne(row, topic, c); err != nil {
+			if err := s.checkOne(report, row, topic, c); err != nil {
 				failures = append(failures, fmt.Errorf("want %s=%s: %w", c.key, c.value, err))
 			}
 		}
@@ -32,18 +32,25 @@ func (s *stage) check(report *lag.Report, who subject, checks []setting) error {
 	return fmt.Errorf("the report has no row for %v", who)
 }
 
-func (s *stage) checkOne(row lag.Row, topic lag.TopicReport, c setting) error {
+func (s *stage) checkOne(report *lag.Report, row lag.Row, topic lag.TopicReport, c setting) error {
 	backlog, measured := row.Backlog.Get()
-	totals := row.Topic.Totals()
+	totals, group, incident := row.Topic.Totals(), row.Group, lag.Incident{Kind: "none", Cause: "none"}
+	if group.Incident != nil {
+		incident = *group.Incident
+	}
 	counts := map[string]lag.Maybe[int64]{
 		"lag": when(measured, backlog.Unread), "lost": when(backlog.Lost > 0, backlog.Lost),
 		"lag_sum": totals.LagSum, "lag_max": totals.LagMax,
+		"severity": lag.KnownIf(int64(group.Severity.Or(0)), group.Severity.IsKnown()), "pages": lag.Known(s.pages[group.Name].count),
+		"receiver": lag.Known(int64(report.Severity)), "rebalances": lag.Known(group.Rebalances),
 		"probes": lag.Known(int64(s.receiver.last.probes)), "fetches": lag.Known(int64(s.receiver.last.fetches)),
 	}
 	rates := map[string]lag.Maybe[float64]{"consume_rate": row.Topic.ConsumeRate, "produce_rate": topic.ProduceRate}
 	times := map[string]lag.Maybe[time.Duration]{
 		"time_lag": row.TimeLag, "drain_time": row.DrainTime, "drain_time_max": totals.DrainTimeMax,
 		"catch_up_time": row.Topic.CatchUpTime, "retention_headroom": row.Topic.RetentionHeadroom, "idle_time": topic.IdleTime,
+		"commit_period": group.Habit.Period, "delay_target": lag.Known(group.Policy.DelayTarget), "stall_after": lag.Known(group.Policy.StallAfter),
+		"opened": lag.KnownIf(incident.Since.Sub(origin), group.Incident != nil), "late_time": lag.Known(group.LateTime), "watched_time": lag.Known(group.WatchedTime),
 	}
 	if got, ok := counts[c.key]; ok {
 		return within(got, c.value, func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) })
@@ -54,8 +61,16 @@ func (s *stage) checkOne(row lag.Row, topic lag.TopicReport, c setting) error {
 	if got, ok := times[c.key]; ok {
 		return within(got, c.value, time.ParseDuration)
 	}
+	if c.key == "says" {
+		if !strings.Contains(incident.Summary, strings.ReplaceAll(c.value, "_", " ")) {
+			return fmt.Errorf("got %q", incident.Summary)
+		}
+		return nil
+	}
 	owner, _ := row.Owner.Get()
-	got, ok := map[string]string{"status": string(row.Status), "owner": cmp.Or(owner.ClientID, "none")}[c.key]
+	got, ok := map[string]string{
+		"status": string(row.Status), "owner": cmp.Or(owner.ClientID, "none"), "kind": string(incident.Kind), "cause": string(incident.Cause),
+	}[c.key]
 	if !ok {
 		return errors.New("there is no such check")
 	}

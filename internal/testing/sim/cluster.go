@@ -37,9 +37,12 @@ type Group struct {
 	Unreachable bool
 }
 
+// origin is the wall clock when a cluster is made: 08:00:00 UTC.
+var origin = time.Unix(1_800_000_000, 0)
+
 // NewCluster returns a cluster with no topics or groups.
 func NewCluster() *Cluster {
-	return &Cluster{Now: lag.Moment{Wall: time.Unix(1_800_000_000, 0)}, Topics: map[string]*Topic{}, Groups: map[string]*Group{}}
+	return &Cluster{Now: lag.Moment{Wall: origin}, Topics: map[string]*Topic{}, Groups: map[string]*Group{}}
 }
 
 // Log returns a partition, which it creates if need be.

@@ -18,23 +18,27 @@ type stage struct {
 	interval  time.Duration
 	receiver  *Receiver // nil until the first scrape after a start
 	off       bool
+	storage   bool
+	saved     []byte // after the last scrape, if there is storage
+	pages     pages
 	producers map[lag.Partition]int64 // records a second
 	readers   map[subject]*reader
 }
 
 // A reader is a consumer's work on one partition.
 type reader struct {
-	position, rate int64
-	delay          time.Duration   // it reads no record that is younger
-	periods        []time.Duration // between its commits, in turn
-	commits        int
-	committedAt    time.Duration
+	position, committed, rate int64
+	delay                     time.Duration   // it reads no record that is younger
+	periods                   []time.Duration // between its commits, in turn
+	short, step               int64           // it commits so many offsets too few; only multiples of so many
+	commits                   int
+	committedAt               time.Duration
 }
 
 func newStage() *stage {
 	return &stage{
 		Cluster: NewCluster(), selection: Defaults(), interval: Interval,
-		producers: map[lag.Partition]int64{}, readers: map[subject]*reader{},
+		producers: map[lag.Partition]int64{}, readers: map[subject]*reader{}, pages: pages{},
 	}
 }
 
@@ -48,9 +52,12 @@ func (s *stage) tick() {
 			continue
 		}
 		log := s.Log(who.Partition)
-		r.position = max(r.position, min(r.position+r.rate, log.EndAt(s.Now.Monotonic-r.delay), log.Stable()))
+		r.position = max(r.position, log.Start, min(r.position+r.rate, log.EndAt(s.Now.Monotonic-r.delay), log.Stable()))
 		if s.Now.Monotonic-r.committedAt >= r.periods[r.commits%len(r.periods)] {
-			s.Group(who.group).Commit(who.Partition, r.position)
+			if offset := (r.position - r.short) / max(r.step, 1) * max(r.step, 1); offset > r.committed {
+				s.Group(who.group).Commit(who.Partition, offset)
+				r.committed = offset
+			}
 			r.commits, r.committedAt = r.commits+1, s.Now.Monotonic
 		}
 	}
@@ -61,9 +68,13 @@ func (s *stage) scrapeIfDue() *lag.Report {
 		return nil
 	}
 	if s.receiver == nil {
-		s.receiver = NewReceiver(s.selection, s.interval)
+		s.receiver = ResumeReceiver(s.selection, s.interval, s.saved)
 	}
-	return s.receiver.Scrape(s.Cluster)
+	report := s.receiver.Scrape(s.Cluster)
+	if s.pages.count(report); s.storage {
+		s.saved = s.receiver.Save()
+	}
+	return report
 }
 
 func (s *stage) reader(who subject) *reader {
@@ -118,8 +129,14 @@ func (s *stage) changeCount(who subject, log *Log, key string, n int64) bool {
 	case "read":
 		s.reader(who).rate = n
 	case "commit":
-		s.reader(who).position = n
+		s.reader(who).position, s.reader(who).committed = n, n
 		s.Group(who.group).Commit(who.Partition, n)
+	case "seek":
+		s.reader(who).position, s.reader(who).committed = n, n
+	case "short":
+		s.reader(who).short = n
+	case "step":
+		s.reader(who).step = n
 	case "share_lag":
 		group := s.Group(who.group)
 		group.Protocol = lag.Share
@@ -137,6 +154,9 @@ func (s *stage) changeSpan(who subject, key string, d time.Duration) bool {
 	case "trail":
 		r := s.reader(who)
 		r.rate, r.delay = math.MaxInt32, d
+	case "expire":
+		log := s.Log(who.Partition)
+		log.DeleteBefore(max(log.EndAt(s.Now.Monotonic-d), log.Start))
 	case "clock":
 		s.Now.Wall = s.Now.Wall.Add(d)
 	case "retention":
@@ -184,6 +204,12 @@ func (s *stage) changeState(who subject, log *Log, c setting) bool {
 	case setting{"recreate", "yes"}:
 		s.Topics[who.Topic].ID[0]++
 		*log = Log{}
+	case setting{"storage", "yes"}:
+		s.storage = true
+	case setting{"page", "no"}:
+		s.policy(who.group).NoPage = true
+	case setting{"delete", "yes"}:
+		delete(s.Groups, who.group)
 	case setting{"commit", "none"}:
 		delete(s.Group(who.group).Commits[who.Topic], who.Index)
 	case setting{"subscribe", c.value}:

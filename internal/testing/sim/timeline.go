@@ -21,6 +21,7 @@ type line struct {
 	number          int
 	from, to, every time.Duration
 	subject         subject
+	more            int32 // partitions after the subject's, to which the changes apply too
 	changes, checks []setting
 }
 
@@ -33,16 +34,21 @@ type setting struct{ key, value string }
 
 // ParseTimelines reads a script.
 func ParseTimelines(script string) ([]Timeline, error) {
-	var timelines []Timeline
+	var (
+		timelines []Timeline
+		group     string
+	)
 	for i, text := range strings.Split(script, "\n") {
 		text, _, _ = strings.Cut(text, "#")
 		words := strings.Fields(text)
 		switch {
 		case len(words) == 0:
 		case words[0] == "case":
-			timelines = append(timelines, Timeline{Title: strings.Join(words[1:], " ")})
+			timelines, group = append(timelines, Timeline{Title: strings.Join(words[1:], " ")}), "app"
+		case words[0] == "group" && len(words) == 2:
+			group = words[1]
 		case words[0] == "at" && len(words) > 2 && len(timelines) > 0:
-			l := line{number: i + 1, every: time.Second, subject: subject{"app", lag.Partition{Topic: "events"}}}
+			l := line{number: i + 1, every: time.Second, subject: subject{group, lag.Partition{Topic: "events"}}}
 			if err := l.parse(words[1], words[2:]); err != nil {
 				return nil, fmt.Errorf("line %d: %w", l.number, err)
 			}
@@ -76,9 +82,9 @@ func (l *line) parse(when string, words []string) (err error) {
 		case key == "topic":
 			l.subject.Topic = value
 		case key == "partition":
-			var index int64
-			index, err = strconv.ParseInt(value, 10, 32)
-			l.subject.Index = int32(index)
+			var first, last int
+			first, last, err = parseRange(value, strconv.Atoi)
+			l.subject.Index, l.more = int32(first), int32(last-first)
 		default:
 			l.changes = append(l.changes, setting{key, value})
 		}
@@ -113,8 +119,10 @@ func (t Timeline) Run() error {
 	for now := time.Duration(0); now <= last; now += time.Second {
 		for _, l := range t.lines {
 			if l.covers(now) && (now-l.from)%l.every == 0 {
-				if err := s.change(l.subject, l.changes); err != nil {
-					return fmt.Errorf("line %d: %w", l.number, err)
+				for who := l.subject; who.Index <= l.subject.Index+l.more; who.Index++ {
+					if err := s.change(who, l.changes); err != nil {
+						return fmt.Errorf("line %d: %w", l.number, err)
+					}
 				}
 			}
 		}

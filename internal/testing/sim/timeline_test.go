@@ -19,6 +19,7 @@ func TestTimelines(t *testing.T) {
 		require.NoError(t, err, path)
 		for _, timeline := range timelines {
 			t.Run(filepath.Base(path)+"/"+timeline.Title, func(t *testing.T) {
+				t.Parallel()
 				if err := timeline.Run(); err != nil {
 					t.Error(err)
 				}
