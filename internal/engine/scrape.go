@@ -107,7 +107,7 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	e.tracker.Observe(now)
 	groups, happened := e.judge(now.Wall)
 	told := e.limiter.Pass(happened, now)
-	e.recent = events.Recent(e.recent, told)
+	e.recent = events.Recent(e.recent, told, now.Wall)
 	up, faults := listing.Answered || anyKnown(offsets), append(session.End(), overLimit...)
 	e.health = e.health.Next(now.Monotonic, e.settings.Selection.Default.StallAfter, up, len(faults) > 0, seen)
 	return &lag.Report{

@@ -47,12 +47,15 @@ func TestAStormOver5000GroupsIsBoundedAndWhollyCounted(t *testing.T) {
 				raw = append(raw, lag.Event{Name: lag.Rebalanced, Group: name})
 			}
 		}
+		for i := range raw {
+			raw[i].At = at(scrape).Wall
+		}
 		told := l.Pass(raw, at(scrape))
 		for _, e := range told {
 			records[e.Name]++
 			counts[e.Name] += e.Count
 		}
-		recent = Recent(recent, told)
+		recent = Recent(recent, told, at(scrape).Wall)
 	}
 	assert.Equal(t, map[lag.EventName]int{
 		lag.IncidentOpened: groups, lag.IncidentClosed: groups, lag.IncidentChanged: 2 * (perScrape + 1), lag.Rebalanced: 4 * (perScrape + 1),
@@ -88,11 +91,12 @@ func TestLongNamesAndPassingGroupsTakeBoundedRoom(t *testing.T) {
 	)
 	for scrape := range 200 {
 		name := fmt.Sprint(scrape, strings.Repeat("я", 16000))
-		told := l.Pass([]lag.Event{{Name: lag.Gone, Group: name, Summary: name}}, at(scrape))
+		told := l.Pass([]lag.Event{{Name: lag.Gone, At: at(scrape).Wall, Group: name, Summary: name}}, at(scrape))
 		require.LessOrEqual(t, len(told[0].Summary), longestText)
 		require.True(t, utf8.ValidString(told[0].Summary))
-		recent = Recent(recent, told)
+		recent = Recent(recent, told, at(scrape).Wall)
 	}
 	assert.Len(t, recent, keptBytes/(32003+longestText))
 	assert.Len(t, l.repeats, int(repeatAfter/interval))
+	assert.Empty(t, Recent(recent, nil, at(200).Wall.Add(keptFor)))
 }

@@ -2,6 +2,7 @@ package events
 
 import (
 	"slices"
+	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
@@ -12,9 +13,13 @@ const (
 	keptBytes  = 1 << 20 // of their text
 )
 
+// keptFor is as far back as the status page's graphs go.
+const keptFor = 24 * time.Hour
+
 // Recent returns the newest of both lists, oldest first. It changes neither, since a report that is being read may hold them.
-func Recent(before, fresh []lag.Event) []lag.Event {
-	if len(fresh) == 0 {
+func Recent(before, fresh []lag.Event, wall time.Time) []lag.Event {
+	oldest := wall.Add(-keptFor)
+	if len(fresh) == 0 && (len(before) == 0 || before[0].At.After(oldest)) {
 		return before
 	}
 	var incidents, others struct{ events, bytes int }
@@ -26,7 +31,7 @@ func Recent(before, fresh []lag.Event) []lag.Event {
 			used.bytes += len(e.Incident.Summary)
 		}
 		used.events, used.bytes = used.events+1, used.bytes+len(e.Group)+len(e.Summary)
-		if used.events <= keptEvents && used.bytes <= keptBytes {
+		if used.events <= keptEvents && used.bytes <= keptBytes && e.At.After(oldest) {
 			kept = append(kept, e)
 		}
 	}
