@@ -126,7 +126,12 @@ func (c *Config) teams(m *mistakes) (teams []lag.Team) {
 		if team.Match == "" {
 			m.add(key+".match", "it is empty: write a pattern for the team's groups, such as ^pay-, or .* for all that are left")
 		}
-		teams = append(teams, lag.Team{Name: team.Name, Match: m.pattern(key+".match", team.Match)})
+		match := m.pattern(key+".match", team.Match)
+		if earlier := slices.IndexFunc(teams, func(t lag.Team) bool { return hides(lag.Entry{Match: t.Match}, lag.Entry{Match: match}) }); earlier >= 0 {
+			m.add(key, fmt.Sprintf("%q can never apply, since the first team that fits a group wins and teams[%d], %q, fits too: move it above that team",
+				team.Match, earlier, c.Teams[earlier].Match))
+		}
+		teams = append(teams, lag.Team{Name: team.Name, Match: match})
 	}
 	return teams
 }

@@ -48,7 +48,7 @@ func TestAGlobIsRefusedWithARegexpThatIsTaken(t *testing.T) {
 		"pay-*-eu": "^pay-.*-eu$", "app.v1-*": `^app\.v1-`, "shard-?": "^shard-.$", "node??": "^node..$", "^pay-*": "^pay-", "^pay-*$": "^pay-",
 		"a-*|b-*": "^a-|^b-", "a-*, b-*": "^a-|^b-", "^(a-*|b)$": "^a-|^b$", "^keep$|tmp-*": "^keep$|^tmp-",
 	} {
-		for _, key := range []string{"group_match: '%s'", "group_exclude: '%s'", "topic_match: '%s'", "topic_exclude: '%s'", "groups: [{match: '%s'}]"} {
+		for _, key := range []string{"group_match: '%s'", "group_exclude: '%s'", "topic_match: '%s'", "topic_exclude: '%s'", "groups: [{match: '%s'}]", "teams: [{name: a, match: '%s'}]"} {
 			assertRefused(t, map[string]string{fmt.Sprintf(key, glob): "is a glob, and this key takes a regexp, where * repeats the character before it: write '" + meant + "'"})
 			assertValid(t, fmt.Sprintf(key, meant))
 		}
@@ -77,6 +77,7 @@ func TestAnEntryThatCanNeverApplyIsRefused(t *testing.T) {
 	assertRefused(t, map[string]string{
 		`groups: [{match: ^pay-}, {name: a}, {name: pay-eu}]`: `groups[2]: "pay-eu" can never apply, since the first entry that fits a group wins and groups[0], "^pay-", fits too: move it above`,
 		`groups: [{name: a}, {name: a}]`:                      "groups[1]: \"a\" can never apply",
+		`teams: [{name: a, match: .*}, {name: b, match: ^b}]`: `teams[1]: "^b" can never apply`,
 		`groups: [{match: a$}, {match: a$}]`:                  "can never apply",
 		`groups: [{match: .*}, {match: "a|b"}]`:               "can never apply",
 		`groups: [{match: ^pay-.*$}, {match: ^pay-eu-.+}]`:    "can never apply",

@@ -105,6 +105,7 @@ func (o *options) selection(groups []string) (lag.Selection, error) {
 	s := lag.Selection{MaxPartitions: math.MaxInt32, Default: lag.Policy{
 		DelayTarget: cmp.Or(o.delayTarget.Duration, time.Minute),
 		StallAfter:  cmp.Or(o.stallAfter.Duration, max(3*time.Minute, 2*o.interval.Duration)),
+		LearnTarget: o.delayTarget.Duration == 0, LearnWindow: o.stallAfter.Duration == 0,
 	}}
 	if s.Default.StallAfter < 2*o.interval.Duration {
 		return s, fmt.Errorf("--stall-after is under two looks: write at least %s, or a shorter --interval", 2*o.interval.Duration)

@@ -88,7 +88,9 @@ func (g group) facts(v verdicts) string {
 	if g.Team != "" {
 		facts = append(facts, "team "+quoted(g.Team))
 	}
-	if g.CommitPeriod != nil {
+	if g.CommitPeriod != nil && *g.CommitPeriod < 1 {
+		facts = append(facts, "commits promptly")
+	} else if g.CommitPeriod != nil {
 		facts = append(facts, "commits every "+brief(g.CommitPeriod.duration()))
 	}
 	if v.statuses {
@@ -104,6 +106,6 @@ func counted[N int | int64](n N, thing string) string {
 	return fmt.Sprintf("%d %ss", n, thing)
 }
 
-func largerFirst[N seconds | int64](a, b *N) int {
+func largerFirst[N seconds | int | int64](a, b *N) int {
 	return cmp.Compare(*cmp.Or(b, new(N)), *cmp.Or(a, new(N)))
 }

@@ -43,6 +43,9 @@ func listText(o output, body groupsBody, v verdicts) string {
 	if len(groups) == 0 {
 		return "No consumer groups are seen. Kafka hides those on which the user has no Describe right.\n"
 	}
+	if v.incidents {
+		slices.SortStableFunc(groups, func(a, b group) int { return largerFirst(a.Severity, b.Severity) })
+	}
 	anyHas := func(has func(group) bool) bool { return v.incidents && slices.ContainsFunc(groups, has) }
 	text := table(o, groups, []column[group]{
 		{heading: "GROUP", cell: func(g group) cell { return cell{text: quoted(g.trueName())} }},
@@ -84,7 +87,7 @@ func incidentText(o output, g group, report reportFields) string {
 	text := o.paint(g.severityCell().style, i.Kind+" for "+brief(report.ScrapedAt.Sub(i.Since))) + o.paint(plain, ", cause "+i.Cause) + "\n"
 	for _, sentence := range []string{i.Summary, i.Action} {
 		if sentence != "" {
-			text += "  " + o.paint(plain, sentence) + "\n"
+			text += o.sentence(plain, "  ", sentence)
 		}
 	}
 	return text

@@ -20,14 +20,14 @@ import (
 type output struct {
 	io.Writer
 	terminal, colour bool
-	height           func() int // of a terminal
+	size             func() (width, height int) // of a terminal
 }
 
 func outputTo(file *os.File) output {
 	terminal := term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
-	return output{Writer: file, terminal: terminal, colour: terminal && os.Getenv("NO_COLOR") == "", height: func() int {
-		_, height, _ := term.GetSize(int(file.Fd()))
-		return height
+	return output{Writer: file, terminal: terminal, colour: terminal && os.Getenv("NO_COLOR") == "", size: func() (width, height int) {
+		width, height, _ = term.GetSize(int(file.Fd()))
+		return width, height
 	}}
 }
 
@@ -49,6 +49,26 @@ func (o output) paint(s style, text string) string {
 		return text
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+// sentence ends in a newline. On a terminal it is broken between words, since --watch cuts long lines off.
+func (o output) sentence(s style, indent, text string) string {
+	width := 0
+	if o.terminal {
+		width, _ = o.size()
+	}
+	var lines []string
+	for word := range strings.SplitSeq(printable(text), " ") {
+		if last := len(lines) - 1; last >= 0 && (width <= 0 || columns(indent+lines[last]+word) < width) {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	for i := range lines {
+		lines[i] = indent + o.paint(s, lines[i]) + "\n"
+	}
+	return strings.Join(lines, "")
 }
 
 // printable spells out what a terminal would act on, or could not show.

@@ -92,10 +92,11 @@ const staleReport = `"up": true, "scraped_at": "2026-03-01T12:00:00Z", "age_seco
 
 func TestAnIncidentIsShownWithItsCauseAndAction(t *testing.T) {
 	t.Parallel()
-	list := kafkalag(t, "list", "--url", answering(t, `{`+staleReport+`, "groups": [{`+pagingGroup+`}]}`))
+	list := kafkalag(t, "list", "--url", answering(t, `{`+staleReport+`, "groups": [{"name": "retired", "status": "data_lost", "severity": 0}, {`+pagingGroup+`}]}`))
 	assert.Equal(t, []string{
 		"GROUP TEAM SEVERITY STATUS MEMBERS LAG TIME-LAG LOST RETENTION-LEFT OWNER",
 		`indexer search page stalled 1 5 4m39s 0 - "i\x1b[2J@10.0.0.7"`,
+		"retired - fine data_lost ? - - - - -",
 		"",
 		"indexer: stuck for 4m, cause poison_record",
 		`i\x1b[2J is stuck.`,
@@ -118,7 +119,7 @@ func TestATerminalIsRedrawnAndGivenBack(t *testing.T) {
 	for _, colour := range []bool{true, false} {
 		ctx, interrupt := context.WithCancel(t.Context())
 		var written strings.Builder
-		screen := output{terminal: true, colour: colour, height: func() int { return 7 }, Writer: onWrite(func(text string) {
+		screen := output{terminal: true, colour: colour, size: func() (int, int) { return 14, 16 }, Writer: onWrite(func(text string) {
 			if written.WriteString(text); strings.Count(written.String(), "\x1b[H") == 2 {
 				interrupt()
 			}
@@ -126,8 +127,8 @@ func TestATerminalIsRedrawnAndGivenBack(t *testing.T) {
 		assert.Zero(t, run(ctx, []string{"list", "--watch", "--interval", "1ms", "--url", address}, screen, screen))
 		live, after, left := strings.Cut(written.String(), "\x1b[?25h\x1b[?1049l")
 		require.True(t, left)
-		assert.Contains(t, live, "and 4 more lines")
-		assert.Contains(t, after, "Look at offset 17.")
+		assert.Contains(t, live, "and 5 more lines")
+		assert.Contains(t, after, "  Look at\n  offset 17.\n")
 		assert.Equal(t, colour, strings.Contains(written.String(), "\x1b[1;31mstalled"))
 	}
 }

@@ -108,7 +108,7 @@ const mostFaults = 5
 
 // notes say what a view cannot be trusted for.
 func (o *options) notes(to output, s *source, shown view, v verdicts) (text string) {
-	note := func(s style, format string, args ...any) { text += to.paint(s, fmt.Sprintf(format, args...)) + "\n" }
+	note := func(s style, format string, args ...any) { text += to.sentence(s, "", fmt.Sprintf(format, args...)) }
 	for _, f := range shown.faults[:min(len(shown.faults), mostFaults)] {
 		note(yellow, "Could not read everything: %s.", f)
 	}
@@ -142,7 +142,7 @@ func (o *options) watchLive(ctx context.Context, s *source, shown view, v verdic
 	for {
 		head := o.stdout.paint(faint, time.Now().Format(time.TimeOnly)+"  Ctrl-C ends this.") + "\n" + o.notes(o.stdout, s, shown, v)
 		lines := strings.Split(strings.TrimSuffix(head+"\n"+shown.text, "\n"), "\n")
-		if height := o.stdout.height(); height > 1 && len(lines) > height {
+		if _, height := o.stdout.size(); height > 1 && len(lines) > height {
 			lines = append(lines[:height-1], o.stdout.paint(faint, "and "+counted(len(lines)-height+1, "more line")))
 		}
 		fmt.Fprint(o.stdout, "\x1b[H\x1b[2K"+strings.Join(lines, "\n\x1b[2K")+"\x1b[J")
@@ -155,7 +155,7 @@ func (o *options) watchLive(ctx context.Context, s *source, shown view, v verdic
 			return shown, v
 		}
 		if shown, v = next, verdicts; err != nil {
-			shown = view{text: o.stdout.paint(red, err.Error()) + "\n"}
+			shown = view{text: o.stdout.sentence(red, "", err.Error())}
 		}
 	}
 }

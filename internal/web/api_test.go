@@ -29,7 +29,7 @@ func TestAGroupHasEveryFieldAndNullForWhatIsUnknown(t *testing.T) {
 		"severity": null, "team": "", "commit_period_seconds": null, "incident": null,
 		"delay_target_seconds": 60, "restore_lag": null, "desired_replicas": null, "scaling_limit": null,
 		"status": "stalled", "statuses": {"stalled": 1, "unknown": 1}, "lag_sum": null, "time_lag_max_seconds": 279, "catch_up_time_seconds": null,
-		"lost_sum": null, "worst_partition": {"topic": "orders", "partition": 0, "owner": {"client_id": "indexer-1", "client_host": "/10.0.0.7"}, "unowned": false},
+		"lost_sum": null, "worst_partition": {"last_owner": null, "topic": "orders", "partition": 0, "owner": {"client_id": "indexer-1", "client_host": "/10.0.0.7"}, "unowned": false},
 		"topics": [{
 			"lost_sum": null,
 			"name": "orders", "lag_max": 2234, "drain_time_max_seconds": 86400, "consume_rate": null, "retention_headroom_seconds": null,

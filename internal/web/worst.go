@@ -12,6 +12,7 @@ type worstFields struct {
 	Topic     string     `json:"topic"`
 	Partition int32      `json:"partition"`
 	Owner     *lag.Owner `json:"owner"`
+	LastOwner *lag.Owner `json:"last_owner"`
 	Unowned   bool       `json:"unowned"`
 }
 
@@ -27,8 +28,8 @@ func worstOf(g *lag.GroupReport) *worstFields {
 		return nil
 	}
 	fields := &worstFields{Topic: worst.Topic.Name, Partition: worst.Index, Unowned: worst.Unowned}
-	if owner, owned := worst.Owner.Get(); owned {
-		fields.Owner = &owner
+	if fields.Owner = orNull(worst.Owner); worst.Trouble != nil {
+		fields.LastOwner = orNull(worst.Trouble.LastOwner)
 	}
 	return fields
 }
