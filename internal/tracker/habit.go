@@ -214,6 +214,8 @@ func (g *Group) Suspected() time.Duration {
 	switch {
 	case h.MidRun, h.Draining && g.Members.Or(0) > 0:
 		return 0
+	case !h.Period.IsKnown() && h.Long.Max > quickWait && h.Whole.Count == 0 && g.Members.Or(0) == 0 && (g.HadMembers || h.Short.Count > 0):
+		return longestPeriod // it worked off a backlog and left, and we may have seen only the end of that run
 	case !h.Period.IsKnown():
 		return h.Long.Max
 	case !h.Delay.IsKnown():

@@ -87,6 +87,7 @@ type (
 		LastOwner    lag.Owner `json:"last_owner,omitzero"`
 		OwnerChanged bool      `json:"owner_changed,omitzero"` // during the stall
 		PassedOver   bool      `json:"passed_over,omitzero"`   // while it was stuck, its owner kept up on another partition
+		Rest         Rest      `json:"rest,omitzero"`
 		Loss         Loss      `json:"loss,omitzero"`
 	}
 )

@@ -36,7 +36,6 @@ type Partition struct {
 	unowned      bool                     // then, or earlier in this stall
 	restored     bool                     // from storage, and not yet read since
 	endAtCommit  int64
-	rest         rest
 	lastMember   *Member
 	changes      samples
 }

@@ -120,7 +120,9 @@ func (r Row) observeRest(step step, backlog lag.Backlog) {
 	r.Excused = r.Excused && r.Grace > 0 || r.Doubt == Collecting
 	switch patience := r.Group.Patience(); r.Doubt {
 	case NoDoubt:
-	case Mirrored, Collecting:
+	case Collecting:
+		r.Grace = min(patience, 2*mirrorSync)
+	case Mirrored:
 		r.Grace = min(patience, max(mirrorSync, 2*r.Group.Habit.Period.Or(patience)))
 	default:
 		r.Grace = patience
@@ -141,29 +143,30 @@ func (r Row) learnRest(backlog lag.Backlog, advance int64) (rested bool) {
 	switch {
 	case t.Remainder == mirrorLag && !g.mayBeMirrored():
 		t.Remainder = 0
-	case r.rest.lag == 1 && 2*r.rest.lasted >= r.Stalled && backlog.Unread == 1 && !t.ReachedEnd:
+	case r.Rest.Lag == 1 && 2*r.Rest.Lasted >= r.Stalled && backlog.Unread == 1 && !t.ReachedEnd:
 		t.Remainder, rested = max(t.Remainder, 1), true
-	case r.rest.lag > 0 && r.rest.lag <= mirrorLag && backlog.Unread > 0 && g.mayBeMirrored() && r.rest.lasted >= max(g.Policy.StallAfter, 2*g.Suspected()) && r.HasMoved:
+	case r.Rest.Lag > 0 && r.Rest.Lag <= mirrorLag && backlog.Unread > 0 && g.mayBeMirrored() && r.Rest.Lasted >= max(g.Policy.StallAfter, 2*g.Suspected()) && r.HasMoved:
 		t.Remainder, rested = mirrorLag, true
 	}
 	return rested
 }
 
-// A rest is the longest time, since a commit last moved, for which neither it nor the end did.
-type rest struct {
-	lag             int64
-	lasted, current time.Duration
+// A Rest is the longest time, since a commit last moved, for which neither it nor the end did.
+type Rest struct {
+	Lag     int64         `json:"lag"`
+	Lasted  time.Duration `json:"lasted"`
+	Current time.Duration `json:"current"` // the one that is under way
 }
 
 func (r Row) timeRest(step step, backlog lag.Backlog) {
 	switch {
 	case r.Moved:
-		r.rest = rest{}
-	case backlog.End != r.backlog.End:
-		r.rest.current = 0
+		r.Rest = Rest{}
+	case r.seen && backlog.End != r.backlog.End, !r.seen && backlog.Unread != r.Rest.Lag:
+		r.Rest.Current = 0
 	default:
-		if r.rest.current += step.watched; r.rest.current > r.rest.lasted {
-			r.rest.lag, r.rest.lasted = backlog.Unread, r.rest.current
+		if r.Rest.Current += step.watched; r.Rest.Current > r.Rest.Lasted {
+			r.Rest.Lag, r.Rest.Lasted = backlog.Unread, r.Rest.Current
 		}
 	}
 	if backlog.Unread == 0 && r.Commit.Or(0) > 0 && r.Commit.Or(0) >= backlog.Start {

@@ -75,7 +75,7 @@ func (r Row) resume(interval time.Duration) {
 	g, wasStuck := r.Group, r.Stuck()
 	switch r.restored = false; {
 	case r.Commit != r.LastCommit:
-		r.Stalled, r.Grace, r.Excused, r.PassedOver, r.OwnerChanged, g.progressed = 0, 0, false, false, false, true
+		r.Stalled, r.Grace, r.Excused, r.PassedOver, r.OwnerChanged, r.Rest, g.progressed = 0, 0, false, false, false, Rest{}, true
 	case r.Stalled > 0:
 		r.Stalled += g.away
 		if grace := min(g.away, g.CommitDue(interval)+g.Habit.Delay.Or(0)+time.Minute, g.Patience()); !g.Judgment.Urgent {

@@ -180,7 +180,10 @@ func (j *judge) dataAtRisk() finding {
 			topic, nearest = t, expiry
 		}
 	}
-	rows := j.rowsOf(topic, func(row tracker.Row) bool { return row.TimeLag.Or(1) > 0 && row.Doubt != tracker.NoNewRecord })
+	rows := j.rowsOf(topic, func(row tracker.Row) bool {
+		// Records that were old when they came are at no risk from a consumer that keeps up.
+		return (row.Doubt == tracker.NoDoubt || row.Doubt == tracker.Collecting) && (row.Late || row.Stalled > j.CommitDue(j.interval) || row.Waiting)
+	})
 	if len(rows) == 0 || j.commitsBefore(nearest.In, rows) {
 		j.next.Risk = tracker.Risk{}
 		return finding{}
