@@ -84,6 +84,10 @@ type (
 		Grace   time.Duration `json:"grace,omitzero"`   // must yet pass before the stall may page
 		Excused bool          `json:"excused,omitzero"` // and before it counts as stuck
 
+		Delay     time.Duration `json:"delay,omitzero"`      // its time lag in the scrape in which its commit last moved, or 0 once it has caught up
+		Late      bool          `json:"late,omitzero"`       // that was too long
+		LateSince int64         `json:"late_since,omitzero"` // in Unix seconds
+
 		LastOwner    lag.Owner `json:"last_owner,omitzero"`
 		OwnerChanged bool      `json:"owner_changed,omitzero"` // during the stall
 		PassedOver   bool      `json:"passed_over,omitzero"`   // while it was stuck, its owner kept up on another partition

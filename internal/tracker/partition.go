@@ -12,15 +12,12 @@ type Partition struct {
 	Reading
 	LastingPartition
 
-	Moved                bool          // its commit changed in this scrape
-	Ahead                bool          // its commit was beyond the end in this scrape and the one before
-	Rewound              bool          // its commit went back within the last stall_after
-	Waiting              bool          // for its turn, since its commit last moved
-	Late                 bool          // its time lag was too long in the scrape in which its commit last moved, and it has not caught up since
-	Delay                time.Duration // its time lag in that scrape, or 0 once it has caught up
-	LateSince            int64         // in Unix seconds
-	Doubt                Doubt         // why standing still may be its usual rest
-	NewlyLost, RewoundBy int64         // in this scrape
+	Moved                bool  // its commit changed in this scrape
+	Ahead                bool  // its commit was beyond the end in this scrape and the one before
+	Rewound              bool  // its commit went back within the last stall_after
+	Waiting              bool  // for its turn, since its commit last moved
+	Doubt                Doubt // why standing still may be its usual rest
+	NewlyLost, RewoundBy int64 // in this scrape
 	Pace                 Pace
 	Load                 *Load // only in a group that scales on rates
 

@@ -37,7 +37,7 @@ func (t *Tracker) Save() []SavedGroup {
 		for _, topic := range g.Topics {
 			saved := SavedTopic{Name: topic.Name, ID: topic.Produced.id[:], Subscribed: topic.subscribed, LastingTopic: topic.LastingTopic}
 			for p := range g.RowsOf(topic) {
-				if p.Stalled > 0 || p.Loss.Total() > 0 || p.Loss.AheadFrom.IsKnown() || p.Loss.Unread > p.LastCommit.Or(0) || p.FirstEnd.IsKnown() || p.expired || p.restored {
+				if p.Stalled > 0 || p.Late || p.Loss.Total() > 0 || p.Loss.AheadFrom.IsKnown() || p.Loss.Unread > p.LastCommit.Or(0) || p.FirstEnd.IsKnown() || p.expired || p.restored {
 					saved.Partitions = append(saved.Partitions, SavedPartition{p.Index, p.LastingPartition})
 				}
 			}

@@ -21,10 +21,11 @@ func (g *Group) awaitTurns(now, interval time.Duration) {
 	for _, m := range g.ownership.stable {
 		m.moved, m.late, m.draining = false, false, false
 	}
+	backlogAge := g.Habit.Delay.Or(0) + min(g.Policy.DelayTarget, g.Policy.StallAfter/3)
 	for row := range g.Rows() {
 		if m := row.Reader(); m != nil && row.Moved {
 			m.moved, m.late, m.MovedAt = true, m.late || row.Late, lag.Known(g.Watched)
-			m.draining = m.draining || row.Late && row.changes.recentTrend(interval) == Shrinking
+			m.draining = m.draining || row.Delay > backlogAge && row.changes.recentTrend(interval) == Shrinking
 		}
 	}
 	for row := range g.Rows() {
