@@ -75,10 +75,10 @@ func (r Row) accountLoss(now time.Duration, step step, backlog lag.Backlog) (jum
 }
 
 // deletedBefore counts the offsets from the first unread one. A lone offset may have been a transaction's marker,
-// and what a group always leaves was no loss.
+// and what a group always leaves uncommitted it has read.
 func (r Row) deletedBefore(offset int64) int64 {
 	n := offset - r.Loss.Unread
-	if doubt := r.doubt(n, 0); n <= r.Topic.Remainder || n == 1 && !r.Loss.Confirmed || doubt == LastOffset || doubt == Mirrored && r.HasMoved {
+	if doubt := r.doubt(n, 0); n <= r.Topic.Remainder || n == 1 && !r.Loss.Confirmed || doubt == LastOffset || doubt == Collecting || doubt == Mirrored && r.HasMoved {
 		return 0
 	}
 	return n

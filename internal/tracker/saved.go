@@ -76,6 +76,7 @@ func (r Row) resume(interval time.Duration) {
 	switch r.restored = false; {
 	case r.Commit != r.LastCommit:
 		r.Stalled, r.Grace, r.Excused, r.PassedOver, r.OwnerChanged, r.Rest, g.progressed = 0, 0, false, false, false, Rest{}, true
+		r.Late, r.Delay, g.Habit.MidRun, g.Habit.Draining = r.Late && g.Judgment.Urgent, min(r.Delay, r.TimeLag.Or(r.Delay)), false, false
 	case r.Stalled > 0:
 		r.Stalled += g.away
 		if grace := min(g.away, g.CommitDue(interval)+g.Habit.Delay.Or(0)+time.Minute, g.Patience()); !g.Judgment.Urgent {

@@ -59,6 +59,7 @@ type part struct {
 	lag.Partition
 	log              *Log
 	position, commit int64
+	expired          int64 // what the next sweep of retention deletes
 	credit           float64
 	committedAt      time.Duration
 }
@@ -129,7 +130,8 @@ func (w *workload) tick() {
 	for i, p := range w.parts {
 		w.produce(i, p)
 		if now%time.Hour == 0 {
-			p.log.DeleteBefore(max(min(p.log.EndAt(now-time.Hour), p.commit-1), p.log.Start))
+			p.log.DeleteBefore(max(p.expired, p.log.Start))
+			p.expired = p.commit - 1
 		}
 	}
 
