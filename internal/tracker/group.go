@@ -39,6 +39,7 @@ type Group struct {
 	answer       lag.Group
 	members      map[string]*Member // by member id; nil until it has been described
 	ownership    ownership
+	sinkTasks    bool   // its members are Kafka Connect's
 	unjoined     Member // stands for the consumers of a group with no members
 	seen, missed bool   // it could be read in any scrape; it could not in the last one
 	observedAt   time.Duration

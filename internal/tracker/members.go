@@ -3,6 +3,7 @@ package tracker
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -40,6 +41,7 @@ func (g *Group) updateMembers(answer lag.Group) {
 		}
 		return
 	}
+	g.sinkTasks = slices.ContainsFunc(description.Members, func(m lag.Member) bool { return strings.HasPrefix(m.ClientID, "connector-consumer-") })
 	members := make(map[string]*Member, len(description.Members))
 	for _, m := range description.Members {
 		if members[m.ID] = g.members[m.ID]; members[m.ID] == nil {

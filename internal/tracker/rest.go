@@ -57,19 +57,7 @@ func (s *Step) learn(advance int64, varied func(size int64) bool, sink bool) {
 }
 
 // IsConnectSink reports whether the group is named as Kafka Connect names a sink's, or its members are.
-func (g *Group) IsConnectSink() bool {
-	return strings.HasPrefix(g.Name, "connect-") || g.HasClient("connector-consumer-")
-}
-
-// HasClient reports whether a member's client id starts with the prefix.
-func (g *Group) HasClient(prefix string) bool {
-	for _, m := range g.members {
-		if strings.HasPrefix(m.ClientID, prefix) {
-			return true
-		}
-	}
-	return false
-}
+func (g *Group) IsConnectSink() bool { return g.sinkTasks || strings.HasPrefix(g.Name, "connect-") }
 
 // CaughtUp reports whether a backlog is within tolerated_lag, or within what the group always leaves.
 func (r Row) CaughtUp(b lag.Backlog) bool { return b.Unread <= r.tolerated() }

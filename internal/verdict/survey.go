@@ -36,7 +36,8 @@ func surveyOf(g *tracker.Group, interval time.Duration) survey {
 			s.unreadTrouble = s.unreadTrouble || row.Overdue(interval) || row.Late || row.Ahead
 			continue
 		case status == lag.DataLost:
-			s.lost, s.newLoss = append(s.lost, row), s.newLoss || row.Loss.Ago == 0
+			// While it stands below the start with records unread, each sweep of retention takes more.
+			s.lost, s.newLoss = append(s.lost, row), s.newLoss || row.NewlyLost > 0 || row.Loss.Ago == 0 && row.Stalled > 0
 		case status == lag.FallingBehind:
 			s.fallingBehind = append(s.fallingBehind, row)
 		}
