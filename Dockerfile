@@ -13,4 +13,4 @@ COPY --from=build /src/_build/otelcol-kafkalag /src/LICENSE /
 COPY --from=build /src/deploy/collector/ /etc/otelcol-kafkalag/
 USER 65532:65532
 ENTRYPOINT ["/otelcol-kafkalag"]
-CMD ["--config", "/etc/otelcol-kafkalag/prometheus.yaml"]
+CMD ["--config", "/etc/otelcol-kafkalag/direct.yaml"]

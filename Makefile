@@ -27,7 +27,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
 
 # Serves metrics and the status page for KAFKA_BROKERS, or for a demo cluster when that is unset.
 run: build demo
-	@exec $(DEMO) $(COLLECTOR) deploy/collector/prometheus.yaml
+	@exec $(DEMO) $(COLLECTOR) deploy/collector/direct.yaml
 
 build: $(TOOLS)/builder
 	@test -x $(COLLECTOR) || echo 'Downloading and compiling the OpenTelemetry Collector. This takes several quiet minutes the first time, and seconds after that.'
@@ -94,7 +94,7 @@ soak:
 
 # PEER and PEER_URL, in the environment, add another monitor.
 bench: build
-	go test -run '^$$' -bench . -benchmem ./internal/tracker ./internal/age ./internal/web ./receiver
+	go test -run '^$$' -bench . -benchmem ./internal/tracker ./internal/age ./internal/web ./internal/exposition ./receiver
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/testing/bench -v -count 1 -timeout 60m -measure -peer "$$PEER" -peer-url "$$PEER_URL"
 
 lint: $(GOLANGCI_LINT)
@@ -107,8 +107,6 @@ vet:
 generate: $(TOOLS)/mdatagen
 	links=$$(mktemp -d) && trap 'rm -r "$$links"' EXIT && ln -s "$$PWD" "$$links/kafkalagreceiver" && \
 		$(TOOLS)/mdatagen "$$links/kafkalagreceiver/metadata.yaml"
-	gofmt -w -r 'dp.Attributes().PutStr("kafka.cluster.alias", v) -> roomyAttributes(dp).PutStr("kafka.cluster.alias", v)' \
-		internal/metadata/generated_metrics.go
 
 # Each tool is pinned by the module in the folder of its first prerequisite.
 define build-tool

@@ -17,6 +17,7 @@ processors:
 
 exporters:
   - gomod: go.opentelemetry.io/collector/exporter/debugexporter v0.165.0
+  - gomod: go.opentelemetry.io/collector/exporter/nopexporter v0.165.0
   - gomod: go.opentelemetry.io/collector/exporter/otlpexporter v0.165.0
   - gomod: go.opentelemetry.io/collector/exporter/otlphttpexporter v0.165.0
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/exporter/fileexporter v0.165.0

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"time"
 
@@ -50,11 +51,17 @@ type Config struct {
 	MaxPartitions int           `mapstructure:"max_partitions"`
 	Shard         *ShardConfig  `mapstructure:"shard,omitempty"`
 
+	// SplitScrapes hands the pipeline each scrape in batches of whole groups, which takes far less memory.
+	SplitScrapes bool `mapstructure:"split_scrapes"`
+
 	// Storage names the extension that keeps habits and incidents over a restart. If it is empty, none does.
 	Storage string `mapstructure:"storage,omitempty"`
 
 	HTTP        configoptional.Optional[confighttp.ServerConfig] `mapstructure:"http"`
 	ExternalURL string                                           `mapstructure:"external_url"`
+
+	// Prometheus serves /metrics and nothing else, so it can be opened to an address that the status page is not.
+	Prometheus configoptional.Optional[confighttp.ServerConfig] `mapstructure:"prometheus"`
 
 	_ struct{} // keys will be added, so literals must name their fields
 }
@@ -72,7 +79,8 @@ func createDefaultConfig() component.Config {
 		TopicMatch:           "^_?([^_].*)?$", // all but Kafka's own, which start with two underscores
 		InspectRecords:       true,
 		MaxPartitions:        500_000,
-		HTTP:                 defaultHTTP(),
+		HTTP:                 defaultServer(defaultEndpoint),
+		Prometheus:           defaultServer(defaultMetricsEndpoint),
 	}
 }
 
@@ -85,7 +93,7 @@ func (c *Config) Unmarshal(conf *confmap.Conf) error {
 	if err != nil {
 		return err
 	}
-	errs := append(found.Values, checkHTTPShape(conf)...)
+	errs := slices.Concat(found.Values, checkServerShape(conf, "http", defaultEndpoint), checkServerShape(conf, "prometheus", defaultMetricsEndpoint))
 	if err := checkShardShape(conf); err != nil {
 		errs = append(errs, err)
 	}
@@ -146,6 +154,7 @@ func (c *Config) settings() (receiver.Settings, error) {
 		Selection:      c.selection(&m),
 		Storage:        c.storage(&m),
 		InspectRecords: c.InspectRecords,
+		SplitScrapes:   c.SplitScrapes,
 		Metrics:        c.MetricsBuilderConfig,
 	}
 	return settings, errors.Join(m...)

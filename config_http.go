@@ -1,7 +1,6 @@
 package kafkalagreceiver
 
 import (
-	"errors"
 	"fmt"
 	"net"
 	"net/url"
@@ -15,58 +14,65 @@ import (
 	"go.opentelemetry.io/collector/confmap"
 )
 
-const defaultEndpoint = "localhost:9099"
+const (
+	defaultEndpoint        = "localhost:9099"
+	defaultMetricsEndpoint = "localhost:8889"
+)
 
-// defaultHTTP is off until the key is written, with or without a value.
-func defaultHTTP() configoptional.Optional[confighttp.ServerConfig] {
+// defaultServer is off until the key is written, with or without a value.
+func defaultServer(endpoint string) configoptional.Optional[confighttp.ServerConfig] {
 	server := confighttp.NewDefaultServerConfig()
-	server.NetAddr.Endpoint = defaultEndpoint
+	server.NetAddr.Endpoint = endpoint
 	server.ReadHeaderTimeout = 10 * time.Second // a connection that says nothing takes one of a limited number
 	return configoptional.Default(server)
 }
 
-// checkHTTPShape refuses what the decoder would either explain badly or take to mean "no protection".
-func checkHTTPShape(conf *confmap.Conf) []error {
+// checkServerShape refuses what the decoder would either explain badly or take to mean "no protection".
+func checkServerShape(conf *confmap.Conf, block, endpoint string) []error {
 	var errs []error
-	switch conf.Get("http").(type) {
+	switch conf.Get(block).(type) {
 	case nil, map[string]any:
 	default:
-		errs = append(errs, errors.New("http is not a block: write http: {endpoint: "+defaultEndpoint+"} to serve, or http: {enabled: false} not to"))
+		errs = append(errs, fmt.Errorf("%s is not a block: write %[1]s: {endpoint: %s} to serve, or %[1]s: {enabled: false} not to", block, endpoint))
 	}
-	if port, bare := conf.Get("http::endpoint").(int); bare {
-		errs = append(errs, fmt.Errorf("http.endpoint: %d is only a port: write localhost:%[1]d, or 0.0.0.0:%[1]d for every interface", port))
+	if port, bare := conf.Get(block + "::endpoint").(int); bare {
+		errs = append(errs, fmt.Errorf("%s.endpoint: %d is only a port: write localhost:%[2]d, or 0.0.0.0:%[2]d for every interface", block, port))
 	}
 	for _, key := range []string{"tls", "auth"} {
-		if conf.IsSet("http::"+key) && conf.Get("http::"+key) == nil {
-			errs = append(errs, fmt.Errorf("http.%s has no value: fill it in, or delete it to serve without", key))
+		if conf.IsSet(block+"::"+key) && conf.Get(block+"::"+key) == nil {
+			errs = append(errs, fmt.Errorf("%s.%s has no value: fill it in, or delete it to serve without", block, key))
 		}
 	}
 	return errs
 }
 
 func (c *Config) checkHTTP(m *mistakes) {
-	server := c.HTTP.Get()
 	if c.ExternalURL != "" {
 		if problem := externalURLProblem(c.ExternalURL); problem != "" {
 			m.add("external_url", problem+": write the status page's address as a browser has it, such as https://lag.example.com/")
-		} else if server == nil {
+		} else if !c.HTTP.HasValue() && !c.Prometheus.HasValue() {
 			m.add("external_url", "it is the status page's address, and no page is served: add the key http, or delete it")
 		}
 	}
+	checkServer(m, "http", c.HTTP.Get(), defaultEndpoint)
+	checkServer(m, "prometheus", c.Prometheus.Get(), defaultMetricsEndpoint)
+}
+
+func checkServer(m *mistakes, block string, server *confighttp.ServerConfig, example string) {
 	if server == nil {
 		return
 	}
 	if tls := server.TLS.Get(); tls != nil {
-		m.paths("http.tls", tls.Config)
+		m.paths(block+".tls", tls.Config)
 	}
 	switch server.NetAddr.Transport {
 	case confignet.TransportTypeTCP, confignet.TransportTypeTCP4, confignet.TransportTypeTCP6:
 		if problem := endpointProblem(server.NetAddr.Endpoint); problem != "" {
-			m.add("http.endpoint", problem+": write host:port, such as "+defaultEndpoint)
+			m.add(block+".endpoint", problem+": write host:port, such as "+example)
 		}
 	case confignet.TransportTypeUnix, confignet.TransportTypeNpipe:
 	default:
-		m.add("http.transport", fmt.Sprintf("%q cannot carry HTTP: write tcp or unix", server.NetAddr.Transport))
+		m.add(block+".transport", fmt.Sprintf("%q cannot carry HTTP: write tcp or unix", server.NetAddr.Transport))
 	}
 }
 

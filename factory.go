@@ -62,8 +62,8 @@ func (f *factory) instanceFor(set otelreceiver.Settings, cfg *Config) (*instance
 	if err != nil {
 		return nil, err
 	}
-	if cfg.HTTP.HasValue() {
-		if err := f.endpoints.Claim(set.ID.String(), cfg.HTTP.Get().NetAddr.Endpoint); err != nil {
+	for _, s := range r.servers {
+		if err := f.endpoints.Claim(set.ID.String(), s.key, s.config.NetAddr.Endpoint); err != nil {
 			return nil, err
 		}
 	}

@@ -18,7 +18,6 @@ import (
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/web"
 	"github.com/kafkalagreceiver/kafkalagreceiver/receiver"
 )
 
@@ -30,8 +29,8 @@ type instance struct {
 	settings receiver.Settings
 	metrics  consumer.Metrics // nil in a logs pipeline alone
 	tokens   tokenSource
-	server   server
-	release  func() // gives up its place in the factory, and its claim on the HTTP endpoint
+	servers  []*server
+	release  func() // gives up its place in the factory, and its claims on endpoints
 
 	hosts      hosts
 	controller otelreceiver.Metrics // nil until it runs
@@ -52,12 +51,8 @@ func newInstance(set otelreceiver.Settings, cfg *Config) (*instance, error) {
 	if cfg.ClientProperties == "" {
 		r.settings.Kafka.Login.Token = r.tokens.next
 	}
-	if cfg.HTTP.HasValue() {
-		site := web.NewSite(settings.Alias, settings.Selection.Shard, settings.Interval, settings.Clock)
-		r.settings.Publish = site.Publish
-		r.server = server{config: cfg.HTTP.Get(), externalURL: cfg.ExternalURL, telemetry: set.TelemetrySettings, handler: site}
-	}
-	return r, nil
+	r.servers, err = newServers(cfg, &r.settings, set.TelemetrySettings)
+	return r, err
 }
 
 func systemClock() lag.Clock {
@@ -84,8 +79,10 @@ func (r *instance) Start(ctx context.Context, host component.Host) error {
 	if err := r.tokens.find(r.cfg.Auth.SASL, host); err != nil {
 		return err
 	}
-	if err := r.server.start(ctx, r.hosts); err != nil {
-		return err
+	for _, s := range r.servers {
+		if err := s.start(ctx, r.hosts); err != nil {
+			return err
+		}
 	}
 	if err := r.makeController(); err != nil {
 		return err
@@ -128,7 +125,10 @@ func (r *instance) makeController() (err error) {
 func (r *instance) Shutdown(ctx context.Context) (err error) {
 	r.shutdown.Do(func() {
 		r.release()
-		if err = r.server.stop(); r.controller != nil {
+		for _, s := range r.servers {
+			err = errors.Join(err, s.stop())
+		}
+		if r.controller != nil {
 			r.interrupt()
 			err = errors.Join(err, r.controller.Shutdown(ctx))
 		}

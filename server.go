@@ -16,14 +16,19 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/net/netutil"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/exposition"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/web"
+	"github.com/kafkalagreceiver/kafkalagreceiver/receiver"
 )
 
 // maxConnections leaves the process its sockets for Kafka. Further clients wait to be accepted.
 const maxConnections = 256
 
-// A server runs the HTTP endpoint. The zero server does nothing.
+const metricsRoute = "GET /metrics"
+
+// A server runs one HTTP endpoint.
 type server struct {
+	key, serves string // its block in the config, and what it is for
 	config      *confighttp.ServerConfig
 	externalURL string
 	telemetry   component.TelemetrySettings
@@ -33,22 +38,46 @@ type server struct {
 	serving sync.WaitGroup
 }
 
-func (s *server) start(ctx context.Context, host component.Host) error {
-	if s.config == nil {
-		return nil
+// newServers returns the servers that the config asks for, and has the settings publish each report to them.
+func newServers(cfg *Config, settings *receiver.Settings, telemetry component.TelemetrySettings) (servers []*server, err error) {
+	if !cfg.HTTP.HasValue() && !cfg.Prometheus.HasValue() {
+		return nil, nil
 	}
+	metrics, err := exposition.NewHandler(settings.EnabledMetrics(), settings.Interval, settings.Clock)
+	if err != nil {
+		return nil, err
+	}
+	settings.Expose = metrics.Publish
+	add := func(key, serves string, config *confighttp.ServerConfig, handler http.Handler) {
+		servers = append(servers, &server{key: key, serves: serves, config: config, externalURL: cfg.ExternalURL, telemetry: telemetry, handler: handler})
+	}
+	if cfg.HTTP.HasValue() {
+		site := web.NewSite(settings.Alias, settings.Selection.Shard, settings.Interval, settings.Clock)
+		site.Handle(metricsRoute, metrics)
+		settings.Publish = site.Publish
+		add("http", "the status page and the JSON API", cfg.HTTP.Get(), site)
+	}
+	if cfg.Prometheus.HasValue() {
+		routes := http.NewServeMux()
+		routes.Handle(metricsRoute, metrics)
+		add("prometheus", "/metrics", cfg.Prometheus.Get(), routes)
+	}
+	return servers, nil
+}
+
+func (s *server) start(ctx context.Context, host component.Host) error {
 	listener, err := s.listen(ctx)
 	if err != nil {
-		return fmt.Errorf("http: cannot serve at %s: %w", s.config.NetAddr.Endpoint, err)
+		return fmt.Errorf("%s: cannot serve at %s: %w", s.key, s.config.NetAddr.Endpoint, err)
 	}
 	running, err := s.config.ToServer(ctx, host.GetExtensions(), s.telemetry, s.guarded(listener.Addr()))
 	if err != nil {
-		return errors.Join(fmt.Errorf("http: %w", err), listener.Close())
+		return errors.Join(fmt.Errorf("%s: %w", s.key, err), listener.Close())
 	}
 	if auth := s.config.Auth.Get(); auth != nil && auth.Config.AuthenticatorID.Type().String() == "basicauth" {
 		running.Handler = withChallenge(running.Handler)
 	}
-	s.telemetry.Logger.Info("Serving the status page and the JSON API", zap.Stringer("endpoint", listener.Addr()))
+	s.telemetry.Logger.Info("Serving "+s.serves, zap.Stringer("endpoint", listener.Addr()))
 	s.running = running
 	s.serving.Go(func() {
 		if err := running.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

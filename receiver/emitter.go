@@ -2,8 +2,8 @@ package receiver
 
 import (
 	"hash/maphash"
+	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -11,169 +11,135 @@ import (
 	otelreceiver "go.opentelemetry.io/collector/receiver"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/series"
 )
+
+// batchPoints is where a batch of a split scrape ends. With the group that passes it, it usually still fits one request
+// of otlp.yaml.
+const batchPoints = 2500
 
 // An emitter turns a series of reports into OTLP. A series that was in one and is not in the next gets a last point
 // flagged NoRecordedValue: without it, Prometheus serves the old value for five minutes.
 type emitter struct {
-	builder  *metadata.MetricsBuilder
-	alias    string
-	shard    lag.Shard
-	failures int64
+	points *points
+	seed   maphash.Seed
 
-	seed     maphash.Seed
-	previous []part
-	// While the pipeline refuses scrapes, as a full queue does, the backend still has the series of the last that it took.
-	refused   bool
-	lastTaken []part
+	groups  map[string]*history
+	cluster history
+	batch   []*history // of the parts in the batch that the pipeline has yet to answer
+	refused bool       // a batch of the last scrape was
 }
 
-// A part is one group of a report, or all that is not of a group. Few parts gain or lose a series in a scrape, and only
-// those are gone through again.
+// A part is one group of a report, or all that is not of a group. The zero part has no series.
 type part struct {
-	key    partKey
-	record func(points)
-	series []uint64 // hashes, since the series of a large cluster would take more room than its report
+	group  *lag.GroupReport
+	scrape *series.Scrape
+	// digest is of its series, without their values. Few parts gain or lose one in a scrape, and only those are compared.
+	digest uint64
 }
 
-type partKey struct {
-	group   string
-	cluster bool
-}
-
-func partsOf(report *lag.Report) []part {
-	parts := make([]part, 0, len(report.Groups)+1)
-	for i := range report.Groups {
-		group := &report.Groups[i]
-		parts = append(parts, part{key: partKey{group: group.Name}, record: func(p points) { p.group(group) }})
-	}
-	return append(parts, part{key: partKey{cluster: true}, record: func(p points) { p.cluster(report) }})
-}
+// A history is what backends may have of a part. While the pipeline refuses batches, as a full queue does, one still has
+// the series of the last that it took, and another may have had them all.
+type history struct{ offered, taken part }
 
 func newEmitter(set otelreceiver.Settings, s Settings) *emitter {
 	return &emitter{
-		builder: metadata.NewMetricsBuilder(s.Metrics, set, metadata.WithStartTime(pcommon.NewTimestampFromTime(s.Clock().Wall))),
-		alias:   s.Alias,
-		shard:   s.Selection.Shard,
-		seed:    maphash.MakeSeed(),
+		points: newPoints(s.EnabledMetrics(), set.BuildInfo.Version, pcommon.NewTimestampFromTime(s.Clock().Wall)),
+		seed:   maphash.MakeSeed(),
+		groups: map[string]*history{},
 	}
 }
 
-func (e *emitter) emit(report *lag.Report, now time.Time, took time.Duration) pmetric.Metrics {
-	if len(report.Faults) > 0 {
-		e.failures++
-	}
-	var hashes []uint64
-	p := points{builder: e.builder, now: pcommon.NewTimestampFromTime(now), alias: e.alias, wants: func(s series) bool {
-		hashes = append(hashes, maphash.Comparable(e.seed, s))
-		return true
-	}}
-	parts := partsOf(report)
-	current := make(map[partKey][]uint64, len(parts))
-	for i := range parts {
-		hashes = hashes[:0]
-		parts[i].record(p)
-		parts[i].series = slices.Clone(hashes)
-		current[parts[i].key] = parts[i].series
-	}
-	p.health(report, e.failures, took)
-	metrics := e.builder.Emit()
+// A sender takes a batch that is not a scrape's last, and the share of the scrape that has then been sent.
+type sender func(batch pmetric.Metrics, done float64) error
 
-	p.ending = true
-	e.end(p, e.previous, current)
-	if e.refused {
-		for _, before := range e.previous { // these have just been ended, or go on
-			current[before.key] = slices.Concat(current[before.key], before.series)
-		}
-		e.end(p, e.lastTaken, current)
-	} else {
-		e.lastTaken = e.previous
+// emit returns the last batch of a scrape, which has the receiver's own health. With no sender that is the only one.
+// So it is after a refusal, or the first groups would take all the room that a slow backend makes.
+func (e *emitter) emit(scrape *series.Scrape, now time.Time, send sender) pmetric.Metrics {
+	rows, done := scrape.RowCount(), 0
+	whole := send == nil || e.refused
+	if e.batch != nil {
+		e.delivered(nil) // it had no pipeline to answer it
 	}
-	addEnded(metrics, e.builder.Emit())
-	e.finish(metrics)
-	e.previous = parts
-	return metrics
+	e.refused, e.points.now = false, pcommon.NewTimestampFromTime(now)
+	add := func(h *history, p part) {
+		if e.points.count >= batchPoints && !whole {
+			e.delivered(send(e.points.take(), float64(done)/float64(max(rows, 1))))
+		}
+		e.record(h, p)
+	}
+
+	gone := e.groups
+	e.groups = make(map[string]*history, len(scrape.Groups))
+	for i := range scrape.Groups {
+		group := &scrape.Groups[i]
+		h := gone[group.Name]
+		if delete(gone, group.Name); h == nil {
+			h = &history{}
+		}
+		add(h, part{group: group})
+		e.groups[group.Name], done = h, done+group.RowCount()
+	}
+	for _, name := range slices.Sorted(maps.Keys(gone)) {
+		if h := gone[name]; *h != (history{}) {
+			add(h, part{})
+			e.groups[name] = h
+		}
+	}
+	add(&e.cluster, part{scrape: scrape})
+	return e.points.take()
 }
 
-// end records the series of earlier parts, but for those to be spared.
-func (e *emitter) end(p points, earlier []part, spared map[partKey][]uint64) {
-	for _, before := range earlier {
-		if slices.Equal(before.series, spared[before.key]) {
-			continue
+// record adds a part's points to the batch, and ends the series that it no longer has.
+func (e *emitter) record(h *history, p part) {
+	e.visit(p, func(metric int, point *series.Point) {
+		e.points.add(metric, point)
+		p.digest += e.hash(metric, point)
+	})
+	if differs := func(earlier part) bool { return earlier.digest != 0 && earlier.digest != p.digest }; differs(h.offered) || differs(h.taken) {
+		spared := map[uint64]bool{}
+		e.visit(p, func(metric int, point *series.Point) { spared[e.hash(metric, point)] = true })
+		for _, earlier := range []part{h.offered, h.taken} {
+			e.visit(earlier, func(metric int, point *series.Point) {
+				if hash := e.hash(metric, point); !spared[hash] {
+					spared[hash] = true
+					e.points.end(metric, *point)
+				}
+			})
 		}
-		sorted := slices.Sorted(slices.Values(spared[before.key]))
-		p.wants = func(s series) bool {
-			_, found := slices.BinarySearch(sorted, maphash.Comparable(e.seed, s))
-			return !found
+	}
+	h.offered, e.batch = p, append(e.batch, h)
+}
+
+func (e *emitter) visit(p part, visit func(metric int, point *series.Point)) {
+	var metric int
+	cursor := series.NewCursor(func(point *series.Point) { visit(metric, point) })
+	for i, m := range e.points.metrics {
+		if metric = i; p.group != nil {
+			cursor.Group(m, p.group)
+		} else if p.scrape != nil {
+			cursor.Cluster(m, p.scrape)
 		}
-		before.record(p)
 	}
 }
 
-// delivered takes the pipeline's answer to the last scrape.
+func (e *emitter) hash(metric int, point *series.Point) uint64 {
+	var words [1 + len(point.Attributes)]uint64
+	words[0] = uint64(metric)
+	for i, a := range point.Attributes[:len(e.points.metrics[metric].Keys)] {
+		if words[1+i] = uint64(a.Number); a.Text != "" {
+			words[1+i] = maphash.String(e.seed, a.Text)
+		}
+	}
+	return maphash.Comparable(e.seed, words)
+}
+
+// delivered takes the pipeline's answer to the last batch.
 func (e *emitter) delivered(err error) {
-	if e.refused = err != nil; !e.refused {
-		e.lastTaken = nil
-	}
-}
-
-// finish does what the generated builder cannot.
-func (e *emitter) finish(metrics pmetric.Metrics) {
-	if metrics.ResourceMetrics().Len() == 0 {
-		return
-	}
-	for _, metric := range metricsOf(metrics).All() {
-		// Every shard emits the series that are not of a group. Those of a group stay the same when it changes shards.
-		if e.shard.Partial() && !strings.HasPrefix(metric.Name(), "kafka.consumer_group.") {
-			for _, point := range pointsOf(metric).All() {
-				point.Attributes().PutInt("shard", int64(e.shard.Index))
-			}
-		}
-		// Prometheus can be set to store a 0 at a series' start time, which for a gauge was never true.
-		if metric.Type() == pmetric.MetricTypeGauge {
-			for _, point := range pointsOf(metric).All() {
-				point.SetStartTimestamp(0)
-			}
+	if e.refused = e.refused || err != nil; err == nil {
+		for _, h := range e.batch {
+			h.taken = h.offered
 		}
 	}
-}
-
-func pointsOf(metric pmetric.Metric) pmetric.NumberDataPointSlice {
-	if metric.Type() == pmetric.MetricTypeSum {
-		return metric.Sum().DataPoints()
-	}
-	return metric.Gauge().DataPoints()
-}
-
-func metricsOf(m pmetric.Metrics) pmetric.MetricSlice {
-	return m.ResourceMetrics().At(0).ScopeMetrics().At(0).Metrics()
-}
-
-// addEnded flags the ended points, which the generated builder cannot do, and files them under the live metrics.
-// They must come last: the shipped transforms give an aggregate the flag of its first point.
-func addEnded(live, ended pmetric.Metrics) {
-	if ended.ResourceMetrics().Len() == 0 {
-		return
-	}
-	for _, metric := range metricsOf(ended).All() {
-		for _, point := range pointsOf(metric).All() {
-			point.SetFlags(pmetric.DefaultDataPointFlags.WithNoRecordedValue(true))
-		}
-	}
-	if live.ResourceMetrics().Len() == 0 {
-		ended.MoveTo(live)
-		return
-	}
-	byName := map[string]pmetric.Metric{}
-	for _, metric := range metricsOf(live).All() {
-		byName[metric.Name()] = metric
-	}
-	for _, metric := range metricsOf(ended).All() {
-		if into, exists := byName[metric.Name()]; exists {
-			pointsOf(metric).MoveAndAppendTo(pointsOf(into))
-		} else {
-			metric.MoveTo(metricsOf(live).AppendEmpty())
-		}
-	}
+	e.batch = nil
 }

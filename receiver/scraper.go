@@ -12,6 +12,7 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	otelreceiver "go.opentelemetry.io/collector/receiver"
+	"go.opentelemetry.io/collector/receiver/receiverhelper"
 	"go.opentelemetry.io/collector/scraper/scrapererror"
 	"go.uber.org/zap"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/series"
 )
 
 // Settings are a configuration that has been checked and has its defaults filled in.
@@ -29,6 +31,7 @@ type Settings struct {
 	Selection         lag.Selection
 	Storage           *component.ID // of an extension, or nil to remember nothing over a restart
 	InspectRecords    bool
+	SplitScrapes      bool
 	Metrics           metadata.MetricsBuilderConfig
 	Clock             lag.Clock // for windows, rates and time lags; the timeout runs on real time
 	ReadEndsBetween   bool      // has [Scraper.ReadEnds] called between scrapes, which takes a Clock that keeps real time
@@ -36,7 +39,13 @@ type Settings struct {
 	Events     consumer.Logs // the logs pipeline, or nil
 	EventsOnly bool          // there is no metrics pipeline, so no points are made
 
-	Publish func(*lag.Report) // if set, is given each finished report, to keep and read from any goroutine
+	Publish func(*lag.Report)   // if set, is given each finished report, to keep and read from any goroutine
+	Expose  func(series.Scrape) // the same, for /metrics
+}
+
+// EnabledMetrics returns the metrics that are switched on.
+func (s Settings) EnabledMetrics() []*series.Metric {
+	return series.Metrics(s.Metrics, s.Alias, s.Selection.Shard)
 }
 
 // A Scraper is what the Collector calls in each interval. Scrapes must not overlap.
@@ -46,6 +55,9 @@ type Scraper struct {
 	client   *kafka.Client
 	engine   *engine.Engine
 	emitter  *emitter
+	next     consumer.Metrics // nil until [Scraper.Through]
+	counts   *receiverhelper.ObsReport
+	failures int64
 	events   *eventQueue
 	faultLog faultLog
 	store    store
@@ -73,6 +85,9 @@ func NewScraper(set otelreceiver.Settings, s Settings) *Scraper {
 
 // Start keeps the host, to report the component's status to, finds the storage extension, and starts to deliver events.
 func (s *Scraper) Start(_ context.Context, host component.Host) (err error) {
+	if err := s.startCounts(); err != nil {
+		return err
+	}
 	if s.faultLog.host = host; s.settings.Storage != nil {
 		s.store.extension, err = findStorage(*s.settings.Storage, host)
 	}
@@ -110,6 +125,13 @@ func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 	if s.settings.Publish != nil {
 		s.settings.Publish(report)
 	}
+	if len(report.Faults) > 0 {
+		s.failures++
+	}
+	scrape := series.Scrape{Report: report, Failures: s.failures, Took: time.Since(began)}
+	if s.settings.Expose != nil {
+		s.settings.Expose(scrape)
+	}
 	s.faultLog.update(report.Faults, session.Heard)
 	logEvents(s.faultLog.logger, report.Told)
 	// An incident is saved before its page goes out, so that no restart can open it a second time.
@@ -118,7 +140,7 @@ func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 	if s.settings.EventsOnly {
 		return pmetric.NewMetrics(), nil
 	}
-	metrics := s.emitter.emit(report, s.settings.Clock().Wall, time.Since(began))
+	metrics := s.emitter.emit(&scrape, s.settings.Clock().Wall, s.pacedSender(ctx, report.RowCount(), s.settings.Interval-time.Since(began)))
 	if len(report.Faults) == 0 {
 		return metrics, nil
 	}

@@ -5,6 +5,8 @@
 receivers:
   kafka_lag:
     brokers: ${env:KAFKA_BROKERS}
+    # What the exporter can hold: see docs/performance.md before you raise it.
+    max_partitions: ${env:MAX_PARTITIONS:-20000}
 
 processors:
   filter/payments:

@@ -6,6 +6,8 @@
 receivers:
   kafka_lag:
     brokers: ${env:KAFKA_BROKERS}
+    # Only a few groups' points are in memory at a time. Delete this if you add a processor that aggregates across groups.
+    split_scrapes: true
 
 exporters:
   otlp_grpc:
@@ -13,7 +15,7 @@ exporters:
     tls:
       insecure: ${env:OTLP_GRPC_INSECURE:-false}
     sending_queue: &queue
-      # A scrape enters the queue whole or not at all, so this must exceed its series (docs/performance.md). That holds for
+      # After an outage a scrape enters the queue whole or not at all, so this must exceed its series (docs/performance.md). That holds for
       # 150,000 commits of any kind, and for 500,000 healthy ones on topics of 10 partitions. It also bounds memory
       # while the backend is down: lower it for a small cluster.
       sizer: items

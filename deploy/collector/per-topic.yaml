@@ -5,6 +5,8 @@
 receivers:
   kafka_lag:
     brokers: ${env:KAFKA_BROKERS}
+    # What the exporter can hold: see docs/performance.md before you raise it.
+    max_partitions: ${env:MAX_PARTITIONS:-50000}
     metrics:
       kafka.consumer_group.lag: {enabled: false}
       kafka.consumer_group.time_lag: {enabled: false}

@@ -1,4 +1,5 @@
-# Serves lag for Prometheus to scrape, at http://127.0.0.1:8889/metrics.
+# Serves lag for Prometheus to scrape, at http://127.0.0.1:8889/metrics, through a pipeline to which you can add processors.
+# If you need none, direct.yaml serves the same series for a fraction of the memory and CPU.
 #
 #   KAFKA_BROKERS=kafka-1:9092,kafka-2:9092 otelcol-kafkalag --config prometheus.yaml
 #
@@ -6,6 +7,8 @@
 receivers:
   kafka_lag:
     brokers: ${env:KAFKA_BROKERS}
+    # The exporter takes about 25 MiB for each 1,000 commits. For a larger cluster use direct.yaml.
+    max_partitions: ${env:MAX_PARTITIONS:-20000}
 
 exporters:
   prometheus:

@@ -2,6 +2,7 @@ package configcheck
 
 import (
 	"fmt"
+	"maps"
 	"net"
 	"strings"
 	"sync"
@@ -10,22 +11,29 @@ import (
 // Endpoints knows where the receivers of one collector will serve, which no one config can tell. The zero value knows of none.
 type Endpoints struct {
 	mu     sync.Mutex
-	owners map[string]string // by the receiver's id
+	owners map[owner]string
 }
 
-// Claim refuses an endpoint that overlaps another receiver's.
-func (e *Endpoints) Claim(id, endpoint string) error {
+// An owner is a block in the config of a receiver.
+type owner struct{ id, block string }
+
+// Claim refuses an endpoint that overlaps another.
+func (e *Endpoints) Claim(id, block, endpoint string) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for other, taken := range e.owners {
-		if other != id && overlap(endpoint, taken) {
-			return fmt.Errorf("http.endpoint: %s would serve at %s, and %s at %s: give each receiver a port of its own", other, taken, id, endpoint)
+		switch {
+		case other == owner{id, block} || !overlap(endpoint, taken):
+		case other.id == id:
+			return fmt.Errorf("%s.endpoint: %s is also where %s would serve: give each a port of its own, or keep only http, which has /metrics too", block, endpoint, other.block)
+		default:
+			return fmt.Errorf("%s.endpoint: %s would serve at %s, and %s at %s: give each receiver a port of its own", block, other.id, taken, id, endpoint)
 		}
 	}
 	if e.owners == nil {
-		e.owners = map[string]string{}
+		e.owners = map[owner]string{}
 	}
-	e.owners[id] = endpoint
+	e.owners[owner{id, block}] = endpoint
 	return nil
 }
 
@@ -33,7 +41,7 @@ func (e *Endpoints) Claim(id, endpoint string) error {
 func (e *Endpoints) Release(id string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	delete(e.owners, id)
+	maps.DeleteFunc(e.owners, func(o owner, _ string) bool { return o.id == id })
 }
 
 func overlap(a, b string) bool {

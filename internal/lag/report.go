@@ -160,3 +160,19 @@ func (r *Report) Rows() iter.Seq[Row] {
 		}
 	}
 }
+
+// RowCount returns how many partitions all groups have.
+func (r *Report) RowCount() (n int) {
+	for i := range r.Groups {
+		n += r.Groups[i].RowCount()
+	}
+	return n
+}
+
+// RowCount returns how many partitions the group has.
+func (g *GroupReport) RowCount() (n int) {
+	for i := range g.Topics {
+		n += len(g.Topics[i].Partitions)
+	}
+	return n
+}

@@ -246,7 +246,7 @@ func (m *metricKafkaConsumerGroupCatchUpTime) recordDataPoint(start pcommon.Time
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
@@ -300,7 +300,7 @@ func (m *metricKafkaConsumerGroupCommitPeriod) recordDataPoint(start pcommon.Tim
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 }
 
@@ -353,7 +353,7 @@ func (m *metricKafkaConsumerGroupConsumeRate) recordDataPoint(start pcommon.Time
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
@@ -407,7 +407,7 @@ func (m *metricKafkaConsumerGroupDelayTarget) recordDataPoint(start pcommon.Time
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 }
 
@@ -460,7 +460,7 @@ func (m *metricKafkaConsumerGroupDesiredReplicas) recordDataPoint(start pcommon.
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 }
 
@@ -513,7 +513,7 @@ func (m *metricKafkaConsumerGroupDrainTime) recordDataPoint(start pcommon.Timest
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -568,7 +568,7 @@ func (m *metricKafkaConsumerGroupDrainTimeMax) recordDataPoint(start pcommon.Tim
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
@@ -622,7 +622,7 @@ func (m *metricKafkaConsumerGroupIncident) recordDataPoint(start pcommon.Timesta
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("team", teamAttributeValue)
 	dp.Attributes().PutStr("kind", kindAttributeValue)
@@ -679,7 +679,7 @@ func (m *metricKafkaConsumerGroupLag) recordDataPoint(start pcommon.Timestamp, t
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -734,7 +734,7 @@ func (m *metricKafkaConsumerGroupLagMax) recordDataPoint(start pcommon.Timestamp
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
@@ -788,7 +788,7 @@ func (m *metricKafkaConsumerGroupLagSum) recordDataPoint(start pcommon.Timestamp
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
@@ -844,7 +844,7 @@ func (m *metricKafkaConsumerGroupLateTime) recordDataPoint(start pcommon.Timesta
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 }
 
@@ -897,7 +897,7 @@ func (m *metricKafkaConsumerGroupLost) recordDataPoint(start pcommon.Timestamp, 
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -952,7 +952,7 @@ func (m *metricKafkaConsumerGroupMembers) recordDataPoint(start pcommon.Timestam
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 }
 
@@ -1005,7 +1005,7 @@ func (m *metricKafkaConsumerGroupOffset) recordDataPoint(start pcommon.Timestamp
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -1060,7 +1060,7 @@ func (m *metricKafkaConsumerGroupOwner) recordDataPoint(start pcommon.Timestamp,
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -1117,7 +1117,7 @@ func (m *metricKafkaConsumerGroupPartitions) recordDataPoint(start pcommon.Times
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutStr("status", statusAttributeValue)
@@ -1174,7 +1174,7 @@ func (m *metricKafkaConsumerGroupRebalances) recordDataPoint(start pcommon.Times
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 }
 
@@ -1227,7 +1227,7 @@ func (m *metricKafkaConsumerGroupRestoreLag) recordDataPoint(start pcommon.Times
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 }
 
@@ -1280,7 +1280,7 @@ func (m *metricKafkaConsumerGroupRetentionHeadroom) recordDataPoint(start pcommo
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
@@ -1334,7 +1334,7 @@ func (m *metricKafkaConsumerGroupScalingLimit) recordDataPoint(start pcommon.Tim
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("limit", limitAttributeValue)
 }
@@ -1388,7 +1388,7 @@ func (m *metricKafkaConsumerGroupSeverity) recordDataPoint(start pcommon.Timesta
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("team", teamAttributeValue)
 }
@@ -1442,7 +1442,7 @@ func (m *metricKafkaConsumerGroupState) recordDataPoint(start pcommon.Timestamp,
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("state", stateAttributeValue)
 	dp.Attributes().PutStr("protocol", protocolAttributeValue)
@@ -1498,7 +1498,7 @@ func (m *metricKafkaConsumerGroupStatus) recordDataPoint(start pcommon.Timestamp
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -1554,7 +1554,7 @@ func (m *metricKafkaConsumerGroupTimeLag) recordDataPoint(start pcommon.Timestam
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -1609,7 +1609,7 @@ func (m *metricKafkaConsumerGroupTimeLagMax) recordDataPoint(start pcommon.Times
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
@@ -1663,7 +1663,7 @@ func (m *metricKafkaConsumerGroupTimeSpan) recordDataPoint(start pcommon.Timesta
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
@@ -1720,7 +1720,7 @@ func (m *metricKafkaConsumerGroupWatchedTime) recordDataPoint(start pcommon.Time
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("group", groupAttributeValue)
 }
 
@@ -1773,7 +1773,7 @@ func (m *metricKafkaLagScrapeDuration) recordDataPoint(start pcommon.Timestamp, 
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 }
 
 // updateCapacity saves max length of data point slices that will be used for the slice capacity.
@@ -1825,7 +1825,7 @@ func (m *metricKafkaLagScrapeErrors) recordDataPoint(start pcommon.Timestamp, ts
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("reason", reasonAttributeValue)
 }
 
@@ -1880,7 +1880,7 @@ func (m *metricKafkaLagScrapeFailures) recordDataPoint(start pcommon.Timestamp, 
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 }
 
 // updateCapacity saves max length of data point slices that will be used for the slice capacity.
@@ -1932,7 +1932,7 @@ func (m *metricKafkaLagScrapeGroups) recordDataPoint(start pcommon.Timestamp, ts
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 }
 
 // updateCapacity saves max length of data point slices that will be used for the slice capacity.
@@ -1984,7 +1984,7 @@ func (m *metricKafkaLagScrapeUnsettled) recordDataPoint(start pcommon.Timestamp,
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 }
 
 // updateCapacity saves max length of data point slices that will be used for the slice capacity.
@@ -2036,7 +2036,7 @@ func (m *metricKafkaLagSeverity) recordDataPoint(start pcommon.Timestamp, ts pco
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 }
 
 // updateCapacity saves max length of data point slices that will be used for the slice capacity.
@@ -2088,7 +2088,7 @@ func (m *metricKafkaLagUp) recordDataPoint(start pcommon.Timestamp, ts pcommon.T
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 }
 
 // updateCapacity saves max length of data point slices that will be used for the slice capacity.
@@ -2140,7 +2140,7 @@ func (m *metricKafkaPartitionCurrentOffset) recordDataPoint(start pcommon.Timest
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
 }
@@ -2194,7 +2194,7 @@ func (m *metricKafkaPartitionOldestOffset) recordDataPoint(start pcommon.Timesta
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 	dp.Attributes().PutInt("partition", partitionAttributeValue)
 }
@@ -2248,7 +2248,7 @@ func (m *metricKafkaTopicIdleTime) recordDataPoint(start pcommon.Timestamp, ts p
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
 
@@ -2301,7 +2301,7 @@ func (m *metricKafkaTopicProduceRate) recordDataPoint(start pcommon.Timestamp, t
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetDoubleValue(val)
-	roomyAttributes(dp).PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
 	dp.Attributes().PutStr("topic", topicAttributeValue)
 }
 

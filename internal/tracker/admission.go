@@ -160,7 +160,7 @@ func (a *Admission) End() (seen lag.Maybe[int64], faults []lag.Fault) {
 			Reason: lag.Limit,
 			Cause: fmt.Sprintf("%d groups, such as %q, do not fit in max_partitions (%d); all groups together take %d",
 				len(left), left[0].Name, t.settings.Selection.MaxPartitions, needed),
-			Remedy: "raise max_partitions, or narrow the group and topic filters",
+			Remedy: "raise max_partitions, or narrow the group and topic filters; with the Prometheus exporter, move to direct.yaml, which needs a fraction of its memory",
 		}}
 	}
 	slices.SortFunc(t.reported, byEntry)

@@ -41,6 +41,9 @@ func NewSite(cluster string, shard lag.Shard, interval time.Duration, clock lag.
 	return s
 }
 
+// Handle adds a route. It must be called before the site serves.
+func (s *Site) Handle(pattern string, handler http.Handler) { s.routes.Handle(pattern, handler) }
+
 // Publish replaces the report, which must never change again. It waits for nothing.
 func (s *Site) Publish(report *lag.Report) { s.latest.Store(newCachedReport(report, s.clock())) }
 

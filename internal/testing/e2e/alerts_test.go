@@ -26,7 +26,7 @@ func TestStoppedConsumerPagesUntilItDrains(t *testing.T) {
 	keepsUp.Commit(t, topic, 100)
 	consumer := consume()
 	kafka.AwaitCommit(t, indexer, topic, 0, 100)
-	c := startCollector(t, "prometheus.yaml", kafka.Addrs(), watching(prefix))
+	c := startCollector(t, "direct.yaml", kafka.Addrs(), watching(prefix))
 	p := startPrometheus(t, c.addr, fastRules(t))
 	// With no groups entry, it pages only because Prometheus has seen it alive.
 	p.query("kafka_consumer_group_members").awaitValue(t, "", labels{"group": indexer}, 1)

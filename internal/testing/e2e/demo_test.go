@@ -17,7 +17,7 @@ import (
 // startDemo runs what `make run` does.
 func startDemo(t *testing.T, addr string, env ...string) *process {
 	t.Helper()
-	return start(t, append([]string{"METRICS_ENDPOINT=" + addr, "STATUS_ENDPOINT=" + freeAddr()}, env...), demoBinary, collectorBinary, deploy+"collector/prometheus.yaml")
+	return start(t, append([]string{"METRICS_ENDPOINT=" + addr, "STATUS_ENDPOINT=" + freeAddr()}, env...), demoBinary, collectorBinary, deploy+"collector/direct.yaml")
 }
 
 // demoStatuses counts partitions by group, topic and status.

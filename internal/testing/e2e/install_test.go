@@ -57,7 +57,7 @@ func TestTheUnpackedArchiveReportsLag(t *testing.T) {
 	for _, file := range []string{"LICENSE", "deploy/prometheus/alerts.yaml", "deploy/grafana/kafka-lag.json", "docs/install.md"} {
 		assert.Equal(t, readFile(t, root+file), readFile(t, filepath.Join(user.dir, file)))
 	}
-	requireLagAndTimeLag(t, user.dir+"/otelcol-kafkalag", user.dir+"/deploy/collector/prometheus.yaml")
+	requireLagAndTimeLag(t, user.dir+"/otelcol-kafkalag", user.dir+"/deploy/collector/direct.yaml")
 }
 
 func TestDistRefusesAnUnknownPlatformBeforeItBuildsAny(t *testing.T) {
