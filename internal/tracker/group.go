@@ -129,7 +129,7 @@ func (g *Group) observe(at lag.Moment, interval time.Duration) {
 	g.Elapsed = 0
 	if g.Readable = g.answer.Commits.IsKnown() && (known > 0 || rows == 0); g.Readable {
 		if g.seen {
-			g.Elapsed = stepOver(now-g.observedAt, interval, g.missed).watched
+			g.Elapsed = tickOver(now-g.observedAt, interval, g.missed).watched
 		}
 		g.seen, g.observedAt, g.Watched = true, now, g.Watched+g.Elapsed
 	}

@@ -28,35 +28,6 @@ type cycle struct {
 	left    time.Duration // the age of the oldest that was not
 }
 
-// A Streak is a series of durations that agree with one another. Its times are on the group's clock.
-type Streak struct {
-	First time.Duration `json:"first"`
-	Sum   time.Duration `json:"sum"`
-	Max   time.Duration `json:"max"`
-	Count int           `json:"count"`
-	Since time.Duration `json:"since"`
-	At    time.Duration `json:"at"` // of the last
-}
-
-func (s *Streak) add(now, d time.Duration) {
-	if s.Count == 0 {
-		s.First, s.Since = d, now
-	}
-	s.Sum, s.Max, s.Count, s.At = s.Sum+d, max(s.Max, d), s.Count+1, now
-}
-
-// extend adds a duration if it is within the margin of the first, and otherwise starts again with it.
-func (s *Streak) extend(now, d, margin time.Duration) {
-	if (d - s.First).Abs() > margin {
-		*s = Streak{}
-	}
-	s.add(now, d)
-}
-
-func (s Streak) mean() time.Duration { return s.Sum / time.Duration(max(s.Count, 1)) }
-
-func (s Streak) lasted(span time.Duration) bool { return s.Count >= 3 && s.At-s.Since >= span }
-
 // A Habit is a group's commit period and usual delay, with the evidence that may set or replace them.
 type Habit struct {
 	Period lag.Maybe[time.Duration] `json:"period,omitzero"`
@@ -244,9 +215,9 @@ func (g *Group) observeHabit(interval time.Duration) {
 }
 
 // addToCycle takes in a commit that has just moved forward, before the partition's history does.
-func (r Row) addToCycle(now time.Duration, step step) {
-	c, wait := &r.Group.cycle, r.stalledAfter(step)
-	if r.Stalled == 0 && step.watched < 2*step.interval { // it was never seen to stand, and the wait may be far under an interval
+func (r Row) addToCycle(now time.Duration, tick tick) {
+	c, wait := &r.Group.cycle, r.stalledAfter(tick)
+	if r.Stalled == 0 && tick.watched < 2*tick.interval { // it was never seen to stand, and the wait may be far under an interval
 		wait = min(wait, r.age)
 	}
 	if !c.seen || wait > c.wait {
@@ -258,4 +229,19 @@ func (r Row) addToCycle(now time.Duration, step step) {
 // CommitDue is how long a working group can go without a commit being seen.
 func (g *Group) CommitDue(interval time.Duration) time.Duration {
 	return g.Habit.Period.Or(0)*5/4 + interval*3/2
+}
+
+// withoutHabit is how long a group that we know nothing of must be stuck before that is worth a page.
+const withoutHabit = 15 * time.Minute
+
+// Patience is how long a partition of the group must stand still before that is worth a page.
+func (g *Group) Patience() time.Duration {
+	patience := g.Policy.StallAfter * 4 / 3
+	if !g.Policy.LearnWindow {
+		return patience
+	}
+	if !g.Habit.Period.IsKnown() {
+		patience = max(patience, withoutHabit)
+	}
+	return max(patience, 2*g.Suspected()*4/3)
 }

@@ -25,7 +25,7 @@ type Loss struct {
 func (l Loss) Total() int64 { return l.Deleted + l.Skipped + l.Passed }
 
 // accountLoss compares this scrape with the one before. It reports whether the commit jumped over lost records.
-func (r Row) accountLoss(now time.Duration, step step, backlog lag.Backlog) (jumped bool) {
+func (r Row) accountLoss(now time.Duration, tick tick, backlog lag.Backlog) (jumped bool) {
 	commit, committed := r.Commit.Get()
 	previous, wasCommitted := r.LastCommit.Get()
 	loss := &r.Loss
@@ -33,7 +33,7 @@ func (r Row) accountLoss(now time.Duration, step step, backlog lag.Backlog) (jum
 		*loss = Loss{}
 		return false
 	}
-	if loss.Ago += step.watched; loss.Ago >= r.Group.Policy.StallAfter {
+	if loss.Ago += tick.watched; loss.Ago >= r.Group.Policy.StallAfter {
 		loss.Passed = 0
 	}
 
@@ -41,7 +41,7 @@ func (r Row) accountLoss(now time.Duration, step step, backlog lag.Backlog) (jum
 		next := Loss{Passed: loss.Passed, Ago: loss.Ago, Unread: commit}
 		if wasCommitted && commit > previous {
 			passed := loss.Skipped
-			if deleted := r.deletedBefore(min(commit, backlog.Start)); loss.Deleted > 0 || deleted > 0 && r.wasOvertaken(now, step, deleted, backlog) {
+			if deleted := r.deletedBefore(min(commit, backlog.Start)); loss.Deleted > 0 || deleted > 0 && r.wasOvertaken(now, tick, deleted, backlog) {
 				passed += deleted
 			}
 			if jumped = passed > 0; jumped {
@@ -59,7 +59,7 @@ func (r Row) accountLoss(now time.Duration, step step, backlog lag.Backlog) (jum
 
 	// Streams purges right after it commits, so a commit read just before that is below the start with nothing lost.
 	// And a member whose next commit is not yet due may have read what is gone.
-	if loss.Deleted > 0 || r.seen && commit < r.backlog.Start && (r.owner == nil || !r.keepsUp(step.watched, step)) {
+	if loss.Deleted > 0 || r.seen && commit < r.backlog.Start && (r.owner == nil || !r.keepsUp(tick.watched, tick)) {
 		loss.Deleted = r.deletedBefore(backlog.Start)
 	}
 	switch from, wasAhead := loss.AheadFrom.Get(); {
@@ -86,31 +86,31 @@ func (r Row) deletedBefore(offset int64) int64 {
 
 // keepsUp reports whether the group was prompt here so lately that it may have read everything since, and only
 // not committed it yet.
-func (r Row) keepsUp(later time.Duration, step step) bool {
+func (r Row) keepsUp(later time.Duration, tick tick) bool {
 	since, ever := r.sincePrompt.Get()
-	return ever && since+later <= r.Group.CommitDue(step.interval)
+	return ever && since+later <= r.Group.CommitDue(tick.interval)
 }
 
 // wasOvertaken decides the hard case: between two scrapes the start passed the commit, and the commit moved on. Either
 // the group read those records just in time, or it found them gone and reset itself. It is a loss only if the group was
 // behind, and at twice its pace would not have got that far.
-func (r Row) wasOvertaken(now time.Duration, step step, deleted int64, backlog lag.Backlog) bool {
+func (r Row) wasOvertaken(now time.Duration, tick tick, deleted int64, backlog lag.Backlog) bool {
 	const longestGap = 4 // intervals; over more, its pace may have been anything
 	commit, gap := r.Commit.Or(0), now-r.seenAt
 	purged := strings.HasSuffix(r.Topic.Name, "-repartition") ||
 		slices.Contains([]int64{backlog.Start, r.backlog.Start}, commit) && !r.Stuck() && !r.Topic.expiring(gap)
-	if !r.seen || purged || r.keepsUp(0, step) || gap > longestGap*step.interval {
+	if !r.seen || purged || r.keepsUp(0, tick) || gap > longestGap*tick.interval {
 		return false
 	}
 
 	var reach float64
 	pace, paced := r.Topic.fastest.Get()
-	if gone := r.deletedBefore(r.backlog.Start); paced && float64(gone) > pace*(step.interval+r.Stalled).Seconds() {
+	if gone := r.deletedBefore(r.backlog.Start); paced && float64(gone) > pace*(tick.interval+r.Stalled).Seconds() {
 		return true // the last scrape already saw more gone than it can have read since that commit
 	}
 	switch produced := backlog.End - r.backlog.End; {
 	case r.Loss.Passed > 0:
-	case r.Stalled > r.Group.CommitDue(step.interval):
+	case r.Stalled > r.Group.CommitDue(tick.interval):
 		if r.startMoved && r.backlog.Start <= r.Loss.Unread {
 			return false // the start was creeping up on it, and it is as likely to have woken just before as just after
 		}

@@ -15,7 +15,7 @@ func (t *Tracker) LogsToScan(now time.Duration) lag.Logs {
 		if !known || backlog.Unread == 0 || row.Group.Protocol == lag.Share {
 			continue
 		}
-		stalled := row.stalledAfter(stepOver(now-row.seenAt, t.settings.Interval, row.missed))
+		stalled := row.stalledAfter(tickOver(now-row.seenAt, t.settings.Interval, row.missed))
 		if log := t.logs[row.ID()]; log.Inspect(backlog.From, row.suspect(stalled) && row.worthFetching(stalled, log, backlog)) {
 			logs[row.ID()] = log
 		}

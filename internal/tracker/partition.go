@@ -51,18 +51,18 @@ type Reading struct {
 	owner   *Member
 }
 
-// A step is the time from one observation to the next.
-type step struct {
+// A tick is the time from one observation to the next.
+type tick struct {
 	interval time.Duration // between scrapes, as configured
 	watched  time.Duration // what counts of the time that has passed
 }
 
-// stepOver counts only one interval of an outage. The consumers may have been cut off as we were, and need time to return.
-func stepOver(elapsed, interval time.Duration, outage bool) step {
+// tickOver counts only one interval of an outage. The consumers may have been cut off as we were, and need time to return.
+func tickOver(elapsed, interval time.Duration, outage bool) tick {
 	if outage {
 		elapsed = min(elapsed, interval)
 	}
-	return step{interval, elapsed}
+	return tick{interval, elapsed}
 }
 
 func (r Row) observe(at lag.Moment, interval time.Duration) {
@@ -78,7 +78,7 @@ func (r Row) observe(at lag.Moment, interval time.Duration) {
 	if r.restored {
 		r.resume(interval)
 	}
-	step := stepOver(now-r.seenAt, interval, r.missed)
+	tick := tickOver(now-r.seenAt, interval, r.missed)
 	r.Moved = r.seen && r.Commit != r.LastCommit
 	if r.Group.Protocol == lag.Share {
 		// One unacknowledged record holds the start offset back while the rest is being worked off.
@@ -86,28 +86,28 @@ func (r Row) observe(at lag.Moment, interval time.Duration) {
 	}
 
 	lostBefore := r.Loss.Total()
-	jumped := r.accountLoss(now, step, backlog)
+	jumped := r.accountLoss(now, tick, backlog)
 	backlog.Lost, r.NewlyLost = r.Loss.Total(), max(r.Loss.Total()-lostBefore, 0)
 	r.Backlog = lag.Known(backlog)
 	if r.Moved && !jumped {
-		r.learnFromCommit(now, step, backlog)
+		r.learnFromCommit(now, tick, backlog)
 	}
-	r.timeRest(step, backlog)
+	r.timeRest(tick, backlog)
 	r.sample(now, backlog, jumped)
-	r.observeLateness(step, backlog, jumped)
-	r.observeStall(at.Wall, step, backlog)
+	r.observeLateness(tick, backlog, jumped)
+	r.observeStall(at.Wall, tick, backlog)
 
 	rewoundAt, everRewound := r.rewoundAt.Get()
 	r.Ahead, r.Rewound = backlog.Ahead && r.backlog.Ahead, everRewound && now-rewoundAt < r.Group.Policy.StallAfter
 	r.startMoved = r.seen && backlog.Start > r.backlog.Start
 	r.seen, r.missed, r.seenAt, r.LastCommit, r.backlog = true, false, now, r.Commit, backlog
 	r.age, r.unowned, r.HasMoved = r.TimeLag.Or(0), r.Unowned || r.unowned && r.Stalled > 0, r.HasMoved || r.Moved
-	r.observeRest(step, backlog)
+	r.observeRest(tick, backlog)
 	r.Pace = r.pace(now, interval)
 }
 
 // learnFromCommit adds a commit that has just moved to the group's habit. Rewinds and outages say nothing of that.
-func (r Row) learnFromCommit(now time.Duration, step step, backlog lag.Backlog) {
+func (r Row) learnFromCommit(now time.Duration, tick tick, backlog lag.Backlog) {
 	previous, wasCommitted := r.LastCommit.Get()
 	advance := r.Commit.Or(0) - previous
 	if advance < 0 {
@@ -119,17 +119,17 @@ func (r Row) learnFromCommit(now time.Duration, step step, backlog lag.Backlog) 
 		r.Group.cycle.seen = true
 	case advance > 0 && r.learnRest(backlog, advance):
 	case !r.missed:
-		r.addToCycle(now, step)
+		r.addToCycle(now, tick)
 	}
 	r.endAtCommit = backlog.End
 }
 
-func (r Row) observeLateness(step step, backlog lag.Backlog, jumped bool) {
+func (r Row) observeLateness(tick tick, backlog lag.Backlog, jumped bool) {
 	caughtUp, commit := r.CaughtUp(backlog), r.Commit.Or(0)
 	if since, ever := r.sincePrompt.Get(); caughtUp && commit >= backlog.Start && !jumped || r.Moved && !jumped && commit >= r.backlog.End {
 		r.sincePrompt = lag.Known[time.Duration](0)
 	} else if ever {
-		r.sincePrompt = lag.Known(since + step.watched)
+		r.sincePrompt = lag.Known(since + tick.watched)
 	}
 	if r.Moved || caughtUp {
 		// Judged just after a commit, the time lag is free of the sawtooth that periodic commits draw.
@@ -140,13 +140,13 @@ func (r Row) observeLateness(step step, backlog lag.Backlog, jumped bool) {
 		if r.Delay = r.TimeLag.Or(0); r.doubt(backlog.Unread, backlog.End) == Collecting {
 			r.Delay = 0
 		}
-		r.Late = r.Delay > usual*5/4+max(policy.DelayTarget/3, step.interval+lag.Tolerance(policy.DelayTarget, r.Delay)/2)
+		r.Late = r.Delay > usual*5/4+max(policy.DelayTarget/3, tick.interval+lag.Tolerance(policy.DelayTarget, r.Delay)/2)
 	}
 }
 
-func (r Row) observeStall(wall time.Time, step step, backlog lag.Backlog) {
+func (r Row) observeStall(wall time.Time, tick tick, backlog lag.Backlog) {
 	if r.seen {
-		r.Stalled = r.stalledAfter(step)
+		r.Stalled = r.stalledAfter(tick)
 	}
 	// What was unread last time may only now have been inspected, and have held no record.
 	onlyMarkers := r.seen && backlog.Oldest > backlog.From && backlog.Oldest >= r.backlog.End
@@ -161,7 +161,7 @@ func (r Row) observeStall(wall time.Time, step step, backlog lag.Backlog) {
 		r.LateSince = wall.Unix()
 	}
 	if r.owner != nil {
-		r.OwnerChanged = r.OwnerChanged || r.lastMember != nil && r.owner != r.lastMember && r.Stalled > r.Group.CommitDue(step.interval)
+		r.OwnerChanged = r.OwnerChanged || r.lastMember != nil && r.owner != r.lastMember && r.Stalled > r.Group.CommitDue(tick.interval)
 		r.lastMember, r.LastOwner = r.owner, r.owner.Owner
 	}
 }
@@ -198,11 +198,11 @@ func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) {
 }
 
 // stalledAfter returns what the stall clock will read if nothing has changed since the partition was last observed.
-func (r Row) stalledAfter(step step) time.Duration {
+func (r Row) stalledAfter(tick tick) time.Duration {
 	if !r.seen || r.CaughtUp(r.backlog) {
 		return 0
 	}
-	return r.Stalled + step.watched
+	return r.Stalled + tick.watched
 }
 
 // Stuck reports whether there have been unread records, and no commit, for the whole window.

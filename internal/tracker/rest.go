@@ -14,8 +14,6 @@ const (
 	mirrorLag = 100
 	// mirrorSync is twice the time between its syncs, and between Kafka Connect's commits.
 	mirrorSync = 2 * time.Minute
-	// fewestStep is the smallest number of records that could not be common to three commits by chance.
-	fewestStep = 20
 )
 
 // A Doubt is why a partition that stands still may be at rest, and not stuck.
@@ -30,31 +28,6 @@ const (
 	Mirrored          // it is as far behind as a mirrored group's commits may be
 	Collecting        // fewer records wait than the group collects for a commit
 )
-
-// A Step is the evidence that a group commits by count.
-type Step struct {
-	Size   int64 `json:"size"`
-	Count  int   `json:"count"`  // commits that advanced by a multiple of it
-	Varied bool  `json:"varied"` // and not only because the producers did too
-	Misses int   `json:"misses"` // commits since that did not
-}
-
-func (s Step) known() bool { return s.Count >= 3 && s.Varied && s.Size >= fewestStep }
-
-func (s *Step) learn(advance int64, varied func(size int64) bool, sink bool) {
-	common := advance
-	for rest := s.Size; rest != 0; {
-		common, rest = rest, common%rest
-	}
-	switch {
-	case s.Count > 0 && common >= max(fewestStep, s.Size/16):
-		*s = Step{Size: common, Count: min(s.Count+1, 3), Varied: s.Varied || varied(common)}
-	case s.known() && sink && s.Misses < 2: // it also writes what it holds when it is rebalanced
-		s.Misses++
-	default:
-		*s = Step{Size: advance, Count: 1}
-	}
-}
 
 // IsConnectSink reports whether the group is named as Kafka Connect names a sink's, or its members are.
 func (g *Group) IsConnectSink() bool { return g.sinkTasks || strings.HasPrefix(g.Name, "connect-") }
@@ -97,8 +70,8 @@ func (r Row) doubt(unread, end int64) Doubt {
 }
 
 // observeRest keeps a partition from paging while it is in doubt, and for long enough afterwards for a commit to come.
-func (r Row) observeRest(step step, backlog lag.Backlog) {
-	r.Grace, r.Doubt = max(r.Grace-step.watched, 0), NoDoubt
+func (r Row) observeRest(tick tick, backlog lag.Backlog) {
+	r.Grace, r.Doubt = max(r.Grace-tick.watched, 0), NoDoubt
 	if r.Moved || r.CaughtUp(backlog) {
 		r.Grace = 0
 	}
@@ -128,10 +101,12 @@ func (r Row) learnRest(backlog lag.Backlog, advance int64) (rested bool) {
 	if g.ExactCommits = min(g.ExactCommits+1, 3); backlog.Unread > nextToNothing || advance >= mirrorLag*9/10 {
 		g.ExactCommits = 0
 	}
+	// A consumer that waits by design also rests at one record, but no new one is what makes it commit.
+	prompted := backlog.End != r.backlog.End || r.Rest.Current <= quickWait
 	switch {
 	case t.Remainder == mirrorLag && !g.mayBeMirrored():
 		t.Remainder = 0
-	case r.Rest.Lag == 1 && 2*r.Rest.Lasted >= r.Stalled && backlog.Unread == 1 && !t.ReachedEnd:
+	case r.Rest.Lag == 1 && 2*r.Rest.Lasted >= r.Stalled && prompted && backlog.Unread == 1 && !t.ReachedEnd:
 		t.Remainder, rested = max(t.Remainder, 1), true
 	case r.Rest.Lag > 0 && r.Rest.Lag <= mirrorLag && backlog.Unread > 0 && g.mayBeMirrored() && r.Rest.Lasted >= max(g.Policy.StallAfter, 2*g.Suspected()) && r.HasMoved:
 		t.Remainder, rested = mirrorLag, true
@@ -146,14 +121,14 @@ type Rest struct {
 	Current time.Duration `json:"current"` // the one that is under way
 }
 
-func (r Row) timeRest(step step, backlog lag.Backlog) {
+func (r Row) timeRest(tick tick, backlog lag.Backlog) {
 	switch {
 	case r.Moved:
 		r.Rest = Rest{}
 	case r.seen && backlog.End != r.backlog.End, !r.seen && backlog.Unread != r.Rest.Lag:
 		r.Rest.Current = 0
 	default:
-		if r.Rest.Current += step.watched; r.Rest.Current > r.Rest.Lasted {
+		if r.Rest.Current += tick.watched; r.Rest.Current > r.Rest.Lasted {
 			r.Rest.Lag, r.Rest.Lasted = backlog.Unread, r.Rest.Current
 		}
 	}
@@ -162,19 +137,4 @@ func (r Row) timeRest(step step, backlog lag.Backlog) {
 			r.Topic.Remainder = 0
 		}
 	}
-}
-
-// withoutHabit is how long a group that we know nothing of must be stuck before that is worth a page.
-const withoutHabit = 15 * time.Minute
-
-// Patience is how long a partition of the group must stand still before that is worth a page.
-func (g *Group) Patience() time.Duration {
-	patience := g.Policy.StallAfter * 4 / 3
-	if !g.Policy.LearnWindow {
-		return patience
-	}
-	if !g.Habit.Period.IsKnown() {
-		patience = max(patience, withoutHabit)
-	}
-	return max(patience, 2*g.Suspected()*4/3)
 }

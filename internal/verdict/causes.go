@@ -53,7 +53,7 @@ func (j *judge) whyStill(row tracker.Row) (lag.Cause, string) {
 	switch {
 	case isBlocked(row):
 		return lag.CauseOpenTransaction, "all that is unread lies behind a producer's open transaction"
-	case row.Commit.IsKnown() && (row.PassedOver || movedSince(owner)) && !(row.Unowned && j.HadMembers):
+	case row.Commit.IsKnown() && (row.PassedOver || movedSince(owner)) && (!row.Unowned || !j.HadMembers):
 		return lag.CausePoisonRecord, describeOwner(row, "its owner") + " moves on with its other partitions"
 	case looping && row.Commit.IsKnown() && row.OwnerChanged && alone && othersMove:
 		return lag.CausePoisonRecord, describeOwner(row, "each owner, now") + " stops at the same offset while the other members move on"

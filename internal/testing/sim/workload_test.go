@@ -136,7 +136,7 @@ func (w *workload) tick() {
 	}
 
 	// A service is deployed about once in six hours, which takes up to 45 s.
-	if w.looping && now%(40*time.Second) == 0 || w.fault.isNone() && w.members > 0 && w.style != job && w.r.IntN(6*3600) == 0 {
+	if w.looping && now%(40*time.Second) == 0 || w.isNone() && w.members > 0 && w.style != job && w.r.IntN(6*3600) == 0 {
 		w.deployedAt = now + w.between(2*time.Second, 45*time.Second)
 		w.deploy()
 	}
@@ -147,7 +147,9 @@ func (w *workload) tick() {
 		if now < w.nextRun {
 			return
 		}
-		w.running, w.nextRun = true, w.nextRun+w.period*(1+(now-w.nextRun)/w.period)
+		for w.running = true; w.nextRun <= now; {
+			w.nextRun += w.period
+		}
 		w.deploy()
 	}
 	w.consume()
