@@ -94,7 +94,7 @@ soak:
 
 # PEER and PEER_URL, in the environment, add another monitor.
 bench: build
-	go test -run '^$$' -bench . -benchmem ./internal/tracker ./internal/age ./internal/web ./internal/exposition ./receiver
+	go test -run '^$$' -bench . -benchmem ./internal/testing/sim ./internal/tracker ./internal/age ./internal/web ./internal/exposition ./receiver
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/testing/bench -v -count 1 -timeout 60m -measure -peer "$$PEER" -peer-url "$$PEER_URL"
 
 lint: $(GOLANGCI_LINT)

@@ -80,3 +80,11 @@ func (h *History) Wait(q Question) (wait lag.Maybe[time.Duration], settled bool)
 }
 
 func milliseconds(n int64) time.Duration { return time.Duration(n) * time.Millisecond }
+
+// withRoom makes room for one more element. Every partition keeps its lists for good, and append would double them.
+func withRoom[S ~[]E, E any](s S) S {
+	if len(s) < cap(s) {
+		return s
+	}
+	return append(make(S, 0, len(s)+2+len(s)/8), s...)
+}

@@ -29,7 +29,9 @@ func (h *History) Search(questions []Question) *Search {
 		tries = interpolations
 	}
 	for _, q := range questions {
-		s.open = append(s.open, openQuestion{q, tries})
+		if !s.answered(q) {
+			s.open = append(s.open, openQuestion{q, tries})
+		}
 	}
 	return s
 }
@@ -53,14 +55,16 @@ type proposal struct {
 	width        float64 // of its bracket, in tolerances
 }
 
+func (s *Search) answered(q Question) bool {
+	if s.byStamps {
+		return !s.history.stampBracket(q).open
+	}
+	return s.history.bracket(q).closed
+}
+
 // Done reports whether no lookup would help.
 func (s *Search) Done() bool {
-	s.open = slices.DeleteFunc(s.open, func(q openQuestion) bool {
-		if s.byStamps {
-			return !s.history.stampBracket(q.Question).open
-		}
-		return s.history.bracket(q.Question).closed
-	})
+	s.open = slices.DeleteFunc(s.open, func(q openQuestion) bool { return s.answered(q.Question) })
 	s.history.cutShort = s.history.cutShort && (len(s.open) > 0 || s.byStamps)
 	return len(s.open) == 0
 }
@@ -73,7 +77,7 @@ func (s *Search) Next(limit int) (lookups []lag.Lookup) {
 	if s.byStamps {
 		return s.nextByStamps(limit)
 	}
-	var proposals []proposal
+	proposals := make([]proposal, 0, 16)
 	open := s.open[:0]
 	for _, q := range s.open {
 		if b := s.history.bracket(q.Question); !b.closed {

@@ -23,7 +23,7 @@ func (s sightings) add(o lag.Offsets) sightings {
 	if n := len(s); n > 0 && s[n-1].end == o.End {
 		s[n-1].last = o.Asked
 	} else {
-		s = append(s, sighting{end: o.End, first: o.Answered.Monotonic, last: o.Asked, wall: o.Answered.Wall.UnixMilli()})
+		s = append(withRoom(s), sighting{end: o.End, first: o.Answered.Monotonic, last: o.Asked, wall: o.Answered.Wall.UnixMilli()})
 	}
 	return slices.Delete(s, 0, max(s.after(o.Start)-1, 0))
 }

@@ -120,7 +120,7 @@ func (s *stamps) insert(m mark) {
 			return true
 		}
 	})
-	s.marks = slices.Insert(s.marks, s.after(m.offset), m)
+	s.marks = slices.Insert(withRoom(s.marks), s.after(m.offset), m)
 }
 
 func (s *stamps) after(offset int64) int {

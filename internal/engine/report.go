@@ -47,7 +47,7 @@ func groupTopicReport(g *tracker.Group, topic *tracker.GroupTopic) lag.GroupTopi
 	}
 	for row := range g.RowsOf(topic) {
 		p := lag.PartitionLag{
-			Index: row.Index, Commit: row.Commit, Backlog: row.Backlog, Owner: row.Owner, Unowned: row.Unowned,
+			Index: row.Index, Commit: row.Commit, Backlog: row.Backlog, Owner: row.Owner(), Unowned: row.Unowned,
 			TimeLag: row.TimeLag, TimeSpan: row.TimeSpan, DrainTime: row.DrainTime(), Status: verdict.Status(row),
 		}
 		if p.Status != lag.OK {

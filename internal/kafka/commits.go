@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
@@ -87,55 +86,17 @@ func (q *groupRequest) takeCommits(answer committed) {
 // fetchCommits reads all of each group's commits. It does not wait for those that are part of an open transaction, which
 // would fail for a busy Streams application.
 func fetchCommits(c *conn.Conn, names []string) (map[string]committed, error) {
-	const batched = 8
 	var lowest int16 = 2
 	if len(names) > 1 {
-		lowest = batched
+		lowest = fetchBatched
 	}
-	version, err := c.Version(kmsg.OffsetFetch, lowest, batched)
+	version, err := c.Version(kmsg.OffsetFetch, lowest, fetchBatched)
 	if err != nil {
 		return nil, err
 	}
-	request := &sarama.OffsetFetchRequest{Version: version}
-	if version < batched {
-		request.ConsumerGroup = names[0]
-	} else {
-		for _, name := range names {
-			request.Groups = append(request.Groups, sarama.OffsetFetchRequestGroup{GroupId: name})
-		}
+	request := &kmsg.OffsetFetchRequest{Version: version, Group: names[0], Groups: make([]kmsg.OffsetFetchRequestGroup, len(names))}
+	for i, name := range names {
+		request.Groups[i].Group = name
 	}
-	response, err := c.Broker.FetchOffset(request)
-	if err != nil {
-		return nil, err
-	}
-	if version < batched {
-		return map[string]committed{names[0]: committedOf(response.Err, response.Blocks)}, nil
-	}
-	answers := make(map[string]committed, len(response.Groups))
-	for _, group := range response.Groups {
-		answers[group.GroupId] = committedOf(group.Err, group.Blocks)
-	}
-	return answers, nil
-}
-
-func committedOf(code sarama.KError, blocks map[string]map[int32]*sarama.OffsetFetchResponseBlock) committed {
-	if code != sarama.ErrNoError && code != sarama.ErrGroupIDNotFound {
-		return committed{err: code}
-	}
-	commits := lag.Commits{}
-	answer := committed{commits: lag.Known(commits)}
-	for topic, partitions := range blocks {
-		for index, block := range partitions {
-			switch {
-			case block.Err == sarama.ErrUnknownTopicOrPartition: // the topic has just been deleted
-			case block.Err != sarama.ErrNoError:
-				answer.err = block.Err
-				commits.Set(topic, index, lag.Commit{Offset: lag.UnknownFor[int64](faultOf(block.Err, "", "").Reason)})
-			case block.Offset >= 0:
-				answer.bytes += bytesPerCommit + len(block.Metadata)
-				commits.Set(topic, index, lag.Commit{Offset: lag.Known(block.Offset)})
-			}
-		}
-	}
-	return answer
+	return sendOffsetFetch(c, request)
 }

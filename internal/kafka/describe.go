@@ -98,5 +98,8 @@ func stateOf(name string) lag.State {
 	if name == "" {
 		return lag.UnknownState
 	}
+	if rest := name[1:]; rest == strings.ToLower(rest) {
+		return lag.State(strings.ToLower(name))
+	}
 	return lag.State(strings.ToLower(wordBoundary.ReplaceAllString(name, "${1}_${2}")))
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
@@ -16,7 +15,7 @@ import (
 const (
 	bytesPerCommit       = 20        // beside its metadata
 	commitBytesAtOnce    = 16 << 20  // that one answer should have
-	largestAnswer        = 100 << 20 // that sarama reads
+	largestAnswer        = 100 << 20 // that is read
 	partitionsPerRequest = 2000      // of one group: 64 MB with the longest metadata that the protocol allows
 )
 
@@ -46,8 +45,8 @@ func (s *Session) readCommitsInParts(ctx context.Context, to route, name string)
 			return committed{err: cmp.Or(err, part.err)}
 		}
 		for topic, partitions := range read {
-			for index, commit := range partitions {
-				commits.Set(topic, index, commit)
+			for _, commit := range partitions {
+				commits.Set(topic, commit.Index, commit.Value)
 			}
 		}
 		whole.err, whole.bytes = cmp.Or(whole.err, part.err), whole.bytes+part.bytes
@@ -60,13 +59,14 @@ func fetchSomeCommits(c *conn.Conn, name string, partitions []lag.Partition) (co
 	if err != nil {
 		return committed{}, err
 	}
-	request := &sarama.OffsetFetchRequest{Version: version, ConsumerGroup: name}
-	for _, p := range partitions {
-		request.AddPartition(p.Topic, p.Index)
+	request := &kmsg.OffsetFetchRequest{Version: version, Group: name}
+	for topic, partitions := range groupBy(partitions, func(p lag.Partition) string { return p.Topic }) {
+		asked := kmsg.OffsetFetchRequestTopic{Topic: topic}
+		for _, p := range partitions {
+			asked.Partitions = append(asked.Partitions, p.Index)
+		}
+		request.Topics = append(request.Topics, asked)
 	}
-	response, err := c.Broker.FetchOffset(request)
-	if err != nil {
-		return committed{}, err
-	}
-	return committedOf(response.Err, response.Blocks), nil
+	answers, err := sendOffsetFetch(c, request)
+	return answers[name], err
 }

@@ -61,7 +61,7 @@ func fetchShareCommits(c *conn.Conn, names []string) (map[string]committed, erro
 		commits := lag.Commits{}
 		answer := committed{commits: lag.Known(commits)}
 		for _, topic := range group.Topics {
-			commits[topic.Topic] = map[int32]lag.Commit{} // the group has the topic, even with no start offset in it
+			commits[topic.Topic] = nil // the group has the topic, even with no start offset in it
 			for _, p := range topic.Partitions {
 				var commit lag.Commit
 				switch {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/binary"
 	"io"
+	"math"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 )
@@ -15,6 +16,8 @@ const wireBuffer = 32 << 10
 type wire struct {
 	r   *bufio.Reader
 	err error
+
+	flexible bool // lengths are varints, and structures end in tagged fields
 }
 
 var zeros [wireBuffer]byte
@@ -58,6 +61,50 @@ func (w *wire) skip(n int) {
 func (w *wire) int16() int16 { return int16(binary.BigEndian.Uint16(w.take(2))) }
 func (w *wire) int32() int32 { return int32(binary.BigEndian.Uint32(w.take(4))) }
 func (w *wire) int64() int64 { return int64(binary.BigEndian.Uint64(w.take(8))) }
+
+// uvarint reads one that fits 31 bits, as every length does.
+func (w *wire) uvarint() int {
+	if w.err != nil {
+		return 0
+	}
+	n, err := binary.ReadUvarint(w.r)
+	if err == nil && n > math.MaxInt32 {
+		err = conn.ErrMalformed
+	}
+	if w.err = err; err != nil {
+		return 0
+	}
+	return int(n)
+}
+
+// arrayLength and stringLength take null for empty.
+func (w *wire) arrayLength() int {
+	if w.flexible {
+		return max(w.uvarint()-1, 0)
+	}
+	return max(int(w.int32()), 0)
+}
+
+func (w *wire) stringLength() int {
+	if !w.flexible {
+		return max(int(w.int16()), 0)
+	}
+	n := w.uvarint() - 1
+	if n > math.MaxInt16 {
+		w.stop(conn.ErrMalformed)
+		return 0
+	}
+	return max(n, 0)
+}
+
+func (w *wire) skipTags() {
+	if w.flexible {
+		for n := w.uvarint(); n > 0 && w.err == nil; n-- {
+			w.uvarint()
+			w.skip(w.uvarint())
+		}
+	}
+}
 
 // finish reads to the end of the answer, so that the connection stays in step.
 func (w *wire) finish() error {

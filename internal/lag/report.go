@@ -71,10 +71,10 @@ type GroupTopic struct {
 // A PartitionLag is one group's progress on one partition.
 type PartitionLag struct {
 	Index   int32
+	Unowned bool // it is known that no member owns the partition
 	Commit  Maybe[int64]
 	Backlog Maybe[Backlog]
 	Owner   Maybe[Owner]
-	Unowned bool // it is known that no member owns the partition
 
 	TimeLag, TimeSpan, DrainTime Maybe[time.Duration]
 	Status                       Status

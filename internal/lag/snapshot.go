@@ -78,14 +78,11 @@ type Owner struct {
 }
 
 // Commits holds a group's commits by topic and partition.
-type Commits map[string]map[int32]Commit
+type Commits map[string]ByIndex[Commit]
 
 // Set adds one commit.
 func (c Commits) Set(topic string, index int32, commit Commit) {
-	if c[topic] == nil {
-		c[topic] = map[int32]Commit{}
-	}
-	c[topic][index] = commit
+	c[topic] = c[topic].With(index, commit)
 }
 
 // A Commit is a group's place in one partition. For a share group that is its start offset.

@@ -25,7 +25,7 @@ func (c *claim) update(g *Group, answer lag.Group) {
 	count := 0
 	for _, partitions := range commits {
 		for _, commit := range partitions {
-			sum, count = sum+commit.Offset.Or(0), count+1
+			sum, count = sum+commit.Value.Offset.Or(0), count+1
 		}
 	}
 	c.members, c.progressed = g.Members.Or(0) > 0, c.progressed || c.commits.Or(sum) != sum

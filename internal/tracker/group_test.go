@@ -148,7 +148,7 @@ func TestOwnersAndSubscriptionsAreThoseOfTheLastStableDescription(t *testing.T) 
 	} {
 		c.groups["g"] = step.answer
 		row := c.first(t)
-		assert.Equal(t, step.owner, row.Owner.Or(lag.Owner{}).ClientID, step.name)
+		assert.Equal(t, step.owner, row.Owner().Or(lag.Owner{}).ClientID, step.name)
 		assert.Equal(t, step.unowned, row.Unowned, step.name)
 		assert.Equal(t, step.abandoned, row.Topic.Abandoned, step.name)
 	}

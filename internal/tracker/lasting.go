@@ -74,24 +74,25 @@ type (
 	// A LastingPartition is the lasting part of a [Partition].
 	LastingPartition struct {
 		LastCommit lag.Maybe[int64] `json:"commit,omitzero"`
-		HasMoved   bool             `json:"has_moved,omitzero"`
 		FirstEnd   lag.Maybe[int64] `json:"first_end,omitzero"` // the end when the group came by the partition, while there is no commit
 
 		// Stalled is the stall clock: how long there have been unread records with the commit standing still.
 		// It never goes by a record's timestamp, and it stands while the partition cannot be read.
 		Stalled time.Duration `json:"stalled,omitzero"`
-		Since   int64         `json:"since,omitzero"`   // when the stall began, in Unix seconds; only for people to read
-		Grace   time.Duration `json:"grace,omitzero"`   // must yet pass before the stall may page
-		Excused bool          `json:"excused,omitzero"` // and before it counts as stuck
+		Since   int64         `json:"since,omitzero"` // when the stall began, in Unix seconds; only for people to read
+		Grace   time.Duration `json:"grace,omitzero"` // must yet pass before the stall may page
 
 		Delay     time.Duration `json:"delay,omitzero"`      // its time lag in the scrape in which its commit last moved, or 0 once it has caught up
-		Late      bool          `json:"late,omitzero"`       // that was too long
 		LateSince int64         `json:"late_since,omitzero"` // in Unix seconds
 
-		LastOwner    lag.Owner `json:"last_owner,omitzero"`
-		OwnerChanged bool      `json:"owner_changed,omitzero"` // during the stall
-		PassedOver   bool      `json:"passed_over,omitzero"`   // while it was stuck, its owner kept up on another partition
-		Rest         Rest      `json:"rest,omitzero"`
-		Loss         Loss      `json:"loss,omitzero"`
+		LastOwner lag.Owner `json:"last_owner,omitzero"`
+		Rest      Rest      `json:"rest,omitzero"`
+		Loss      Loss      `json:"loss,omitzero"`
+
+		HasMoved     bool `json:"has_moved,omitzero"`
+		Excused      bool `json:"excused,omitzero"`       // Grace must also pass before it counts as stuck
+		Late         bool `json:"late,omitzero"`          // Delay was too long
+		OwnerChanged bool `json:"owner_changed,omitzero"` // during the stall
+		PassedOver   bool `json:"passed_over,omitzero"`   // while it was stuck, its owner kept up on another partition
 	}
 )

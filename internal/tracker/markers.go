@@ -16,7 +16,7 @@ func (t *Tracker) LogsToScan(now time.Duration) lag.Logs {
 			continue
 		}
 		stalled := row.stalledAfter(tickOver(now-row.seenAt, t.settings.Interval, row.missed))
-		if log := t.logs[row.ID()]; log.Inspect(backlog.From, row.suspect(stalled) && row.worthFetching(stalled, log, backlog)) {
+		if log := row.log(); log.Inspect(backlog.From, row.suspect(stalled) && row.worthFetching(stalled, log, backlog)) {
 			logs[row.ID()] = log
 		}
 	}

@@ -17,31 +17,53 @@ func (t *Tracker) Measure(offsets map[string][]lag.Maybe[lag.Offsets], absent la
 		topic.see(all[name])
 	}
 	t.logs.Update(all)
+	for name, topic := range t.topics {
+		topic.logs = topic.logs[:0]
+		for i := range int32(len(topic.Offsets)) {
+			topic.logs = append(topic.logs, t.logs[lag.Partition{Topic: name, Index: i}])
+		}
+	}
 
 	for _, g := range t.reported {
 		commits, _ := g.answer.Commits.Get()
 		for _, topic := range g.Topics {
+			commits, owners := commits[topic.Name], g.ownership.owners[topic.Name]
 			for i := range topic.Partitions {
 				row := Row{&topic.Partitions[i], g, topic}
-				row.measure(commits[topic.Name], t.logs[row.ID()], all[topic.Name][i].Reason())
+				owner, _ := owners.Get(row.Index)
+				row.measure(commits, owner, row.log(), topic.Produced.Offsets[i].Reason())
 			}
 		}
+		g.answer.Commits = emptied(g.answer.Commits)
 	}
 }
 
-func (r Row) measure(commits map[int32]lag.Commit, log *lag.Log, unread lag.Reason) {
+// emptied lets go of an answer that has been taken in, and keeps whether there was one.
+func emptied[T any](answer lag.Maybe[T]) lag.Maybe[T] {
+	var none T
+	return lag.KnownIf(none, answer.IsKnown()).Because(answer.Reason())
+}
+
+func (r Row) log() *lag.Log { return r.Topic.Produced.logs[r.Index] }
+
+// Owner returns the member that the partition is assigned to, as of this scrape.
+func (r Reading) Owner() lag.Maybe[lag.Owner] {
+	if r.owner == nil {
+		return lag.Maybe[lag.Owner]{}
+	}
+	return lag.Known(r.owner.Owner)
+}
+
+func (r Row) measure(commits lag.ByIndex[lag.Commit], owner *Member, log *lag.Log, unread lag.Reason) {
 	g := r.Group
-	commit, committed := commits[r.Index]
+	commit, committed := commits.Get(r.Index)
 	expired := false
 	// Kafka expires the commit of a quiet partition under a consumer that assigns it to itself, and that reads on from there.
 	if !committed && r.LastCommit.IsKnown() && g.answer.Commits.IsKnown() && g.Protocol != lag.Share && r.Topic.committed && r.generation == log.Generation {
 		commit.Offset, committed, expired = r.LastCommit, true, true
 	}
 	offset, known := commit.Offset.Get()
-	r.Reading = Reading{Commit: commit.Offset, expired: expired, owner: g.ownership.owners[r.ID()]}
-	if r.Unowned = g.ownership.allOwners && r.owner == nil; r.owner != nil {
-		r.Owner = lag.Known(r.owner.Owner)
-	}
+	r.Reading = Reading{Commit: commit.Offset, expired: expired, owner: owner, Unowned: g.ownership.allOwners && owner == nil}
 	r.ignored = g.Policy.Uncommitted == lag.Ignore && !committed && (g.answer.Commits.IsKnown() || !r.LastCommit.IsKnown())
 	if log.Fresh && r.generation != log.Generation {
 		if r.generation = log.Generation; r.seen {

@@ -1,6 +1,7 @@
 package tracker
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ type Member struct {
 // neither. The zero ownership knows nothing.
 type ownership struct {
 	stable           []*Member
-	owners           map[lag.Partition]*Member
+	owners           map[string]lag.ByIndex[*Member] // by topic
 	subscribed       map[string]bool
 	allOwners        bool // a partition that is not in owners has no owner
 	allSubscriptions bool // there are members, and a topic that is not in subscribed has no subscriber
@@ -70,7 +71,7 @@ func (g *Group) updateMembers(answer lag.Group) {
 }
 
 func (g *Group) reassign(members []lag.Member) {
-	o := ownership{owners: make(map[lag.Partition]*Member, len(g.ownership.owners)), subscribed: map[string]bool{}, allOwners: true, allSubscriptions: true}
+	o := ownership{owners: make(map[string]lag.ByIndex[*Member], len(g.ownership.owners)), subscribed: map[string]bool{}, allOwners: true, allSubscriptions: true}
 	topics := make([][]string, len(members))
 	for i, m := range members {
 		member := g.members[m.ID]
@@ -80,17 +81,28 @@ func (g *Group) reassign(members []lag.Member) {
 		topics[i] = slices.Clone(m.Subscribed.Or(nil))
 		for topic, indexes := range m.Assigned.Or(nil) {
 			topics[i] = append(topics[i], topic) // a subscription by pattern shows only here
-			for _, index := range indexes {
-				// Members of a share group own partitions jointly. Naming the same one each time keeps the series steady.
-				p := lag.Partition{Topic: topic, Index: index}
-				if other, taken := o.owners[p]; !taken || member.before(other) {
-					o.owners[p] = member
-				}
+			owners := o.owners[topic]
+			if owners == nil {
+				owners = g.ownership.owners[topic][:0]
 			}
+			for _, index := range indexes {
+				owners = append(owners, lag.Indexed[*Member]{Index: index, Value: member})
+			}
+			o.owners[topic] = owners
 		}
 		for _, topic := range topics[i] {
 			o.subscribed[topic] = true
 		}
+	}
+	for topic, owners := range o.owners {
+		// Members of a share group own partitions jointly. Naming the same one each time keeps the series steady.
+		slices.SortStableFunc(owners, func(a, b lag.Indexed[*Member]) int {
+			if a.Index != b.Index {
+				return cmp.Compare(a.Index, b.Index)
+			}
+			return cmp.Or(cmp.Compare(a.Value.ClientID, b.Value.ClientID), cmp.Compare(a.Value.ClientHost, b.Value.ClientHost))
+		})
+		o.owners[topic] = lag.Sorted(owners)
 	}
 
 	for _, t := range g.Topics {
@@ -112,10 +124,6 @@ func (g *Group) Changes() []time.Duration { return g.changedAt }
 
 // StableMembers returns the members of its last stable description.
 func (g *Group) StableMembers() []*Member { return g.ownership.stable }
-
-func (m *Member) before(other *Member) bool {
-	return m.ClientID < other.ClientID || m.ClientID == other.ClientID && m.ClientHost < other.ClientHost
-}
 
 // hasOtherService tells why a topic has just lost its last subscriber. If a member remains that worked beside the
 // subscribers on topics all its own, then two services share the group id and one has died. A member that has only

@@ -35,23 +35,24 @@ func (r Row) pace(now, interval time.Duration) Pace {
 		return Pace{rate: lag.Known(0.0)}
 	}
 	var result Pace
+	changes := r.changes.unpack(new(sampleBuffer))
 	// Scrapes are never exactly an interval apart; without the allowance a span would now and then be one scrape longer.
-	if i := r.changes.lastBefore(stallAfter/3 - stallAfter/60); i >= 0 {
-		paused := slices.ContainsFunc(r.changes[i+1:], func(s sample) bool { return s.afterPause })
-		if from := r.changes[i]; !from.first || from.commit == from.end || paused {
-			consumed, _, seconds := r.changes.since(i)
+	if i := changes.lastBefore(stallAfter/3 - stallAfter/60); i >= 0 {
+		paused := slices.ContainsFunc(changes[i+1:], func(s sample) bool { return s.afterPause })
+		if from := changes[i]; !from.first || from.commit == from.end || paused {
+			consumed, _, seconds := changes.since(i)
 			result.rate, result.working = lag.Known(consumed/seconds), !paused
 		}
 	}
 	// Changes too few or too close to measure between must not keep the rate away for longer than stall_after.
-	if !result.rate.IsKnown() && len(r.changes) > 1 && now-r.changes[0].at >= stallAfter {
-		consumed, _, _ := r.changes.since(0)
-		result.rate, result.working = lag.Known(consumed/(now-r.changes[0].at).Seconds()), true
+	if !result.rate.IsKnown() && len(changes) > 1 && now-changes[0].at >= stallAfter {
+		consumed, _, _ := changes.since(0)
+		result.rate, result.working = lag.Known(consumed/(now-changes[0].at).Seconds()), true
 	}
-	if i := r.changes.lastBefore(stallAfter); i >= 0 && !r.changes[i].first {
-		consumed, produced, seconds := r.changes.since(i)
+	if i := changes.lastBefore(stallAfter); i >= 0 && !changes[i].first {
+		consumed, produced, seconds := changes.since(i)
 		result.gain = lag.Known((consumed - produced) / seconds)
-		result.Trend = r.changes.trendSince(i, interval)
+		result.Trend = changes.trendSince(i, interval)
 	}
 	return result
 }
@@ -83,6 +84,7 @@ func duration(seconds float64, limit time.Duration) time.Duration {
 // sumPaces adds up a group's partitions of one topic.
 func (g *Group) sumPaces(t *GroupTopic, now time.Duration) {
 	var (
+		buffer             sampleBuffer
 		unread             int64
 		rate, gain         float64
 		allRates, allKnown = true, true
@@ -93,9 +95,11 @@ func (g *Group) sumPaces(t *GroupTopic, now time.Duration) {
 	t.fastest = lag.Maybe[float64]{}
 	for p := range g.RowsOf(t) {
 		t.fastest = lag.Larger(t.fastest, p.Pace.rate)
-		if n := len(p.changes); n > 1 && p.Moved && p.Pace.rate.IsKnown() {
-			consumed, _, seconds := p.changes.since(n - 2)
-			t.fastest = lag.Larger(t.fastest, lag.Known(consumed/seconds))
+		if p.Moved && p.Pace.rate.IsKnown() {
+			if changes := p.changes.unpack(&buffer); len(changes) > 1 {
+				consumed, _, seconds := changes.since(len(changes) - 2)
+				t.fastest = lag.Larger(t.fastest, lag.Known(consumed/seconds))
+			}
 		}
 		backlog, known := p.Backlog.Get()
 		ownRate, rated := p.Pace.rate.Get()

@@ -7,45 +7,48 @@ import (
 )
 
 // A Partition is a group's record of one partition. Scrapes that could not read it leave no trace in its history.
+// There is one for each commit, so its small fields stand together, where they take no padding.
 type Partition struct {
-	Index int32
 	Reading
 	LastingPartition
 
-	Moved                bool  // its commit changed in this scrape
-	Ahead                bool  // its commit was beyond the end in this scrape and the one before
-	Rewound              bool  // its commit went back within the last stall_after
-	Waiting              bool  // for its turn, since its commit last moved
-	Doubt                Doubt // why standing still may be its usual rest
 	NewlyLost, RewoundBy int64 // in this scrape
 	Pace                 Pace
 	Load                 *Load // only in a group that scales on rates
 
+	Index   int32
+	Moved   bool  // its commit changed in this scrape
+	Ahead   bool  // its commit was beyond the end in this scrape and the one before
+	Rewound bool  // its commit went back within the last stall_after
+	Waiting bool  // for its turn, since its commit last moved
+	Doubt   Doubt // why standing still may be its usual rest
+
 	seen, missed bool // in any scrape; not in the last one
 	startMoved   bool // in the last scrape
-	generation   int  // of the log
-	backlog      lag.Backlog
-	seenAt       time.Duration
-	movedAt      time.Duration // the scrape in which the commit last changed, or else the first
-	rewoundAt    lag.Maybe[time.Duration]
-	sincePrompt  lag.Maybe[time.Duration] // since it was caught up, or committed all that the scrape before had seen
-	age          time.Duration            // its time lag in the last scrape
-	unowned      bool                     // then, or earlier in this stall
-	restored     bool                     // from storage, and not yet read since
-	endAtCommit  int64
-	lastMember   *Member
-	changes      samples
+	unowned      bool // then, or earlier in this stall
+	restored     bool // from storage, and not yet read since
+	everRewound  bool
+
+	generation  int // of the log
+	backlog     lag.Backlog
+	seenAt      time.Duration
+	movedAt     time.Duration // the scrape in which the commit last changed, or else the first
+	rewoundAt   time.Duration
+	sincePrompt lag.Maybe[time.Duration] // since it was caught up, or committed all that the scrape before had seen
+	age         time.Duration            // its time lag in the last scrape
+	endAtCommit int64
+	lastMember  *Member
+	changes     packedSamples
 }
 
 // A Reading is what one scrape found of a group on a partition.
 type Reading struct {
 	Commit  lag.Maybe[int64]
 	Backlog lag.Maybe[lag.Backlog]
-	Owner   lag.Maybe[lag.Owner]
-	Unowned bool // it is known that no member owns the partition
 
 	TimeLag, TimeSpan lag.Maybe[time.Duration]
 
+	Unowned bool // it is known that no member owns the partition
 	expired bool // Kafka no longer has the commit
 	ignored bool // it has no commit, and so is not this group's
 	owner   *Member
@@ -97,8 +100,7 @@ func (r Row) observe(at lag.Moment, interval time.Duration) {
 	r.observeLateness(tick, backlog, jumped)
 	r.observeStall(at.Wall, tick, backlog)
 
-	rewoundAt, everRewound := r.rewoundAt.Get()
-	r.Ahead, r.Rewound = backlog.Ahead && r.backlog.Ahead, everRewound && now-rewoundAt < r.Group.Policy.StallAfter
+	r.Ahead, r.Rewound = backlog.Ahead && r.backlog.Ahead, r.everRewound && now-r.rewoundAt < r.Group.Policy.StallAfter
 	r.startMoved = r.seen && backlog.Start > r.backlog.Start
 	r.seen, r.missed, r.seenAt, r.LastCommit, r.backlog = true, false, now, r.Commit, backlog
 	r.age, r.unowned, r.HasMoved = r.TimeLag.Or(0), r.Unowned || r.unowned && r.Stalled > 0, r.HasMoved || r.Moved
@@ -172,7 +174,7 @@ func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) {
 	previous, wasCommitted := r.LastCommit.Get()
 	rewound := r.Moved && committed && commit < previous
 	if rewound {
-		r.rewoundAt, r.RewoundBy = lag.Known(now), previous-commit
+		r.everRewound, r.rewoundAt, r.RewoundBy = true, now, previous-commit
 	}
 	// None of these jumps is consumption, nor can a rate be measured across them.
 	switch {
@@ -220,9 +222,10 @@ func (r Row) Overdue(interval time.Duration) bool {
 
 // ProduceRate is the rate at which the partition was produced to between its last commits, or 0.
 func (r Row) ProduceRate() float64 {
-	if len(r.changes) < 2 {
+	changes := r.changes.unpack(new(sampleBuffer))
+	if len(changes) < 2 {
 		return 0
 	}
-	_, produced, seconds := r.changes.since(0)
+	_, produced, seconds := changes.since(0)
 	return produced / seconds
 }

@@ -22,6 +22,9 @@ func (s samples) add(next sample, window time.Duration) samples {
 	if n := len(s); n >= 2 && next.at-s[n-2].at < window/8 && !s[n-1].afterPause && !s[n-2].first {
 		s = s[:n-1]
 	}
+	if len(s) == cap(s) { // append would double it
+		s = append(make(samples, 0, len(s)+2), s...)
+	}
 	s = append(s, next)
 	return slices.Delete(s, 0, max(s.lastBefore(window), 0))
 }

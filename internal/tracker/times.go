@@ -31,9 +31,10 @@ func (q Questions) Searches(ages age.Histories) map[lag.Partition]*age.Search {
 
 // Tidy drops from the histories what no question needs.
 func (q Questions) Tidy(ages age.Histories, logs lag.Logs) {
+	var offsets []int64
 	for p, history := range ages {
 		if logs[p].Fresh {
-			var offsets []int64
+			offsets = offsets[:0]
 			for _, question := range q.wanted[p] {
 				offsets = append(offsets, question.Offset)
 			}

@@ -18,7 +18,8 @@ type Topic struct {
 	IdleTime    lag.Maybe[time.Duration]
 
 	id        lag.TopicID
-	ends      samples // of the sum of its partitions' ends, from the scrapes that read them all
+	logs      []*lag.Log // by partition index
+	ends      samples    // of the sum of its partitions' ends, from the scrapes that read them all
 	movedAt   lag.Maybe[time.Duration]
 	newestAge lag.Maybe[time.Duration] // by its newest timestamp; worked out only until its end is seen to move
 }

@@ -84,6 +84,7 @@ func (t *Tracker) Observe(now lag.Moment) {
 	}
 	for _, g := range t.reported {
 		g.observe(now, t.settings.Interval)
+		g.answer.Description = emptied(g.answer.Description)
 	}
 }
 

@@ -25,7 +25,7 @@ func (g *Group) awaitTurns(now, interval time.Duration) {
 	for row := range g.Rows() {
 		if m := row.Reader(); m != nil && row.Moved {
 			m.moved, m.late, m.MovedAt = true, m.late || row.Late, lag.Known(g.Watched)
-			m.draining = m.draining || row.Delay > backlogAge && row.changes.recentTrend(interval) == Shrinking
+			m.draining = m.draining || row.Delay > backlogAge && row.changes.unpack(new(sampleBuffer)).recentTrend(interval) == Shrinking
 		}
 	}
 	for row := range g.Rows() {

@@ -20,7 +20,7 @@ func HungUp(err error) bool {
 // TooLarge reports whether an answer was left unread for its size.
 func TooLarge(err error) bool {
 	decoding, _ := errors.AsType[sarama.PacketDecodingError](err)
-	return errors.Is(err, errLargeFrame) || strings.HasPrefix(decoding.Info, "message of length")
+	return errors.Is(err, ErrLargeFrame) || strings.HasPrefix(decoding.Info, "message of length")
 }
 
 // SilenceFault is the fault of a broker that let a request run out.

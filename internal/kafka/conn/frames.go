@@ -11,7 +11,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// Raw frames carry the requests that sarama lacks, and Fetch, whose answer sarama would decompress without bound.
+// Raw frames carry the requests that sarama lacks, Fetch, whose answer sarama would decompress without bound, and
+// OffsetFetch, whose answer it would hold several times over.
 // They are safe on sarama's socket because a connection has one user at a time, and sarama reads only while it waits
 // for an answer of its own. They do not renew a SASL session: if it has expired the broker hangs up, and the caller connects again.
 
@@ -20,8 +21,9 @@ const largestFrame = 16 << 20
 
 var (
 	// ErrMalformed stands for bytes that no broker should send.
-	ErrMalformed  = errors.New("malformed answer")
-	errLargeFrame = fmt.Errorf("%w: it is too long", ErrMalformed)
+	ErrMalformed = errors.New("malformed answer")
+	// ErrLargeFrame stands for an answer that was left unread for its size.
+	ErrLargeFrame = fmt.Errorf("%w: it is too long", ErrMalformed)
 	errTLSRecord  = errors.New("it answered with a TLS alert")
 )
 
@@ -82,7 +84,7 @@ func Negotiate[R kmsg.Response](c *Conn, request kmsg.Request, lowest, highest i
 // DecodeFrame reads an answer whole.
 func DecodeFrame(frame *io.LimitedReader, response kmsg.Response) error {
 	if frame.N > largestFrame {
-		return fmt.Errorf("%w: %d bytes", errLargeFrame, frame.N)
+		return fmt.Errorf("%w: %d bytes", ErrLargeFrame, frame.N)
 	}
 	body, err := io.ReadAll(frame) // grows with what arrives, not with what was announced
 	if err != nil {

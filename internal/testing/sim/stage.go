@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -211,7 +212,10 @@ func (s *stage) changeState(who subject, log *Log, c setting) bool {
 	case setting{"delete", "yes"}:
 		delete(s.Groups, who.group)
 	case setting{"commit", "none"}:
-		delete(s.Group(who.group).Commits[who.Topic], who.Index)
+		commits := s.Group(who.group).Commits
+		if of, has := commits[who.Topic]; has {
+			commits[who.Topic] = slices.DeleteFunc(of, func(c lag.Indexed[lag.Commit]) bool { return c.Index == who.Index })
+		}
 	case setting{"subscribe", c.value}:
 		s.Group(who.group).join(c.value, who.Topic)
 	case setting{"assign", c.value}:

@@ -1,0 +1,60 @@
+package tracker
+
+import (
+	"encoding/binary"
+	"time"
+)
+
+// packedSamples are samples in about a quarter of the memory, which counts where there is a list for each commit.
+// Each is a byte of flags and three varints: how its time, its commit and its lag differ from those of the one before.
+type packedSamples []byte
+
+// A sampleBuffer has room on the stack for the samples of one list.
+type sampleBuffer [24]sample
+
+const (
+	firstFlag = 1 << iota
+	afterPauseFlag
+)
+
+func (p packedSamples) unpack(buffer *sampleBuffer) samples {
+	all, s := samples(buffer[:0]), sample{}
+	next := func() int64 {
+		value, n := binary.Varint(p)
+		p = p[n:]
+		return value
+	}
+	for len(p) > 0 {
+		s.first, s.afterPause, p = p[0]&firstFlag != 0, p[0]&afterPauseFlag != 0, p[1:]
+		elapsed, consumed, grown := next(), next(), next()
+		s.at, s.commit, s.end = s.at+time.Duration(elapsed), s.commit+consumed, s.end+consumed+grown
+		all = append(all, s)
+	}
+	return all
+}
+
+// add does what [samples.add] does.
+func (p packedSamples) add(next sample, window time.Duration) packedSamples {
+	var (
+		buffer sampleBuffer
+		room   [512]byte
+		last   sample
+	)
+	packed := room[:0]
+	for _, s := range p.unpack(&buffer).add(next, window) {
+		var flags byte
+		if s.first {
+			flags |= firstFlag
+		}
+		if s.afterPause {
+			flags |= afterPauseFlag
+		}
+		consumed := s.commit - last.commit
+		packed = binary.AppendVarint(append(packed, flags), int64(s.at-last.at))
+		packed, last = binary.AppendVarint(binary.AppendVarint(packed, consumed), s.end-last.end-consumed), s
+	}
+	if len(packed) > cap(p) {
+		p = nil // append would double it
+	}
+	return append(p[:0], packed...)
+}
