@@ -34,14 +34,15 @@ type Needs struct {
 type Engine struct {
 	settings Settings
 
-	reached bool
-	cluster string // its id
-	health  verdict.Health
-	tracker *tracker.Tracker
-	ages    age.Histories
-	loads   lookupLoads
-	limiter events.Limiter
-	recent  []lag.Event
+	reached  bool
+	cluster  string // its id
+	health   verdict.Health
+	tracker  *tracker.Tracker
+	ages     age.Histories
+	loads    lookupLoads
+	blockers map[lag.Partition]blocker
+	limiter  events.Limiter
+	recent   []lag.Event
 }
 
 // New returns an engine that has seen nothing.
@@ -105,6 +106,7 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 
 	// 5. Rates and stall clocks, and the verdicts and replica counts that follow from them.
 	e.tracker.Observe(now)
+	e.nameTransactions(ctx, session)
 	groups, happened := e.judge(now.Wall)
 	told := e.limiter.Pass(happened, now)
 	e.recent = events.Recent(e.recent, told, now.Wall)

@@ -42,6 +42,8 @@ type cluster struct {
 	sizesAfter   int // the scrape from which to ask for the sizes of logs, after a refusal
 	rights       topicRights
 	tiering      tiering
+
+	transactionsDenied denial
 }
 
 func newCluster() *cluster { return &cluster{deniedGroups: map[string]denial{}} }

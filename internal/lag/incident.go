@@ -67,6 +67,15 @@ type Habit struct {
 
 // A Trouble is the story of a partition whose status is not ok.
 type Trouble struct {
-	Since     Maybe[time.Time] // its commit has stood still, with records unread; or else it has been late
-	LastOwner Maybe[Owner]
+	Since       Maybe[time.Time] // its commit has stood still, with records unread; or else it has been late
+	LastOwner   Maybe[Owner]
+	Transaction Maybe[Transaction] // that blocks it, where Kafka tells
+}
+
+// A Transaction is a producer's open transaction.
+type Transaction struct {
+	ID         string // the producer's transactional.id
+	ProducerID int64
+	Start      Maybe[time.Time] // unknown if it hangs: its coordinator takes it for ended, so no timeout will end it
+	Timeout    time.Duration
 }

@@ -29,7 +29,10 @@ type Group struct {
 	Elapsed             time.Duration // what its clock advanced by
 	Rebalances          int64         // changes of its members, since the start
 	LateTime, TimedTime time.Duration // over its target, and with a known time lag, since the start
-	NoGain              bool          // it has more members than before, is still late, and reads no faster
+
+	Transactions map[lag.Partition]lag.Transaction // that block it, where Kafka tells
+
+	NoGain bool // it has more members than before, is still late, and reads no faster
 
 	cycle        cycle
 	progressed   bool            // in this scrape

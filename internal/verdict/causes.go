@@ -52,7 +52,7 @@ func (j *judge) whyStill(row tracker.Row) (lag.Cause, string) {
 
 	switch {
 	case isBlocked(row):
-		return lag.CauseOpenTransaction, "all that is unread lies behind a producer's open transaction"
+		return lag.CauseOpenTransaction, "all that is unread lies behind " + j.describeTransaction(row)
 	case row.Commit.IsKnown() && (row.PassedOver || movedSince(owner)) && (!row.Unowned || !j.HadMembers):
 		return lag.CausePoisonRecord, describeOwner(row, "its owner") + " moves on with its other partitions"
 	case looping && row.Commit.IsKnown() && row.OwnerChanged && alone && othersMove:
@@ -73,6 +73,16 @@ func (j *judge) whyStill(row tracker.Row) (lag.Cause, string) {
 	default:
 		return lag.CauseAllHung, fmt.Sprintf("all %d members are alive and none moves; %s", len(members), describeOwner(row, "its owner is"))
 	}
+}
+
+func (j *judge) describeTransaction(row tracker.Row) string {
+	t, named := j.Transactions[row.ID()]
+	if start, open := t.Start.Get(); open {
+		return fmt.Sprintf("the transaction of producer %q, open since %s with a timeout of %s", t.ID, j.clock(start.Unix()), span(t.Timeout))
+	} else if named {
+		return fmt.Sprintf("a transaction of producer %q that its coordinator takes for ended, so that no timeout will end it", t.ID)
+	}
+	return "a producer's open transaction"
 }
 
 // rebalanceLoop reports whether the members have kept changing during the trouble, and still do. A deploy comes to an end.

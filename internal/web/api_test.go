@@ -36,9 +36,9 @@ func TestAGroupHasEveryFieldAndNullForWhatIsUnknown(t *testing.T) {
 			"status": "stalled", "statuses": {"stalled": 1, "unknown": 1}, "lag_sum": null, "time_lag_max_seconds": 279, "catch_up_time_seconds": null,
 			"partitions": [
 				{"partition": 0, "status": "stalled", "lag": 2234, "lost": 0, "offset": 17, "start_offset": 3, "end_offset": 2251, "time_lag_seconds": 279, "drain_time_seconds": 86400,
-					"owner": {"client_id": "indexer-1", "client_host": "/10.0.0.7"}, "unowned": false, "since": null, "last_owner": null},
+					"owner": {"client_id": "indexer-1", "client_host": "/10.0.0.7"}, "unowned": false, "since": null, "last_owner": null, "transaction": null},
 				{"partition": 1, "status": "unknown", "lag": null, "lost": null, "offset": null, "start_offset": null, "end_offset": null, "time_lag_seconds": null, "drain_time_seconds": null,
-					"owner": null, "unowned": false, "since": null, "last_owner": null}
+					"owner": null, "unowned": false, "since": null, "last_owner": null, "transaction": null}
 			]
 		}]
 	}`, response.Body.String())

@@ -157,6 +157,15 @@ type partitionFields struct {
 	LastOwner *lag.Owner `json:"last_owner"`
 	Since     *time.Time `json:"since"`
 	Unowned   bool       `json:"unowned"`
+
+	Transaction *transactionFields `json:"transaction"`
+}
+
+type transactionFields struct {
+	ID         string     `json:"transactional_id"`
+	ProducerID int64      `json:"producer_id"`
+	Start      *time.Time `json:"start"`
+	Timeout    float64    `json:"timeout_seconds"`
 }
 
 func partitionsFields(partitions []lag.PartitionLag) []partitionFields {
@@ -171,6 +180,9 @@ func partitionsFields(partitions []lag.PartitionLag) []partitionFields {
 		}
 		if fields[i].Owner = orNull(s.Owner); s.Trouble != nil {
 			fields[i].Since, fields[i].LastOwner = orNull(s.Trouble.Since), orNull(s.Trouble.LastOwner)
+			if t, named := s.Trouble.Transaction.Get(); named {
+				fields[i].Transaction = &transactionFields{t.ID, t.ProducerID, orNull(t.Start), t.Timeout.Seconds()}
+			}
 		}
 	}
 	return fields

@@ -67,7 +67,7 @@ func TestDocumentedACLsAreEnough(t *testing.T) {
 	s, p := sharedSite(t), kafkatest.Prefix()
 	const user = "kafka-lag"
 	commands := blocks(t, "sh")
-	require.Len(t, commands, 4)
+	require.Len(t, commands, 5)
 
 	orders, marked, hourAgo := p+"orders", p+"marked", time.Now().Add(-time.Hour)
 	s.CreateTopicWith(t, orders, map[string]string{"retention.ms": "86400000"}, []int32{0})

@@ -131,7 +131,7 @@ func (s *site) properties(t *testing.T) map[string]string {
 }
 
 const (
-	plainModule    = `org.apache.kafka.common.security.plain.PlainLoginModule required user_monitor="` + secret + `" user_kafka-lag="` + secret + `" user_partial="` + secret + `" user_describer="` + secret + `" user_team="` + secret + `" user_sizer="` + secret + `";`
+	plainModule    = `org.apache.kafka.common.security.plain.PlainLoginModule required user_monitor="` + secret + `" user_kafka-lag="` + secret + `" user_partial="` + secret + `" user_describer="` + secret + `" user_team="` + secret + `" user_sizer="` + secret + `" user_transactions="` + secret + `";`
 	scramModule    = `org.apache.kafka.common.security.scram.ScramLoginModule required;`
 	oauthModule    = `org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="kafka";`
 	kerberosModule = `com.sun.security.auth.module.Krb5LoginModule required useKeyTab=true storeKey=true isInitiator=false keyTab="%s" principal="kafka/%s@` + realm + `";`

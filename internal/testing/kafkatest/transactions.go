@@ -12,6 +12,8 @@ import (
 
 // A Transaction is open on one partition.
 type Transaction struct {
+	ID string // its producer's transactional id
+
 	cluster   *Cluster
 	client    *kgo.Client
 	topic     string
@@ -22,7 +24,8 @@ type Transaction struct {
 // Begin writes records in a transaction of a new producer, and leaves it open.
 func (c *Cluster) Begin(t testing.TB, topic string, partition int32, records Records) *Transaction {
 	t.Helper()
-	client, err := kgo.NewClient(append(c.ClientOptions(), kgo.TransactionalID(Prefix()+topic), kgo.TransactionTimeout(10*time.Minute))...)
+	id := Prefix() + topic
+	client, err := kgo.NewClient(append(c.ClientOptions(), kgo.TransactionalID(id), kgo.TransactionTimeout(10*time.Minute))...)
 	require.NoError(t, err)
 	t.Cleanup(client.Close)
 	Await(t, func(context.Context) error { return client.BeginTransaction() })
@@ -31,7 +34,7 @@ func (c *Cluster) Begin(t testing.TB, topic string, partition int32, records Rec
 		batch[i] = &kgo.Record{Topic: topic, Partition: partition, Timestamp: records.stamp(i), Value: records.Value}
 	}
 	require.NoError(t, client.ProduceSync(t.Context(), batch...).FirstErr())
-	return &Transaction{c, client, topic, partition, batch[len(batch)-1].Offset}
+	return &Transaction{id, c, client, topic, partition, batch[len(batch)-1].Offset}
 }
 
 // Commit commits the transaction. Its marker takes one offset, and carries the broker's time.
@@ -57,4 +60,9 @@ func (x *Transaction) end(t testing.TB, how kgo.TransactionEndTry) {
 		}
 		return err
 	})
+}
+
+// End commits the transaction and waits for nothing, as suits one that another is open behind.
+func (x *Transaction) End(ctx context.Context) error {
+	return x.client.EndTransaction(ctx, kgo.TryCommit)
 }

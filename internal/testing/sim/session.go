@@ -103,4 +103,8 @@ func (s *session) Fetch(_ context.Context, _ string, fetches []lag.Fetch) (map[l
 // Time never runs out.
 func (s *session) Time() (timeout, left time.Duration) { return Interval, Interval }
 
+func (s *session) Transactions(context.Context, map[lag.Partition]int64) map[lag.Partition]lag.Transaction {
+	return nil
+}
+
 func (s *session) End() []lag.Fault { return nil }
