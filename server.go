@@ -53,6 +53,7 @@ func newServers(cfg *Config, settings *receiver.Settings, telemetry component.Te
 	}
 	if cfg.HTTP.HasValue() {
 		site := web.NewSite(settings.Alias, settings.Selection.Shard, settings.Interval, settings.Clock)
+		site.KeepHistory()
 		site.Handle(metricsRoute, metrics)
 		settings.Publish = site.Publish
 		add("http", "the status page and the JSON API", cfg.HTTP.Get(), site)

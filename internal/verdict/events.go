@@ -16,7 +16,7 @@ func (j *judge) events() (events []lag.Event) {
 		events = append(events, e)
 	}
 	if j.Rebalanced {
-		add(lag.Event{Name: lag.Rebalanced}, fmt.Sprintf("has other members than before, %d in all.", j.Members.Or(0)))
+		add(lag.Event{Name: lag.Rebalanced}, fmt.Sprintf("had members join or leave, and now has %d.", j.Members.Or(0)))
 	}
 	for _, topic := range j.Topics {
 		var lost, rewound int64

@@ -11,7 +11,7 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-func encode[T groupsBody | groupBody | scaleBody | errorBody](code int, body T) answer {
+func encode[T groupsBody | groupBody | scaleBody | historyBody | eventsBody | errorBody](code int, body T) answer {
 	text, err := json.Marshal(body)
 	if err != nil {
 		return failure(err)
@@ -25,14 +25,21 @@ func tooEarly() answer {
 	return refuse(http.StatusServiceUnavailable, "the first scrape has not ended yet")
 }
 
-func (s *Site) groupsJSON(*http.Request) answer {
+func (s *Site) groupsJSON(r *http.Request) answer {
 	report := s.latest.Load()
 	if report == nil {
 		return tooEarly()
 	}
-	body := groupsBody{reportFields: s.reportFields(report), Errors: faultsFields(report.Faults), Groups: make([]groupFields, len(report.Groups))}
-	for i, group := range report.worstFirst() {
-		body.Groups[i] = groupFieldsOf(group)
+	f, err := filterOf(r.URL.Query(), report.Report)
+	if err != nil {
+		return refuse(http.StatusBadRequest, err.Error())
+	}
+	named := f.byNames(report.worstFirst())
+	body := groupsBody{reportFields: s.reportFields(report), Errors: faultsFields(report.Faults), Groups: make([]groupFields, 0, len(named))}
+	for _, group := range named {
+		if f.hasStatus(group) && f.hasSeverity(group) {
+			body.Groups = append(body.Groups, groupFieldsOf(group))
+		}
 	}
 	return encode(http.StatusOK, body)
 }
@@ -46,14 +53,18 @@ func groupPath(name string) string {
 	return "/api/v1/groups/" + escaped
 }
 
-// serveGroup tells its two routes apart itself, since the mux matches no single segment to the names "" and "/".
+// serveGroup tells its routes apart itself, since the mux matches no single segment to the names "" and "/".
 func (s *Site) serveGroup(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("name")
 	if group, cut := strings.CutSuffix(name, "/scale"); cut && strings.HasSuffix(r.URL.EscapedPath(), "/scale") {
 		s.about(group, s.scaleJSON).send(w) // it costs little, and an autoscaler must not queue behind pages
 		return
 	}
-	s.renderLimit.handler(func(*http.Request) answer { return s.about(name, s.groupJSON) })(w, r)
+	makeAnswer := s.groupJSON
+	if group, cut := strings.CutSuffix(name, "/history"); cut && strings.HasSuffix(r.URL.EscapedPath(), "/history") {
+		name, makeAnswer = group, func(report *cachedReport, g *lag.GroupReport) answer { return s.historyJSON(report, g, r.URL.Query()) }
+	}
+	s.renderLimit.handler(func(*http.Request) answer { return s.about(name, makeAnswer) })(w, r)
 }
 
 func (s *Site) about(name string, makeAnswer func(*cachedReport, *lag.GroupReport) answer) answer {

@@ -128,6 +128,11 @@ func TestEveryNameIsReachedByItsPath(t *testing.T) {
 		var scale scaleBody
 		require.NoError(t, json.Unmarshal(s.get(listed.Path+"/scale").Body.Bytes(), &scale), listed.Path)
 		assert.Equal(t, listed.Name, scale.Group)
+
+		var past historyBody
+		require.NoError(t, json.Unmarshal(s.get(listed.Path+"/history").Body.Bytes(), &past), listed.Path)
+		require.Len(t, past.Points, 1, listed.Path)
+		assert.EqualValues(t, *listed.LagSum, *past.Points[0].Lag, listed.Path)
 		assert.Equal(t, *listed.LagSum, scale.DesiredReplicas, listed.Path)
 	}
 	assert.NotContains(t, s.get("/api/v1/groups").Body.String(), "<script>")
@@ -151,7 +156,7 @@ func TestBeforeTheFirstScrapeEveryRouteSaysSo(t *testing.T) {
 	s := emptyStage()
 	assert.Contains(t, s.read("/"), "The first scrape has not ended yet")
 	assert.Contains(t, s.read("/?group=a"), "The first scrape has not ended yet")
-	for _, target := range []string{"/api/v1/groups", "/api/v1/groups/a", "/api/v1/groups/a/scale"} {
+	for _, target := range []string{"/api/v1/groups", "/api/v1/groups/a", "/api/v1/groups/a/scale", "/api/v1/groups/a/history", "/api/v1/events"} {
 		response := s.get(target)
 		assert.Equal(t, http.StatusServiceUnavailable, response.Code)
 		assert.JSONEq(t, `{"error": "the first scrape has not ended yet"}`, response.Body.String())

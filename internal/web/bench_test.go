@@ -35,7 +35,7 @@ func BenchmarkAnswers(b *testing.B) {
 		{"page", func() answer { return s.page(request("/")) }},
 		{"filtered page", func() answer { return s.page(request("/?q=service-4")) }},
 		{"group page", func() answer { return s.page(request("/?group=service-4000")) }},
-		{"list", func() answer { return s.groupsJSON(nil) }},
+		{"list", func() answer { return s.groupsJSON(request("/api/v1/groups")) }},
 		{"group", func() answer { return s.about("service-4000", s.groupJSON) }},
 		{"scale", func() answer { return s.about("service-4000", s.scaleJSON) }},
 	} {

@@ -1,9 +1,9 @@
 package web
 
 import (
-	"cmp"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
@@ -12,9 +12,10 @@ import (
 type cachedReport struct {
 	*lag.Report
 	at         lag.Moment
+	upSince    lag.Maybe[time.Duration] // when Kafka first answered, on the monotonic clock
 	byName     func() map[string]*lag.GroupReport
 	worstFirst func() []rankedGroup
-	offsets    func() map[string][]lag.Maybe[lag.Offsets]
+	topics     func() map[string]lag.TopicReport
 }
 
 type rankedGroup struct {
@@ -28,7 +29,7 @@ func newCachedReport(report *lag.Report, at lag.Moment) *cachedReport {
 		at:         at,
 		byName:     sync.OnceValue(func() map[string]*lag.GroupReport { return index(report.Groups) }),
 		worstFirst: sync.OnceValue(func() []rankedGroup { return rank(report.Groups) }),
-		offsets:    sync.OnceValue(func() map[string][]lag.Maybe[lag.Offsets] { return offsetsByTopic(report.Topics) }),
+		topics:     sync.OnceValue(func() map[string]lag.TopicReport { return topicsByName(report.Topics) }),
 	}
 }
 
@@ -40,17 +41,17 @@ func index(groups []lag.GroupReport) map[string]*lag.GroupReport {
 	return byName
 }
 
-func offsetsByTopic(topics []lag.TopicReport) map[string][]lag.Maybe[lag.Offsets] {
-	byTopic := make(map[string][]lag.Maybe[lag.Offsets], len(topics))
-	for i := range topics {
-		byTopic[topics[i].Name] = topics[i].Partitions
+func topicsByName(topics []lag.TopicReport) map[string]lag.TopicReport {
+	byName := make(map[string]lag.TopicReport, len(topics))
+	for _, topic := range topics {
+		byName[topic.Name] = topic
 	}
-	return byTopic
+	return byName
 }
 
 // setOffsets gives a topic's partitions the two ends of their logs.
 func (c *cachedReport) setOffsets(topic *topicFields) {
-	logs := c.offsets()[topic.Name]
+	logs := c.topics()[topic.Name].Partitions
 	for i := range topic.Partitions {
 		if p := &topic.Partitions[i]; p.Partition < len(logs) {
 			if offsets, known := logs[p.Partition].Get(); known {
@@ -65,8 +66,6 @@ func rank(groups []lag.GroupReport) []rankedGroup {
 	for i := range groups {
 		ranked[i] = rankedGroup{&groups[i], summarizeGroup(&groups[i])}
 	}
-	slices.SortFunc(ranked, func(a, b rankedGroup) int {
-		return cmp.Or(a.compare(b.sortKey), cmp.Compare(a.Name, b.Name))
-	})
+	slices.SortFunc(ranked, compareGroups)
 	return ranked
 }

@@ -3,43 +3,62 @@ package web
 import (
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// A detail shows one group: its worst topic first, and each topic's worst partition first.
+// A detail shows one group: its verdict and its past, then its worst topic first, and each topic's worst partition first.
 type detail struct {
 	summaryView
+	Verdict    verdictView
 	Name, JSON string
+	Ranges     []choice
+	Graphs     []graph
+	Habit      []string
+	Events     eventList
 	Facts      []fact
 	Topics     []topicView // those with a partition on this page
 	Paging     paging
 }
 
-type fact struct{ Label, Value string }
+type fact struct{ Label, Value, Link string }
 
 type topicView struct {
-	Name  string
-	Facts []fact
-	Skew  skew
-	Rows  []partitionRow
+	Name, Link string
+	Facts      []fact
+	Several    bool // partitions, so that there is a skew to show
+	Skew       skew
+	Rows       []partitionRow
 }
 
 type partitionRow struct {
 	statusView
-	Index          int
-	Lag, Lost      string
-	TimeLag        timeLagView
-	DrainTime      string
-	Owner, OwnerAt string
+	Index                     int
+	Since, Transaction        string
+	Lag, Lost                 string
+	Commit, Log               string
+	TimeLag                   timeLagView
+	DrainTime                 string
+	Owner, OwnerAt, OwnerLink string
 }
 
-func newDetail(g *lag.GroupReport, query url.Values) *detail {
-	whole := summarizeGroup(g)
+func (s *Site) newDetail(report *cachedReport, g *lag.GroupReport, over string, query url.Values) *detail {
+	const latestEvents = 30
+	whole, events, wall := summarizeGroup(g), eventsOf(report, g.Name), s.clock().Wall
 	d := &detail{
-		summaryView: whole.view(g.Policy), Name: g.Name, JSON: "." + groupPath(g.Name),
-		Facts: groupFacts(g), Paging: pagingOf(whole.partitions, query),
+		summaryView: whole.view(g.Policy), Verdict: viewVerdict(rankedGroup{g, whole}, wall), Name: g.Name, JSON: "." + groupPath(g.Name),
+		Graphs: graphsOf(s.pointsOf(g.Name, over), events, g.Policy.DelayTarget, wall), Habit: habitWords(g),
+		Events: listEvents(events, latestEvents, "api/v1/events"+link(nil, "group", g.Name), wall),
+		Facts:  groupFacts(g, whole), Paging: pagingOf(whole.partitions, query),
+	}
+	for i := range d.Events.Rows {
+		d.Events.Rows[i].Link = "" // it would lead here
+	}
+	for _, name := range []string{"hour", "day"} {
+		d.Ranges = append(d.Ranges, choice{statusView: statusView{Label: "Last " + name}, Link: link(query, "range", name), Chosen: name == over})
 	}
 	summaries := make([]summary, len(g.Topics))
 	for t := range g.Topics {
@@ -47,14 +66,19 @@ func newDetail(g *lag.GroupReport, query url.Values) *detail {
 	}
 	before := 0
 	for _, t := range inOrder(len(g.Topics), func(t int) sortKey { return summaries[t].sortKey }) {
-		topic := &g.Topics[t]
+		topic, produced := &g.Topics[t], report.topics()[g.Topics[t].Name]
 		from, to := max(d.Paging.from-before, 0), min(d.Paging.to-before, len(topic.Partitions))
 		before += len(topic.Partitions)
-		if from < to {
-			d.Topics = append(d.Topics, topicView{
-				topic.Name, topicFacts(topic, summaries[t].view(g.Policy)), skewOf(g.Topics[t:t+1], 128), partitionRows(topic.Partitions, g.Policy, from, to),
-			})
+		if from >= to {
+			continue
 		}
+		view := topicView{topic.Name, link(nil, "topic", topic.Name), topicFacts(g, topic, produced, summaries[t]), len(topic.Partitions) > 1, skewOf(g.Topics[t:t+1], 128), nil}
+		for _, p := range inOrder(len(topic.Partitions), func(p int) sortKey {
+			return sortKeyOf(topic.Partitions[p].Status, topic.Partitions[p].TimeLag, g.Policy.DelayTarget)
+		})[from:to] {
+			view.Rows = append(view.Rows, partitionRowOf(&topic.Partitions[p], produced, g.Policy, wall))
+		}
+		d.Topics = append(d.Topics, view)
 	}
 	return d
 }
@@ -69,58 +93,92 @@ func inOrder(n int, of func(int) sortKey) []int {
 	return order
 }
 
-func groupFacts(g *lag.GroupReport) []fact {
-	facts := []fact{
-		{"State", legible(strings.ReplaceAll(string(g.State), "_", " "))},
-		{"Protocol", string(g.Protocol)},
-		{"Members", orUnknown(g.Members, digits)},
-		{"Delay target", span(g.Policy.DelayTarget)},
+func groupFacts(g *lag.GroupReport, sum summary) (facts []fact) {
+	add := func(label, value string) { facts = append(facts, fact{Label: label, Value: value}) }
+	if lost := sum.lostWords(); lost != "" {
+		add("Records lost", lost)
 	}
+	if g.Team != "" {
+		facts = append(facts, fact{"Team", legible(g.Team), link(nil, "team", g.Team)})
+	}
+	add("State", legible(strings.ReplaceAll(string(g.State), "_", " ")))
+	add("Protocol", string(g.Protocol))
+	add("Members", orUnknown(g.Members, digits))
 	if left, restoring := g.RestoreLag.Get(); restoring {
-		facts = append(facts, fact{"Records to restore", digits(left)})
+		add("Records to restore", digits(left))
 	}
 	if g.Policy.Scaling.IsKnown() {
-		facts = append(facts, fact{"Replicas wanted", orUnknown(g.DesiredReplicas, digits)})
+		add("Replicas wanted", orUnknown(g.DesiredReplicas, digits))
 	}
 	if limit, limited := g.ScalingLimit.Get(); limited {
-		facts = append(facts, fact{"More would not help", limits[limit]})
+		add("More would not help", limits[limit])
 	}
 	return facts
 }
 
-func topicFacts(t *lag.GroupTopic, sum summaryView) []fact {
-	facts := []fact{{"Lag", sum.Lag}, {"Time lag", sum.TimeLag.Text}, {"Catch-up time", sum.CatchUp}, {"Consume rate", orUnknown(t.ConsumeRate, perSecond)}}
-	if headroom, known := t.RetentionHeadroom.Get(); known && headroom > 0 {
-		facts = append(facts, fact{"Retention left", span(headroom)})
-	} else if known {
-		facts = append(facts, fact{"Retention left", "none"})
+func topicFacts(g *lag.GroupReport, t *lag.GroupTopic, produced lag.TopicReport, sum summary) (facts []fact) {
+	add, view := func(label, value string) { facts = append(facts, fact{Label: label, Value: value}) }, sum.view(g.Policy)
+	add("Lag", view.Lag)
+	add("Time lag", view.TimeLag.Text)
+	add("Time to catch up", view.CatchUp)
+	add("Produced", orUnknown(produced.ProduceRate, perSecond))
+	add("Consumed", orUnknown(t.ConsumeRate, perSecond))
+	// Beside a loss, the time that the remaining records have left would read as safety.
+	switch headroom, known := t.RetentionHeadroom.Get(); {
+	case view.Lost != "":
+		add("Records lost", view.Lost)
+	case !known, g.Incident != nil && g.Incident.Kind == lag.KindDataLost:
+	case headroom > 0:
+		add("Retention left", span(headroom))
+	default:
+		add("Retention left", "none")
 	}
 	return facts
 }
 
-func partitionRows(partitions []lag.PartitionLag, policy lag.Policy, from, to int) []partitionRow {
-	order := inOrder(len(partitions), func(p int) sortKey {
-		return sortKeyOf(partitions[p].Status, partitions[p].TimeLag, policy.DelayTarget)
-	})
-	rows := make([]partitionRow, 0, to-from)
-	for _, p := range order[from:to] {
-		s := &partitions[p]
-		row := partitionRow{
-			statusView: statusViews[s.Status], Index: int(s.Index), Lag: unknown, Owner: unknown,
-			TimeLag: viewTimeLag(s.TimeLag, policy.DelayTarget), DrainTime: orUnknown(s.DrainTime, drainSpan),
-		}
-		if backlog, known := s.Backlog.Get(); known {
-			row.Lag = digits(backlog.Unread)
-			if backlog.Lost > 0 {
-				row.Lost = digits(backlog.Lost)
-			}
-		}
-		if owner, owned := s.Owner.Get(); owned {
-			row.Owner, row.OwnerAt = legible(owner.ClientID), legible(owner.ClientHost)
-		} else if s.Unowned {
-			row.Owner = "nobody"
-		}
-		rows = append(rows, row)
+// partitionRowOf writes offsets with no commas, so that they can be pasted into a command.
+func partitionRowOf(p *lag.PartitionLag, topic lag.TopicReport, policy lag.Policy, wall time.Time) partitionRow {
+	offset := func(n int64) string { return strconv.FormatInt(n, 10) }
+	row := partitionRow{
+		statusView: statusViews[p.Status], Index: int(p.Index), Lag: unknownFor(p.Backlog.Reason()), Owner: unknownFor(p.Owner.Reason()),
+		Commit: orUnknown(p.Commit, offset), TimeLag: viewTimeLag(p.TimeLag.Because(p.Backlog.Reason()), policy.DelayTarget), DrainTime: orUnknown(p.DrainTime, drainSpan),
 	}
-	return rows
+	if backlog, known := p.Backlog.Get(); known {
+		row.Lag = digits(backlog.Unread)
+		if backlog.Lost > 0 {
+			row.Lost = digits(backlog.Lost)
+		}
+		if !p.Commit.IsKnown() {
+			row.Commit = "none"
+		}
+	}
+	if int(p.Index) < len(topic.Partitions) {
+		if log, known := topic.Partitions[p.Index].Get(); known {
+			row.Log = "log " + offset(log.Start) + " to " + offset(log.End)
+		}
+	}
+	var trouble lag.Trouble
+	if p.Trouble != nil {
+		trouble = *p.Trouble
+	}
+	if since, known := trouble.Since.Get(); known {
+		row.Since = "since " + clockTime(since, wall)
+	}
+	if t, named := trouble.Transaction.Get(); named {
+		row.Transaction = "by producer " + legible(t.ID) + ", which no timeout will end"
+		if start, open := t.Start.Get(); open {
+			row.Transaction = "by producer " + legible(t.ID) + ", open since " + clockTime(start, wall) + ", timeout " + span(t.Timeout)
+		}
+	}
+	if owner, owned := p.Owner.Get(); owned {
+		row.Owner, row.OwnerAt, row.OwnerLink = legible(owner.ClientID), legible(owner.ClientHost), link(nil, "member", owner.ClientID)
+		return row
+	}
+	if p.Unowned {
+		row.Owner = "nobody"
+	}
+	if last, known := trouble.LastOwner.Get(); known {
+		row.OwnerAt = "last " + legible(last.ClientID) + " at " + legible(last.ClientHost)
+	}
+	return row
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -159,6 +160,7 @@ type partitionFields struct {
 	Unowned   bool       `json:"unowned"`
 
 	Transaction *transactionFields `json:"transaction"`
+	Reason      string             `json:"unknown_reason,omitempty"` // why its lag or time lag is unknown
 }
 
 type transactionFields struct {
@@ -175,6 +177,7 @@ func partitionsFields(partitions []lag.PartitionLag) []partitionFields {
 		fields[i] = partitionFields{
 			Partition: int(s.Index), Status: s.Status, Offset: orNull(s.Commit), TimeLag: seconds(s.TimeLag), DrainTime: seconds(s.DrainTime), Unowned: s.Unowned,
 		}
+		fields[i].Reason = cmp.Or(s.Backlog.Reason(), s.TimeLag.Reason()).String()
 		if backlog, known := s.Backlog.Get(); known {
 			fields[i].Lag, fields[i].Lost = new(backlog.Unread), new(backlog.Lost)
 		}

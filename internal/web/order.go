@@ -26,3 +26,14 @@ func sortKeyOf(status lag.Status, timeLag lag.Maybe[time.Duration], target time.
 func (s sortKey) compare(other sortKey) int {
 	return cmp.Or(cmp.Compare(s.rank, other.rank), cmp.Compare(other.lateness, s.lateness))
 }
+
+// compareGroups goes by severity. Within one, a loss of data comes first, since it alone cannot be made up for later.
+func compareGroups(a, b rankedGroup) int {
+	urgency := func(g rankedGroup) lag.Severity {
+		if losesData(g.GroupReport) {
+			return 2*g.Severity.Or(lag.Fine) + 1
+		}
+		return 2 * g.Severity.Or(lag.Fine)
+	}
+	return cmp.Or(cmp.Compare(urgency(b), urgency(a)), a.compare(b.sortKey), cmp.Compare(a.Name, b.Name))
+}

@@ -1,9 +1,9 @@
 package web
 
 import (
+	"maps"
 	"net/url"
-	"slices"
-	"strings"
+	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
@@ -11,16 +11,17 @@ import (
 
 // An overview lists the groups that pass the reader's filter.
 type overview struct {
-	Text    string
-	Status  lag.Status
-	Empty   bool // before any filter
-	All     choice
-	Choices []choice
-	Rows    []groupRow
-	Paging  paging
+	Topic      string // that all its figures are on
+	Empty      bool   // before any filter
+	All        choice
+	Severities []choice
+	Statuses   []choice
+	Rows       []groupRow
+	Paging     paging
+	Events     eventList
 }
 
-// A choice is a link to the groups with one status.
+// A choice is a link to the groups with one status or severity. One that is chosen links back to all.
 type choice struct {
 	statusView
 	Count  string
@@ -30,47 +31,60 @@ type choice struct {
 
 type groupRow struct {
 	summaryView
-	Name, Link string
-	Membership string
-	Skew       skew
+	Verdict          verdictView
+	Name, Link, Team string
+	Membership       string
+	Skew             skew
 }
 
-func newOverview(groups []rankedGroup, query url.Values) *overview {
-	o := &overview{Text: query.Get("q"), Status: lag.Status(query.Get("status")), Empty: len(groups) == 0}
-	text := strings.ToLower(strings.TrimSpace(o.Text))
-	counts, all := map[lag.Status]int64{}, int64(0)
+func newOverview(report *cachedReport, f filter, query url.Values, wall time.Time) *overview {
+	o := &overview{Topic: f.Topic, Empty: len(report.Groups) == 0}
+	named := f.byNames(report.worstFirst())
+	statuses, severityCounts, listed := map[lag.Status]int64{}, map[string]int64{}, map[string]bool{}
 	var passed []*rankedGroup
-	for i := range groups {
-		if g := &groups[i]; mentions(g.GroupReport, text) {
-			counts[g.status]++
-			all++
-			if o.Status == "" || o.Status == g.status {
-				passed = append(passed, g)
-			}
+	for i, g := range named {
+		if f.hasSeverity(g) {
+			statuses[g.status]++
+		}
+		if f.hasStatus(g) {
+			severityCounts[severityOf(g.GroupReport)]++
+		}
+		if f.hasSeverity(g) && f.hasStatus(g) {
+			passed, listed[g.Name] = append(passed, &named[i]), true
 		}
 	}
 
-	o.All = choice{Count: digits(all), Link: link(query, "status", ""), Chosen: o.Status == ""}
-	for _, status := range verdict.WorstFirst {
-		if counts[status] > 0 || status == o.Status {
-			o.Choices = append(o.Choices, choice{statusViews[status], digits(counts[status]), link(query, "status", string(status)), status == o.Status})
+	offer := func(choices *[]choice, view statusView, count int64, key, value, chosen string) {
+		if c := (choice{view, digits(count), link(query, key, value), value == chosen}); c.Chosen {
+			c.Link = link(query, key, "")
+			*choices = append(*choices, c)
+		} else if count > 0 {
+			*choices = append(*choices, c)
 		}
+	}
+	anySeverity := maps.Clone(query)
+	anySeverity.Del("severity")
+	o.All = choice{Count: digits(int64(len(named))), Link: link(anySeverity, "status", ""), Chosen: f.Status == "" && f.Severity == ""}
+	for _, severity := range severities {
+		offer(&o.Severities, severityViews[severity], severityCounts[severity], "severity", severity, f.Severity)
+	}
+	for _, status := range verdict.WorstFirst {
+		offer(&o.Statuses, statusViews[status], statuses[status], "status", string(status), string(f.Status))
 	}
 	o.Paging = pagingOf(len(passed), query)
 	for _, g := range passed[o.Paging.from:o.Paging.to] {
-		o.Rows = append(o.Rows, groupRow{g.view(g.Policy), g.Name, link(nil, "group", g.Name), membership(g.GroupReport), skewOf(g.Topics, 32)})
+		o.Rows = append(o.Rows, groupRow{
+			g.view(g.Policy), viewVerdict(*g, wall), g.Name, link(nil, "group", g.Name), g.Team, membership(g.GroupReport), skewOf(g.Topics, 32),
+		})
 	}
+	const latestEvents = 15
+	o.Events = listEvents(newestFirst(report.Recent, func(e lag.Event) bool { return f == filter{} || listed[e.Group] }), latestEvents, "api/v1/events", wall)
 	return o
-}
-
-func mentions(g *lag.GroupReport, lowered string) bool {
-	has := func(name string) bool { return strings.Contains(strings.ToLower(name), lowered) }
-	return lowered == "" || has(g.Name) || slices.ContainsFunc(g.Topics, func(t lag.GroupTopic) bool { return has(t.Name) })
 }
 
 // membership says who works for a group, and on what.
 func membership(g *lag.GroupReport) string {
-	members := "members unknown"
+	members := "members " + unknownFor(g.Members.Reason())
 	if n, known := g.Members.Get(); known {
 		members = plural(int(n), "member")
 	}

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"html/template"
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -19,22 +20,29 @@ var (
 	pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{"legible": legible}).Parse(pageSource))
 )
 
-// A page shows all groups or one. With neither, it says that there is no report yet, or that a group is not in it.
+// A page shows all groups or one. With neither, it says that there is no report yet, that a group is not in it, or
+// what is wrong with the query.
 type page struct {
 	Cluster string
 	Shard   lag.Shard
-	Refresh int // seconds
+	Query   url.Values
 
-	Report   *reportView
-	Overview *overview
-	Detail   *detail
-	Sought   string
+	Refresh, StaleAfter int // seconds
+
+	Report    *reportView
+	Overview  *overview
+	Detail    *detail
+	Filtering bool
+	Mistake   error // in the query
+	Sought    string
+	Events    eventList // of the group that was sought
 }
 
 type reportView struct {
 	Age       string
 	Stale, Up bool
 	Faults    []faultView
+	Start     *startView
 }
 
 // A faultView stands for all faults with one reason: a lost coordinator can cause a thousand.
@@ -45,17 +53,13 @@ type faultView struct {
 
 // page takes the group from the query, since a browser rewrites a path that ends in "." or "..", escaped or not.
 func (s *Site) page(r *http.Request) answer {
-	p, code := page{Cluster: s.cluster, Shard: s.shard, Refresh: int(min(max(s.interval/3, time.Second), 5*time.Second).Seconds())}, http.StatusOK
+	p := page{
+		Cluster: s.cluster, Shard: s.shard, Query: r.URL.Query(),
+		Refresh: int(min(max(s.interval/3, time.Second), 5*time.Second).Seconds()), StaleAfter: int((staleAfter * s.interval).Seconds()),
+	}
+	code := http.StatusOK
 	if report := s.latest.Load(); report != nil {
-		age, stale := s.age(report)
-		p.Report = &reportView{Age: span(age.Truncate(time.Second)), Stale: stale, Up: report.Up, Faults: faultViews(report.Faults)}
-		if query := r.URL.Query(); !query.Has("group") {
-			p.Overview = newOverview(report.worstFirst(), query)
-		} else if group := report.byName()[query.Get("group")]; group != nil {
-			p.Detail = newDetail(group, query)
-		} else {
-			p.Sought, code = query.Get("group"), http.StatusNotFound
-		}
+		code = s.fill(&p, report)
 	}
 	var html bytes.Buffer
 	if err := pageTemplate.Execute(&html, p); err != nil {
@@ -76,4 +80,58 @@ func faultViews(faults []lag.Fault) []faultView {
 		views = append(views, faultView{Fault: fault})
 	}
 	return views
+}
+
+// fill returns the status code.
+func (s *Site) fill(p *page, report *cachedReport) int {
+	age, stale := s.age(report)
+	p.Report = &reportView{Age: span(age.Truncate(time.Second)), Stale: stale, Up: report.Up, Faults: faultViews(report.Faults), Start: startOf(report)}
+	name, wall := p.Query.Get("group"), s.clock().Wall
+	switch group := report.byName()[name]; {
+	case !p.Query.Has("group"):
+		var f filter
+		p.Filtering = true
+		if f, p.Mistake = filterOf(p.Query, report.Report); p.Mistake == nil {
+			p.Overview = newOverview(report, f, p.Query, wall)
+		}
+	case group != nil:
+		var over string
+		if over, p.Mistake = rangeOf(p.Query, "hour"); p.Mistake == nil {
+			p.Detail = s.newDetail(report, group, over, p.Query)
+		}
+	default:
+		p.Sought, p.Events = name, listEvents(eventsOf(report, name), pageRows, "api/v1/events"+link(nil, "group", name), wall)
+		return http.StatusNotFound
+	}
+	if p.Mistake != nil {
+		return http.StatusBadRequest
+	}
+	return http.StatusOK
+}
+
+// A startView says what the receiver cannot tell so soon after its start.
+type startView struct{ Watched, Limits string }
+
+// startOf is nil once the quickest group that stood still from the start would have an incident.
+func startOf(report *cachedReport) *startView {
+	since, up := report.upSince.Get()
+	if !up || len(report.Groups) == 0 {
+		return nil
+	}
+	window, unlearned := report.Groups[0].Policy.StallAfter, 0
+	for g := range report.Groups {
+		group := &report.Groups[g]
+		if window = min(window, group.Policy.StallAfter); group.Policy.LearnWindow && !group.Habit.Period.IsKnown() {
+			unlearned++
+		}
+	}
+	watched, due := report.at.Monotonic-since, window*4/3
+	if watched >= due {
+		return nil
+	}
+	limits := "Lag and time lag are right, but it cannot yet tell stuck from slow: that takes at least " + span(due) + "."
+	if unlearned > 0 {
+		limits += " It has yet to learn the habit of " + plural(unlearned, "group") + ". Until then, such a group pages later."
+	}
+	return &startView{span(watched.Truncate(time.Second)), limits}
 }

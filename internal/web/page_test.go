@@ -51,9 +51,9 @@ func TestAGroupShowsItsWorstPartitionFirst(t *testing.T) {
 		"Data lost Retention deleted records before they were read. 1 data lost, 1 catching up, 1 ok",
 		"Replicas wanted 2 More would not help the consumers make no progress",
 		"sensors", "The highest is 1,234,567, on partition 1 of sensors",
-		"1 ✖ Data lost 3h over 1m 1,234,567 and 1,200 lost a day or more nobody 0 ✔ OK 0s within 1m 0",
-		"orders Lag 900 Time lag 1m 30s Catch-up time 1m 1s Consume rate 30/s",
-		"0 ▲ Catching up 1m 30s over 1m 900 30s reader-1 /10.0.0.7",
+		"1 ✖ Data lost 3h above its target of 1m 1,234,567 and 1,200 lost none a day or more nobody 0 ✔ OK 0s within its target of 1m 0",
+		"Topic orders All its groups Lag 900 Time lag 1m 30s Time to catch up 1m 1s Produced unknown Consumed 30/s",
+		"0 ▲ Catching up 1m 30s above its target of 1m 900 none 30s reader-1 /10.0.0.7",
 	}, ".*"), stageOf(g).read("/?group=g"))
 }
 
@@ -62,18 +62,19 @@ func TestUnknownIsNeverShownAsZero(t *testing.T) {
 	dark.Members, dark.Policy.Scaling = lag.Maybe[int64]{}, lag.Known(lag.Scaling{})
 	s := stageOf(dark, group("half", caughtUp, unreadable), group("stuck", standing(lag.Stalled, 5, time.Hour), unreadable))
 
-	assert.Contains(t, s.read("/"), "dark members unknown, orders ? Unknown 1 partition unknown target 1m unknown")
-	assert.Contains(t, s.read("/"), "? Unknown 1 unknown, 1 ok unknown target 1m unknown")
-	assert.Contains(t, s.read("/"), "✖ Stalled 1 stalled, 1 unknown at least 1h over 1m unknown")
+	assert.Contains(t, s.read("/"), "dark members unknown, orders ? Not judged It cannot be read ? Unknown 1 partition unknown its target is 1m unknown")
+	assert.Contains(t, s.read("/"), "? Unknown 1 unknown, 1 ok unknown its target is 1m unknown")
+	assert.Contains(t, s.read("/"), "✖ Stalled 1 stalled, 1 unknown at least 1h above its target of 1m unknown")
 	page := s.read("/?group=dark")
-	assert.Contains(t, page, "Members unknown Delay target 1m Replicas wanted unknown orders Lag unknown Time lag unknown Catch-up time unknown Consume rate unknown")
-	assert.Contains(t, page, "0 ? Unknown unknown target 1m unknown unknown unknown")
+	assert.Contains(t, page, "Members unknown Replicas wanted unknown")
+	assert.Contains(t, page, "Lag unknown Time lag unknown Time to catch up unknown Produced unknown Consumed unknown")
+	assert.Contains(t, page, "0 ? Unknown unknown its target is 1m unknown unknown unknown unknown")
 }
 
 func TestErrorsAndAgeAreOnTop(t *testing.T) {
 	s := stageOf(group("a", caughtUp))
 	s.now = s.now.Add(3 * interval)
-	assert.Contains(t, s.read("/"), "Report is 45s old, no errors All 1")
+	assert.Contains(t, s.read("/"), "Report is 45s old, no errors")
 
 	lost := lag.Fault{Reason: lag.NoCoordinator, Subject: `group "<b>"`, Cause: "it moved", Remedy: "wait"}
 	s.Publish(&lag.Report{Faults: append(slices.Repeat([]lag.Fault{lost}, 1000), lag.Fault{Reason: lag.Timeout, Broker: "a:9092", Cause: "silence"})})
@@ -90,7 +91,7 @@ func TestFiltersTakeANameATopicAndAStatus(t *testing.T) {
 	assert.Equal(t, []string{"Billing", "mailer"}, s.listed("/?q=+BILL"))
 	assert.Equal(t, []string{"checkout", "mailer"}, s.listed("/?status=ok"))
 	assert.Equal(t, []string{"mailer"}, s.listed("/?q=bill&status=ok"))
-	assert.Contains(t, s.read("/?q=bill&status=ok"), "All 2 ✖ Stopped 1 ✔ OK 1")
+	assert.Contains(t, s.read("/?q=bill&status=ok"), "All 2 ? Not judged 1 ✖ Stopped 1 ✔ OK 1")
 	assert.Contains(t, s.read("/?q=.*"), "No group fits the filter")
 	assert.NotContains(t, s.get(`/?q="><script>&status="><script>`).Body.String(), "<script>")
 }
@@ -134,7 +135,7 @@ func TestEveryNameStaysTextAndLinksToItsGroup(t *testing.T) {
 
 		assert.Equal(t, []string{shown}, s.listed("/"))
 		target := "/" + s.find("/", `<th scope="row"><a href="([^"]*)">`)[0]
-		assert.Equal(t, []string{shown, shown}, s.find(target, `<h[23]>([^<]*)</h`))
+		assert.Equal(t, []string{shown, shown}, s.find(target, `<h(?:2>|3>Topic )([^<]*)</h`))
 		assert.Contains(t, s.read(target), shown+" "+shown+" 1 ✔")
 		assert.Contains(t, s.read(target+"x"), "The last report has no group")
 		for _, page := range []string{"/", target, target + "x"} {

@@ -39,6 +39,8 @@ func link(query url.Values, key, value string) string {
 	changed := url.Values{}
 	maps.Copy(changed, query)
 	changed.Del("page")
-	changed.Set(key, value)
+	if changed.Set(key, value); value == "" && key != "group" {
+		changed.Del(key)
+	}
 	return "?" + changed.Encode()
 }

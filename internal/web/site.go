@@ -1,14 +1,16 @@
 // Package web serves the last report as JSON and as a status page. It knows nothing of Kafka, so no request can reach
-// it, and all its work is done for a request, never in a scrape.
+// it, and all its work but the history is done for a request, never in a scrape.
 package web
 
 import (
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/history"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -21,6 +23,9 @@ type Site struct {
 	shard    lag.Shard
 	interval time.Duration
 	clock    lag.Clock
+
+	historyMu sync.Mutex
+	history   *history.History // nil unless it is kept
 
 	latest       atomic.Pointer[cachedReport]
 	routes       *http.ServeMux
@@ -37,6 +42,7 @@ func NewSite(cluster string, shard lag.Shard, interval time.Duration, clock lag.
 	s.routes.Handle("GET /{$}", s.renderLimit.handler(s.page))
 	s.routes.Handle("GET /assets/{file}", http.FileServerFS(assets))
 	s.routes.Handle("GET /api/v1/groups", s.renderLimit.handler(s.groupsJSON))
+	s.routes.Handle("GET /api/v1/events", s.renderLimit.handler(s.eventsJSON))
 	s.routes.HandleFunc("GET /api/v1/groups/{name...}", s.serveGroup)
 	return s
 }
@@ -44,8 +50,20 @@ func NewSite(cluster string, shard lag.Shard, interval time.Duration, clock lag.
 // Handle adds a route. It must be called before the site serves.
 func (s *Site) Handle(pattern string, handler http.Handler) { s.routes.Handle(pattern, handler) }
 
-// Publish replaces the report, which must never change again. It waits for nothing.
-func (s *Site) Publish(report *lag.Report) { s.latest.Store(newCachedReport(report, s.clock())) }
+// Publish replaces the report, which must never change again. It waits for no request's rendering.
+func (s *Site) Publish(report *lag.Report) {
+	cached := newCachedReport(report, s.clock())
+	cached.upSince = lag.KnownIf(cached.at.Monotonic, report.Up)
+	if last := s.latest.Load(); last != nil && last.upSince.IsKnown() && last.ClusterID == report.ClusterID {
+		cached.upSince = last.upSince
+	}
+	if s.history != nil {
+		s.historyMu.Lock()
+		s.history.Add(report, cached.at.Monotonic)
+		s.historyMu.Unlock()
+	}
+	s.latest.Store(cached)
+}
 
 func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")

@@ -22,6 +22,7 @@ type stage struct {
 func emptyStage() *stage {
 	s := &stage{now: lag.Moment{Wall: time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)}}
 	s.Site = NewSite("prod", lag.Shard{}, interval, func() lag.Moment { return s.now })
+	s.KeepHistory()
 	return s
 }
 
@@ -88,6 +89,8 @@ var awkwardNames = map[string]string{
 	"a//b/../c/":                "a//b/../c/",
 	"a":                         "a",
 	"a/scale":                   "a/scale",
+	"a/history":                 "a/history",
+	"history":                   "history",
 	"scale":                     "scale",
 	"/":                         "/",
 	".":                         ".",

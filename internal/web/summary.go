@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -13,7 +14,9 @@ type summary struct {
 	status     lag.Status // the worst
 	statuses   map[lag.Status]int
 	partitions int
-	untimed    bool // some partition's time lag is unknown, so timeLag may be too low
+	untimed    bool       // some partition's time lag is unknown, so timeLag may be too low
+	reason     lag.Reason // why some partition's lag or time lag is unknown
+	knownLost  int64      // on the partitions that could be read
 
 	lag     lag.Maybe[int64]
 	lost    lag.Maybe[int64]
@@ -36,13 +39,13 @@ func summarizeGroup(g *lag.GroupReport) summary {
 func summarize(topics []lag.GroupTopic, policy lag.Policy) summary {
 	s := summary{status: lag.NoPartitions, statuses: map[lag.Status]int{}}
 	unread, counted, onItsWay := int64(0), len(topics) > 0, true
-	var lost int64
 	for t := range topics {
 		topic := &topics[t]
 		for p := range topic.Partitions {
 			partition := &topic.Partitions[p]
 			s.statuses[partition.Status]++
-			lost += partition.Backlog.Or(lag.Backlog{}).Lost
+			s.reason = cmp.Or(s.reason, partition.Backlog.Reason(), partition.TimeLag.Reason())
+			s.knownLost += partition.Backlog.Or(lag.Backlog{}).Lost
 			s.untimed = s.untimed || !partition.TimeLag.IsKnown()
 			onItsWay = onItsWay && (partition.Status == lag.OK || topic.CatchUpTime.IsKnown())
 		}
@@ -53,8 +56,9 @@ func summarize(topics []lag.GroupTopic, policy lag.Policy) summary {
 		s.timeLag, s.catchUp = lag.Larger(s.timeLag, totals.TimeLagMax), lag.Larger(s.catchUp, topic.CatchUpTime)
 	}
 	if counted {
-		s.lag, s.lost = lag.Known(unread), lag.Known(lost)
+		s.lag, s.lost = lag.Known(unread), lag.Known(s.knownLost)
 	}
+	s.lag, s.timeLag = s.lag.Because(s.reason), s.timeLag.Because(s.reason)
 	if !onItsWay {
 		s.catchUp = lag.Maybe[time.Duration]{}
 	}

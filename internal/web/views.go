@@ -13,21 +13,33 @@ type summaryView struct {
 	statusView
 	Spread       string // how many partitions have which status
 	Lag, CatchUp string
+	Lost         string // empty if none are
 	TimeLag      timeLagView
 }
 
 func (s summary) view(policy lag.Policy) summaryView {
 	v := summaryView{
-		statusView: statusViews[s.status], Spread: s.spread(), Lag: orUnknown(s.lag, digits), CatchUp: s.catchUpWords(),
+		statusView: statusViews[s.status], Spread: s.spread(), Lag: orUnknown(s.lag, digits), CatchUp: s.catchUpWords(), Lost: s.lostWords(),
 		TimeLag: viewTimeLag(s.timeLag, policy.DelayTarget),
 	}
 	// A maximum over some of the partitions is only a lower bound, and one within the target would read as health.
 	if s.untimed && v.TimeLag.Late {
 		v.TimeLag.Text = "at least " + v.TimeLag.Text
 	} else if s.untimed {
-		v.TimeLag = viewTimeLag(lag.Maybe[time.Duration]{}, policy.DelayTarget)
+		v.TimeLag = viewTimeLag(lag.UnknownFor[time.Duration](s.reason), policy.DelayTarget)
 	}
 	return v
+}
+
+func (s summary) lostWords() string {
+	switch {
+	case s.knownLost == 0:
+		return ""
+	case s.lost.IsKnown():
+		return digits(s.knownLost)
+	default:
+		return "at least " + digits(s.knownLost)
+	}
 }
 
 func (s summary) spread() string {

@@ -17,7 +17,34 @@ func orUnknown[T int64 | float64 | time.Duration](m lag.Maybe[T], words func(T) 
 	if value, known := m.Get(); known {
 		return words(value)
 	}
-	return unknown
+	return unknownFor(m.Reason())
+}
+
+var reasonWords = map[lag.Reason]string{
+	lag.Unreachable:    "a broker is unreachable",
+	lag.Timeout:        "a broker timed out",
+	lag.Authentication: "the login failed",
+	lag.Authorization:  "access is denied",
+	lag.NoLeader:       "no leader",
+	lag.NoCoordinator:  "no coordinator",
+	lag.UnknownTopic:   "no such topic",
+	lag.Limit:          "over a limit",
+	lag.Other:          "an error",
+}
+
+func unknownFor(reason lag.Reason) string {
+	if reason == lag.NoFault {
+		return unknown
+	}
+	return unknown + " (" + reasonWords[reason] + ")"
+}
+
+// clockTime writes a time in UTC, as an incident's summary does, with its date unless that is today.
+func clockTime(at, now time.Time) string {
+	if at = at.UTC(); at.Format(time.DateOnly) == now.UTC().Format(time.DateOnly) {
+		return at.Format("15:04:05 UTC")
+	}
+	return at.Format("2 Jan 15:04 UTC")
 }
 
 // legible quotes a name that a browser would hide, reorder, or show as it shows another.

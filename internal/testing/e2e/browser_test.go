@@ -16,15 +16,20 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 )
 
-// A browser is headless Chromium with a phone's screen, driven over WebDriver.
+// A browser is headless Chromium driven over WebDriver.
 type browser struct {
 	t   *testing.T
 	url string // of the session
 }
 
-const phoneWidth = "360"
+// The screens.
+const (
+	phoneWidth = "360"
+	phone      = `{"width": ` + phoneWidth + `, "height": 740}`
+	laptop     = `{"width": 1280, "height": 720, "touch": false, "mobile": false}`
+)
 
-func startBrowser(t *testing.T) *browser {
+func startBrowser(t *testing.T, screen string) *browser {
 	t.Helper()
 	chromium, err := exec.LookPath("chromium")
 	require.NoError(t, err, "install Debian's chromium and chromium-driver")
@@ -47,7 +52,7 @@ func startBrowser(t *testing.T) *browser {
 	require.NoError(t, err)
 	var session struct{ SessionID string }
 	require.NoError(t, json.Unmarshal(b.send(http.MethodPost, "/session", `{"capabilities": {"alwaysMatch": {"goog:chromeOptions": {
-		"binary": `+quote(chromium)+`, "args": `+string(args)+`, "mobileEmulation": {"deviceMetrics": {"width": `+phoneWidth+`, "height": 740}}
+		"binary": `+quote(chromium)+`, "args": `+string(args)+`, "mobileEmulation": {"deviceMetrics": `+screen+`}
 	}}}}`), &session))
 	b.url += "/session/" + session.SessionID
 	t.Cleanup(func() { b.send(http.MethodDelete, "", "") })
@@ -121,4 +126,28 @@ func (b *browser) complaints() (lines []struct{ Message string }) {
 	b.t.Helper()
 	require.NoError(b.t, json.Unmarshal(b.send(http.MethodPost, "/se/log", `{"type": "browser"}`), &lines))
 	return lines
+}
+
+// WebDriver's codes for keys.
+const tab, enter = "\ue004", "\ue007"
+
+// key strikes a key wherever the focus is.
+func (b *browser) key(key string) {
+	b.t.Helper()
+	b.send(http.MethodPost, "/actions", `{"actions": [{"type": "key", "id": "keyboard", "actions": [
+		{"type": "keyDown", "value": `+quote(key)+`}, {"type": "keyUp", "value": `+quote(key)+`}]}]}`)
+}
+
+// mouse goes to the middle of what a selector finds, and then does the given actions.
+func (b *browser) mouse(selector string, actions ...string) {
+	b.t.Helper()
+	element := b.send(http.MethodPost, "/element", `{"using": "css selector", "value": `+quote(selector)+`}`)
+	b.send(http.MethodPost, "/actions", `{"actions": [{"type": "pointer", "id": "mouse", "actions": [
+		{"type": "pointerMove", "duration": 0, "x": 0, "y": 0, "origin": `+string(element)+`}, `+strings.Join(actions, ", ")+`]}]}`)
+}
+
+const buttonDown, buttonUp = `{"type": "pointerDown", "button": 0}`, `{"type": "pointerUp", "button": 0}`
+
+func pause(milliseconds int) string {
+	return fmt.Sprintf(`{"type": "pause", "duration": %d}`, milliseconds)
 }

@@ -32,14 +32,14 @@ func TestThePageInChromium(t *testing.T) {
 	addr := freeAddr()
 	serve := func(delay string) *collector {
 		c := startCollector(t, "prometheus.yaml", fake.ListenAddrs(),
-			"receivers: {kafka_lag: {collection_interval: 1s, stall_after: 2s, initial_delay: "+delay+", http: {endpoint: '"+addr+"'}}}")
+			"receivers: {kafka_lag: {collection_interval: 1s, stall_after: 2s, groups: [{name: worker}], initial_delay: "+delay+", http: {endpoint: '"+addr+"'}}}")
 		c.metrics.await(t, func(samples) error {
 			_, err := kafkatest.Get(t.Context(), "http://"+addr)
 			return err
 		})
 		return c
 	}
-	b := startBrowser(t)
+	b := startBrowser(t, phone)
 
 	// One open page follows the receiver from before its first scrape, through a restart, to a consumer that stops.
 	waiting := serve("24h")
@@ -57,7 +57,9 @@ func TestThePageInChromium(t *testing.T) {
 	b.await(listedGroups, "worker | "+strings.Join(names, " | "))
 	b.awaitText("✖ Stopped")
 	assert.Equal(t, phoneWidth, b.eval(pageWidth))
-	b.await(`document.querySelector(".skew .troubled").getBoundingClientRect().height > 20`, "true")
+	b.await(`document.querySelector(".cause")?.getBoundingClientRect().bottom < innerHeight`, "true")
+	assert.Equal(t, "worker", b.eval(`((card) => document.elementFromPoint(card.right - 2, card.bottom - 2).textContent)(document.querySelector("tbody tr").getBoundingClientRect())`),
+		"the card's far corner is its link")
 
 	b.press("input[type=search]", "SCRIPT")
 	b.await(listedGroups, script)
@@ -73,5 +75,72 @@ func TestThePageInChromium(t *testing.T) {
 		b.await(`document.querySelector("h2")?.textContent`, name)
 		assert.Equal(t, phoneWidth, b.eval(pageWidth))
 	}
+	b.open("http://" + addr + "?group=worker")
+	assert.Equal(t, "true", b.eval(`document.querySelector(".incident").getBoundingClientRect().bottom < innerHeight`))
 	assert.Empty(t, b.complaints())
+}
+
+func TestTheRefreshSwallowsNoClickSelectionOrFocus(t *testing.T) {
+	t.Parallel()
+	fake := startFake(t, kfake.NumBrokers(1), kfake.SeedTopics(1, "orders", "quiet"))
+	client := connect(t, fake)
+	commitZero(t, client, "idler", "quiet", 1)
+	commitZero(t, client, "worker", "orders", 1)
+	addr := freeAddr()
+	c := startCollector(t, "prometheus.yaml", fake.ListenAddrs(),
+		"receivers: {kafka_lag: {collection_interval: 1s, stall_after: 2s, groups: [{name: worker}], http: {endpoint: '"+addr+"'}}}")
+	c.metrics.awaitValue(t, lagSeries, labels{"group": "worker"}, 0)
+	b := startBrowser(t, laptop)
+	b.open("http://" + addr)
+	b.await(listedGroups, "idler | worker")
+	const focused, worker = `document.activeElement.textContent`, `a[href="?group=worker"]`
+
+	// The keyboard reaches a group, and stays on it while its row moves to the top.
+	for range 20 {
+		if b.eval(focused) != "worker" {
+			b.key(tab)
+		}
+	}
+	require.NoError(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: "orders"}).FirstErr())
+	b.awaitText("Page Stuck")
+	assert.Equal(t, "worker | idler", b.eval(listedGroups))
+	assert.Equal(t, "worker", b.eval(focused))
+
+	// Most of the time a button is down, and the last click outlasts two refreshes.
+	b.eval(`(window.clicks = 0, window.onclick = (event) => { event.preventDefault(); clicks += event.target.matches(` + quote(worker) + `) })`)
+	for range 59 {
+		b.mouse(worker, buttonDown, pause(60), buttonUp)
+	}
+	b.mouse(worker, buttonDown, pause(2500), buttonUp)
+	assert.Equal(t, "60", b.eval("(window.onclick = null, clicks)"))
+
+	// A double click selects a word of a figure that changes in every scrape.
+	b.eval("getSelection().removeAllRanges()")
+	b.mouse(`td[data-label="Time lag"] small`, buttonDown, buttonUp, buttonDown, buttonUp)
+	selected := b.eval("getSelection()")
+	require.NotEmpty(t, selected)
+	b.awaitText("Paused while text is selected")
+	b.await(`document.body.className`, "old")
+	assert.Equal(t, selected, b.eval("getSelection()"))
+
+	// A status that is chosen before any refresh keeps what was typed, and further typing keeps the status.
+	b.eval(`(getSelection().removeAllRanges(), filter.elements.q.value = "work", filter.elements.q.dispatchEvent(new Event("input")), document.querySelector('a[data-key="Stopped"]').click())`)
+	b.await("location.search", "?status=stopped&q=work")
+	b.press("input[type=search]", "x")
+	b.awaitText("No group fits the filter")
+	assert.Contains(t, b.eval("location.search"), "status=stopped")
+
+	b.open("http://" + addr)
+	b.press(worker, enter)
+	b.awaitText("What to do:")
+	assert.Equal(t, "true", b.eval(`document.querySelector(".graph path").getBoundingClientRect().height > 20`))
+	assert.Empty(t, b.complaints())
+
+	// Once the receiver is gone, nothing is green.
+	b.open("http://" + addr)
+	const colour = `getComputedStyle(document.querySelector(".verdict.good")).color === getComputedStyle(document.querySelector("small")).color`
+	assert.Equal(t, "false", b.eval(colour))
+	c.stop()
+	b.awaitText("The receiver does not answer. This is the page as it was at")
+	assert.Equal(t, "true 0.6", b.eval(`[`+colour+`, getComputedStyle(report).opacity].join(" ")`))
 }
