@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 )
@@ -18,9 +20,10 @@ const transactionTimeout = math.MaxInt32 * time.Millisecond
 
 // A cluster is a fake Kafka with the topics and groups of the cast.
 type cluster struct {
-	fake    *kfake.Cluster
-	clients []*kgo.Client
-	steps   []func(context.Context) error // each is run once a tick
+	fake      *kfake.Cluster
+	clients   []*kgo.Client
+	consumers []*consumer
+	steps     []func(ctx context.Context, elapsed time.Duration) error // each is run once a tick
 }
 
 func newCluster(ctx context.Context) (*cluster, error) {
@@ -44,7 +47,11 @@ func (c *cluster) stage(ctx context.Context) error {
 		return err
 	}
 	for _, t := range topics {
-		if err := c.fake.CreateTopic(t.name, t.partitions, nil); err != nil {
+		configs := map[string]string{}
+		if t.retention > 0 {
+			configs["retention.ms"] = strconv.FormatInt(t.retention.Milliseconds(), 10)
+		}
+		if err := c.fake.CreateTopic(t.name, t.partitions, configs); err != nil {
 			return err
 		}
 	}
@@ -78,14 +85,14 @@ func (c *cluster) addTraffic(ctx context.Context, producer *kgo.Client, t topic)
 	}
 
 	if t == payments {
-		if producer, err = c.connect(kgo.TransactionalID(t.name), kgo.TransactionTimeout(transactionTimeout)); err != nil {
+		if producer, err = c.connect(kgo.TransactionalID("payment-gateway-1"), kgo.TransactionTimeout(transactionTimeout)); err != nil {
 			return err
 		}
 		if err := producer.BeginTransaction(); err != nil {
 			return err
 		}
 	}
-	c.steps = append(c.steps, func(ctx context.Context) error {
+	c.steps = append(c.steps, func(ctx context.Context, _ time.Duration) error {
 		return producer.ProduceSync(ctx, t.records(time.Now())...).FirstErr()
 	})
 	return nil
@@ -112,23 +119,13 @@ func (c *cluster) addGroup(ctx context.Context, admin *kadm.Client, g group) err
 			return err
 		}
 	}
-	if g.member == nil {
-		return nil
+	for i, m := range g.members {
+		consumer := &consumer{member: m, options: []kgo.Opt{
+			kgo.SeedBrokers(c.fake.ListenAddrs()...), kgo.ClientID(fmt.Sprintf("%s-%d", g.name, i+1)), kgo.ConsumerGroup(g.name), kgo.ConsumeTopics(m.topic.name),
+			kgo.DisableAutoCommit(), kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.Balancers(kgo.RangeBalancer()), kgo.HeartbeatInterval(tick),
+		}}
+		c.consumers, c.steps = append(c.consumers, consumer), append(c.steps, consumer.step)
 	}
-
-	consumer, err := c.connect(kgo.ClientID(g.name+"-1"), kgo.ConsumerGroup(g.name), kgo.ConsumeTopics(g.member.topic.name),
-		kgo.DisableAutoCommit(), kgo.FetchIsolationLevel(kgo.ReadCommitted()))
-	if err != nil {
-		return err
-	}
-	consumer.PauseFetchPartitions(map[string][]int32{g.member.topic.name: g.member.hangsOn})
-	c.steps = append(c.steps, func(ctx context.Context) error {
-		fetches := consumer.PollRecords(ctx, g.member.perTick)
-		if err := fetches.Err(); err != nil {
-			return err
-		}
-		return consumer.CommitRecords(ctx, fetches.Records()...)
-	})
 	return nil
 }
 
@@ -144,11 +141,12 @@ func (c *cluster) connect(options ...kgo.Opt) (*kgo.Client, error) {
 // live produces and consumes until ctx ends.
 func (c *cluster) live(ctx context.Context) {
 	var running sync.WaitGroup
+	began := time.Now()
 	for _, step := range c.steps {
 		running.Go(func() {
 			for ticks := time.Tick(tick); ctx.Err() == nil; <-ticks {
 				// A member that loses its session, as when a laptop sleeps, reports that once and joins again.
-				if err := step(ctx); err != nil && ctx.Err() == nil {
+				if err := step(ctx, time.Since(began)); err != nil && ctx.Err() == nil && !isRebalance(err) {
 					fmt.Println("demo traffic:", err)
 				}
 			}
@@ -157,7 +155,15 @@ func (c *cluster) live(ctx context.Context) {
 	running.Wait()
 }
 
+// isRebalance reports whether a commit was refused because the members changed, as they do at the start.
+func isRebalance(err error) bool {
+	return errors.Is(err, kerr.RebalanceInProgress) || errors.Is(err, kerr.IllegalGeneration)
+}
+
 func (c *cluster) close() {
+	for _, consumer := range c.consumers {
+		consumer.close()
+	}
 	for _, client := range c.clients {
 		client.Close()
 	}

@@ -1,5 +1,5 @@
 // Demo is what `make run` starts. It runs the collector against KAFKA_BROKERS or, when that is unset, against an in-process
-// cluster with live traffic and a consumer group for most statuses.
+// cluster with live traffic and a consumer group for most statuses and causes.
 //
 //	demo COLLECTOR CONFIG
 package main
@@ -56,9 +56,9 @@ func run(ctx context.Context, binary, config string) error {
 	}
 	defer cluster.close()
 	brokers := strings.Join(cluster.fake.ListenAddrs(), ",")
-	fmt.Printf("\nKAFKA_BROKERS is unset, so this is a demo cluster, at %s.\nWithin half a minute its groups show:\n\n", brokers)
+	fmt.Printf("\nKAFKA_BROKERS is unset, so this is a demo cluster, at %s.\nWithin a minute its groups show:\n\n", brokers)
 	for _, g := range groups {
-		fmt.Printf("  %-12s %-15s %s\n", g.name, g.status, g.story)
+		fmt.Printf("  %-12s %-17s %s\n", g.name, g.shows, g.story)
 	}
 
 	ctx, cancel := context.WithCancel(ctx)

@@ -5,6 +5,12 @@ receivers:
     collection_interval: 2s
     delay_target: 10s
     stall_after: 12s
+    teams:
+      - {name: finance, match: ^(billing|invoicer|ledger|reports)$}
+      - {name: shop, match: ^(checkout|indexer|recommender|shipping)$}
+    groups:
+      # The windows above are written, so they overrule this job's habit. With the defaults it would need no entry.
+      - {name: reports, delay_target: 30s, stall_after: 40s}
 
 service:
   telemetry:

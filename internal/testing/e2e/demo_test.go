@@ -25,6 +25,13 @@ var demoStatuses = map[string]float64{
 	"checkout orders ok":                3,
 	"indexer orders ok":                 2,
 	"indexer orders stalled":            1,
+	"reports orders ok":                 3,
+	"shipping orders ok":                2,
+	"shipping orders stalled":           1,
+	"enricher orders stalled":           3,
+	"invoicer orders stopped":           3,
+	"notifier orders stalled":           3,
+	"sampler traces falling_behind":     1,
 	"billing orders stopped":            3,
 	"audit orders uncommitted":          3,
 	"recommender clicks falling_behind": 1,
@@ -52,6 +59,27 @@ func awaitDemoStatuses(t *testing.T, addr string) {
 	})
 }
 
+func awaitDemoCauses(t *testing.T, addr string) {
+	t.Helper()
+	want := map[string]string{
+		"indexer": "stuck poison_record", "shipping": "stuck member_hung", "enricher": "stuck all_hung", "audit": "stuck all_hung",
+		"invoicer": "stuck members_gone", "notifier": "stuck rebalance_loop", "ledger": "blocked open_transaction", "sampler": "data_at_risk unknown",
+	}
+	exporter(addr).await(t, func(page samples) error {
+		have := map[string]string{}
+		for _, s := range page.of("kafka_consumer_group_incident", nil) {
+			have[s.labels["group"]] = s.labels["kind"] + " " + s.labels["cause"]
+		}
+		if !maps.Equal(have, want) {
+			return fmt.Errorf("the incidents are %v", have)
+		}
+		if periods := page.of("kafka_consumer_group_commit_period_seconds", labels{"group": "reports"}); len(periods) == 0 || periods[0].value < 8 {
+			return fmt.Errorf("the job's period is %v", periods)
+		}
+		return nil
+	})
+}
+
 func TestDemoShowsItsStatusesAndStopsWhole(t *testing.T) {
 	t.Parallel()
 	addr := freeAddr()
@@ -65,6 +93,8 @@ func TestDemoShowsItsStatusesAndStopsWhole(t *testing.T) {
 	page, err := kafkatest.Get(t.Context(), printed[1]+"?group=indexer")
 	require.NoError(t, err)
 	assert.Contains(t, string(page), "1 stalled, 2 ok")
+	assert.Regexp(t, `<path class="first" d="M[^"]*L`, string(page))
+	awaitDemoCauses(t, addr)
 	assert.Zero(t, demo.stop(), "exit code")
 	_, err = exporter(addr)(t.Context())
 	assert.Error(t, err, "the collector outlived the demo")
