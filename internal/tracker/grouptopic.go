@@ -1,6 +1,7 @@
 package tracker
 
 import (
+	"math"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -73,6 +74,9 @@ func (t *GroupTopic) observeTrend(now, interval, window time.Duration) {
 		return
 	}
 	t.Trend = t.progress.recentTrend(interval)
+	if consumed, produced, _ := t.progress.since(t.progress.resumed()); t.Trend == Growing && produced-consumed < 2*math.Sqrt(produced+consumed) {
+		t.Trend = Level // so few records differ by that much by chance
+	}
 	// The lag of a consumer that is always five minutes late shrinks too, whenever its traffic does.
 	const steadyWithin, steadyFor = 20 * time.Second, 2 * time.Minute
 	_, change, seconds := t.delays.since(t.delays.resumed())

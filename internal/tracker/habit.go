@@ -64,7 +64,10 @@ func (h *Habit) learn(now, interval, worked time.Duration, c cycle) {
 		h.findPeriod(now, interval, c)
 	}
 	if period, known := h.Period.Get(); known {
-		h.findDelay(now, interval, max(c.age-max(period, c.wait), 0))
+		if h.Delay.IsKnown() { // a longer wait is then evidence of a longer period, and must not count twice
+			period = max(period, c.wait)
+		}
+		h.findDelay(now, interval, max(c.age-period, 0))
 	}
 }
 

@@ -104,7 +104,7 @@ func (r Row) learnRest(backlog lag.Backlog, advance int64) (rested bool) {
 	// A consumer that waits by design also rests at one record, but no new one is what makes it commit.
 	prompted := backlog.End != r.backlog.End || r.Rest.Current <= quickWait
 	switch {
-	case t.Remainder == mirrorLag && !g.mayBeMirrored():
+	case t.Remainder == mirrorLag && !g.mayBeMirrored(), t.Remainder == 1 && !prompted:
 		t.Remainder = 0
 	case r.Rest.Lag == 1 && 2*r.Rest.Lasted >= r.Stalled && prompted && backlog.Unread == 1 && !t.ReachedEnd:
 		t.Remainder, rested = max(t.Remainder, 1), true
