@@ -245,6 +245,8 @@ func (g *Group) Patience() time.Duration {
 	}
 	if !g.Habit.Period.IsKnown() {
 		patience = max(patience, withoutHabit)
+	} else if g.Watched-g.FirstAlive.Or(0) < 2*g.Entry.Policy.StallAfter {
+		patience = g.Policy.StallAfter * 3 / 2 // the little that we saw may have been one run of a job that comes every few minutes
 	}
 	return max(patience, 2*g.Suspected()*4/3)
 }
