@@ -7,6 +7,7 @@ dist:
 
 receivers:
   - gomod: github.com/kafkalagreceiver/kafkalagreceiver v0.0.0
+    import: github.com/kafkalagreceiver/kafkalagreceiver/distribution
     path: .
 
 processors:

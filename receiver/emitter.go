@@ -16,7 +16,7 @@ import (
 
 // batchPoints is where a batch of a split scrape ends. With the group that passes it, it usually still fits one request
 // of otlp.yaml.
-const batchPoints = 2500
+const batchPoints = 2200
 
 // An emitter turns a series of reports into OTLP. A series that was in one and is not in the next gets a last point
 // flagged NoRecordedValue: without it, Prometheus serves the old value for five minutes.

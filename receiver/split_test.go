@@ -60,7 +60,7 @@ func TestASplitScrapeHasTheSameSeriesInBatchesOfWholeGroups(t *testing.T) {
 	scrape, got, batchOf, batches := healthyGroups(0, 40), backend{}, map[string]int{}, 0
 	send := func(batch pmetric.Metrics, _ float64) error {
 		batches++
-		require.LessOrEqual(t, batch.DataPointCount(), 3000)
+		require.LessOrEqual(t, batch.DataPointCount(), 2500)
 		got.take(batch)
 		for _, group := range (backend{}).take(batch) {
 			require.Contains(t, []int{0, batches}, batchOf[group], group)

@@ -165,7 +165,7 @@ func (s *stage) timeLags(scraper *receiver.Scraper) func(topic string, group, co
 	metrics, err := scraper.ScrapeMetrics(s.Context())
 	require.NoError(s, err)
 	values := map[[2]string]time.Duration{}
-	eachGaugePoint(metrics, func(name string, point pmetric.NumberDataPoint) {
+	eachPoint(metrics, func(name string, point pmetric.NumberDataPoint) {
 		if name == "kafka.consumer_group.time_lag" {
 			topic, _ := point.Attributes().Get("topic")
 			group, _ := point.Attributes().Get("group")

@@ -18,6 +18,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/series"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 )
 
@@ -30,23 +31,39 @@ type collector struct {
 	lastAt  time.Time
 }
 
+const checkout = "../../.."
+
+// startBuilt runs a checkout's collector with a config that it ships, an empty store, and the status page with its history.
+func (s *stage) startBuilt(checkout, config string, env []string, args ...string) *process {
+	s.link.take()
+	return s.start(append(env, "STORAGE_DIR="+s.TempDir()), append([]string{
+		checkout + "/_build/otelcol-kafkalag", "--config", checkout + "/deploy/collector/" + config,
+		"--set", "service.telemetry.metrics.level=none", "--set", "receivers.kafka_lag.http.endpoint=127.0.0.1:0",
+	}, args...)...)
+}
+
 func (s *stage) startCollector(args ...string) *collector {
+	return s.startCollectorOf(checkout, args...)
+}
+
+func (s *stage) startCollectorOf(checkout string, args ...string) *collector {
 	c := &collector{}
 	backend := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // a short one fails to decode
+		if r.URL.Path != "/v1/metrics" {
+			return
+		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.exports, c.lastAt = append(c.exports, body), time.Now()
 	}))
 	s.Cleanup(backend.Close)
-	s.link.take()
-	command := []string{"../../../_build/otelcol-kafkalag", "--config", "../../../deploy/collector/otlp.yaml", "--set", "service.telemetry.metrics.level=none"}
-	c.process = s.start([]string{"OTLP_EXPORTER=otlp_http", "OTLP_HTTP_ENDPOINT=" + backend.URL}, append(command, args...)...)
+	c.process = s.startBuilt(checkout, "otlp.yaml", []string{"OTLP_EXPORTER=otlp_http", "OTLP_HTTP_ENDPOINT=" + backend.URL}, args...)
 	return c
 }
 
 // await returns the traffic of the next scrape, once all its points have been exported.
-func (c *collector) await() (tally, [][]byte) {
+func (c *collector) await() (traffic tally, decode func() output) {
 	kafkatest.Await(c, func(context.Context) error {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -55,7 +72,12 @@ func (c *collector) await() (tally, [][]byte) {
 		}
 		return nil
 	})
-	return c.link.take(), c.take()
+	exports := c.take()
+	return c.link.take(), func() output {
+		outputs := c.decode(exports)
+		require.Len(c, outputs, 1)
+		return outputs[0]
+	}
 }
 
 // take returns the exports since the last call.
@@ -66,7 +88,12 @@ func (c *collector) take() (exports [][]byte) {
 	return exports
 }
 
-const lagMetric = "kafka.consumer_group.lag"
+const (
+	lagMetric       = "kafka.consumer_group.lag"
+	errorsMetric    = "kafka.lag.scrape.errors"
+	unsettledMetric = "kafka.lag.scrape.unsettled"
+	durationMetric  = "kafka.lag.scrape.duration"
+)
 
 // An output is the live points of one scrape: how many each metric has, and their sum.
 type output struct {
@@ -83,14 +110,7 @@ func (o output) series() (series int) {
 
 func (o output) requireWhole(t *testing.T, commits int) {
 	require.Equal(t, commits, o.points[lagMetric])
-	require.Zero(t, o.sums["kafka.lag.scrape.errors"])
-}
-
-func (s *stage) decodeOne(exports [][]byte, commits int) output {
-	outputs := s.decode(exports)
-	require.Len(s, outputs, 1)
-	outputs[0].requireWhole(s.T, commits)
-	return outputs[0]
+	require.Zero(t, o.sums[errorsMetric])
 }
 
 // decode sorts the points by scrape.
@@ -103,7 +123,7 @@ func (s *stage) decode(exports [][]byte) (outputs []output) {
 		require.NoError(s, err)
 		metrics, err := (&pmetric.ProtoUnmarshaler{}).UnmarshalMetrics(raw)
 		require.NoError(s, err)
-		eachGaugePoint(metrics, func(name string, point pmetric.NumberDataPoint) {
+		eachPoint(metrics, func(name string, point pmetric.NumberDataPoint) {
 			out, begun := byTime[point.Timestamp()]
 			if !begun {
 				out = output{map[string]int{}, map[string]float64{}}
@@ -119,13 +139,10 @@ func (s *stage) decode(exports [][]byte) (outputs []output) {
 	return outputs
 }
 
-func eachGaugePoint(metrics pmetric.Metrics, visit func(name string, point pmetric.NumberDataPoint)) {
+func eachPoint(metrics pmetric.Metrics, visit func(name string, point pmetric.NumberDataPoint)) {
 	for _, resource := range metrics.ResourceMetrics().All() {
 		for _, metric := range resource.ScopeMetrics().At(0).Metrics().All() {
-			if metric.Type() != pmetric.MetricTypeGauge {
-				continue
-			}
-			for _, point := range metric.Gauge().DataPoints().All() {
+			for _, point := range series.PointsOf(metric).All() {
 				if !point.Flags().NoRecordedValue() {
 					visit(metric.Name(), point)
 				}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"slices"
 	"strconv"
@@ -30,11 +28,9 @@ type cost struct {
 	note        string
 }
 
-const warmScrapes = 5
-
 func median(scrape func() tally) tally {
 	var all []tally
-	for range warmScrapes {
+	for range *warmScrapes {
 		all = append(all, scrape())
 	}
 	slices.SortFunc(all, func(a, b tally) int { return cmp.Compare(a.took(), b.took()) })
@@ -47,10 +43,10 @@ func TestCost(t *testing.T) {
 	compare := func(delay time.Duration) {
 		f.link.delay.Store(int64(delay))
 		base := f.kadm()
-		add := func(monitor string, c cost) {
+		add := func(name string, c cost) {
 			row := []string{
-				strconv.Itoa(f.commits()), delay.String(), monitor, milliseconds(c.first.took()), milliseconds(c.warm.took()),
-				ratio(c.first.took(), base.warm.took()), ratio(c.warm.took(), base.warm.took()),
+				strconv.Itoa(f.commits()), delay.String(), name, milliseconds(c.first.took()), milliseconds(c.warm.took()),
+				ratio(c.first.took(), base.first.took()), ratio(c.warm.took(), base.warm.took()),
 				strconv.Itoa(c.first.requests), strconv.Itoa(c.warm.requests), "", "", c.note,
 			}
 			if c.peakMiB > 0 {
@@ -60,7 +56,8 @@ func TestCost(t *testing.T) {
 		}
 		add("kadm.Lag", base)
 		add("floor", f.floor())
-		add("receiver", f.receiver())
+		add("pushed", f.receiver(func() monitor { return f.startCollector() }))
+		add("pulled", f.receiver(func() monitor { return f.startReader() }))
 		if *peer != "" {
 			add("peer", f.peer())
 		}
@@ -69,32 +66,59 @@ func TestCost(t *testing.T) {
 	f.grow(1, groupsPerBlock)
 	f.warmUp()
 	compare(20 * time.Millisecond)
-	compare(0)
+	if *earlier != "" {
+		f.compareFirstScrapes()
+	}
 	f.grow(10, 10*groupsPerBlock)
-	compare(0)
+	compare(20 * time.Millisecond)
 }
 
-// TestLimit has the default max_partitions. Nothing is written meanwhile: on a small machine, committing for so many
-// groups would take the cores from the receiver.
+// compareFirstScrapes takes turns, on the same logs.
+func (f *fleet) compareFirstScrapes() {
+	results := newTable(f.T, "checkout", "first scrape", "requests", "unsettled")
+	f.advance(time.Now())
+	for range 3 {
+		for _, dir := range []string{*earlier, checkout} {
+			c := f.startCollectorOf(dir)
+			traffic, decode := c.await()
+			c.stop()
+			results.add(dir, milliseconds(traffic.took()), fmt.Sprint(traffic.requests), fmt.Sprint(decode().sums[unsettledMetric]))
+		}
+	}
+}
+
+// TestLimit has the default max_partitions. Each log grows and the commits follow before each scrape, as far as the
+// machine keeps up.
 func TestLimit(t *testing.T) {
 	f := &fleet{stage: newStage(t)}
 	f.grow(10, 50*groupsPerBlock)
-	f.advance(time.Now())
-	collector := f.startCollector()
-	defer collector.stop()
-	const scrapes = 5
-	time.Sleep(scrapes * interval)
-	cpu, peak := collector.cpu(), collector.peakMiB()
-
-	results := newTable(t, "scrape", "lags", "series", "unsettled", "duration")
-	outputs := f.decode(collector.take())
-	require.GreaterOrEqual(t, len(outputs), scrapes-1)
-	for i, out := range outputs[:scrapes-1] { // the last may not have arrived whole
-		out.requireWhole(t, f.commits())
-		results.add(fmt.Sprint(i+1), fmt.Sprint(f.commits()), fmt.Sprint(out.series()),
-			fmt.Sprint(out.sums["kafka.lag.scrape.unsettled"]), fmt.Sprintf("%.1f s", out.sums["kafka.lag.scrape.duration"]))
+	results := newTable(t, "monitor", "scrape", "lags", "series", "unsettled", "duration")
+	watch := func(name string, m monitor, outputs func() []output) {
+		defer m.stop()
+		began, rounds := time.Now(), 0
+		for end := began.Add(time.Duration(*warmScrapes+1) * interval); time.Until(end) > interval/2; rounds++ {
+			time.Sleep(time.Until(began.Add(time.Duration(rounds)*interval + interval/2)))
+			f.advance(time.Now())
+		}
+		cpu, peak := m.cpu()/(time.Since(began)/interval+1), m.peakMiB()
+		for i, out := range outputs() {
+			out.requireWhole(t, f.commits())
+			results.add(name, fmt.Sprint(i+1), fmt.Sprint(f.commits()), fmt.Sprint(out.series()),
+				fmt.Sprint(out.sums[unsettledMetric]), fmt.Sprintf("%.1f s", out.sums[durationMetric]))
+		}
+		results.add(name, "CPU "+milliseconds(cpu), fmt.Sprint("peak RSS ", peak, " MiB"), fmt.Sprint(rounds, " rounds of traffic"))
 	}
-	results.add("CPU "+milliseconds(cpu/scrapes), fmt.Sprint("peak RSS ", peak, " MiB"))
+
+	f.advance(time.Now())
+	r := f.startReader()
+	watch("pulled", r, r.readEachInterval())
+	c := f.startCollector()
+	watch("pushed", c, func() []output {
+		c.stop()
+		outputs := f.decode(c.take())
+		require.GreaterOrEqual(t, len(outputs), *warmScrapes)
+		return outputs[:len(outputs)-1] // the last may not have arrived whole
+	})
 }
 
 // warmUp has the brokers compile what every monitor makes them do, as those of a cluster in use have.
@@ -109,24 +133,33 @@ func (f *fleet) warmUp() {
 	}
 }
 
-func (f *fleet) receiver() (c cost) {
+// A monitor is the receiver, with one way out for its series.
+type monitor interface {
+	await() (traffic tally, decode func() output)
+	cpu() time.Duration
+	peakMiB() int
+	stop()
+}
+
+func (f *fleet) receiver(start func() monitor) (c cost) {
 	f.advance(time.Now())
-	collector := f.startCollector()
-	defer collector.stop()
-	last, exports := collector.await()
+	m := start()
+	defer m.stop()
+	last, decode := m.await()
 	c.first = last
-	f.decodeOne(exports, f.commits())
-	before := collector.cpu()
+	first, before := decode(), m.cpu()
+	first.requireWhole(f.T, f.commits())
 	c.warm = median(func() tally {
 		f.advance(last.first.Add(interval))
-		last, exports = collector.await()
+		last, decode = m.await()
 		return last
 	})
-	c.cpu, c.peakMiB = (collector.cpu()-before)/warmScrapes, collector.peakMiB()
+	c.cpu, c.peakMiB = (m.cpu()-before)/time.Duration(*warmScrapes), m.peakMiB()
 
-	out := f.decodeOne(exports, f.commits())
-	c.note = fmt.Sprintf("last scrape: %d series, %.0f unsettled, %.2f s in all",
-		out.series(), out.sums["kafka.lag.scrape.unsettled"], out.sums["kafka.lag.scrape.duration"])
+	out := decode()
+	out.requireWhole(f.T, f.commits())
+	c.note = fmt.Sprintf("first scrape: %.0f unsettled; last: %d series, %.0f unsettled, %.2f s in all",
+		first.sums[unsettledMetric], out.series(), out.sums[unsettledMetric], out.sums[durationMetric])
 	return c
 }
 
@@ -137,14 +170,9 @@ func (f *fleet) peer() (c cost) {
 	scrape := func() tally {
 		f.advance(time.Now())
 		time.Sleep(2 * time.Second) // or it may answer from a cache
-		kafkatest.Await(f, func(context.Context) error {
+		kafkatest.Await(f, func(ctx context.Context) error {
 			f.link.take()
-			response, err := http.Get(*peerURL)
-			if err != nil {
-				return err
-			}
-			defer response.Body.Close()
-			_, err = io.Copy(io.Discard, response.Body)
+			_, err := getGzipped(ctx, *peerURL)
 			return err
 		})
 		return f.link.take()
@@ -152,7 +180,7 @@ func (f *fleet) peer() (c cost) {
 	c.first = scrape()
 	before := p.cpu()
 	c.warm = median(scrape)
-	c.cpu, c.peakMiB = (p.cpu()-before)/warmScrapes, p.peakMiB()
+	c.cpu, c.peakMiB = (p.cpu()-before)/time.Duration(*warmScrapes), p.peakMiB()
 	return c
 }
 

@@ -73,6 +73,13 @@ func (l *link) take() tally {
 	return taken
 }
 
+// scraped reports whether there has been more traffic than that between two scrapes, and then none for a while.
+func (l *link) scraped(quiet time.Duration) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.tally.requests > 2*brokers && time.Since(l.tally.last) > quiet
+}
+
 type request struct {
 	frame []byte
 	due   time.Time

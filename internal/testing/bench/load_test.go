@@ -42,14 +42,14 @@ func TestLoad(t *testing.T) {
 	})...)...)
 
 	var listing, fetching time.Duration
-	var exports [][]byte
+	var decode func() output
 	latencies := s.produceWhile(func() {
 		ends := time.After(loadScrapes * interval)
 		collector := s.startCollector()
 		defer collector.stop()
 		for range loadScrapes {
 			var traffic tally
-			traffic, exports = collector.await()
+			traffic, decode = collector.await()
 			for _, waited := range traffic.waited {
 				listing, fetching = max(listing, waited[kmsg.ListOffsets]), max(fetching, waited[kmsg.Fetch])
 			}
@@ -57,11 +57,12 @@ func TestLoad(t *testing.T) {
 		}
 		<-ends
 	})
-	out := s.decodeOne(exports, backlogGroups*backlogPartitions)
+	out := decode()
+	out.requireWhole(t, backlogGroups*backlogPartitions)
 	results.add(slices.Concat([]string{"beside the receiver"}, latencies, []string{
 		milliseconds(listing), milliseconds(fetching),
 		fmt.Sprint(out.points["kafka.consumer_group.time_lag"], " of ", out.points["kafka.consumer_group.lag"]),
-		fmt.Sprint(out.sums["kafka.lag.scrape.unsettled"]),
+		fmt.Sprint(out.sums[unsettledMetric]),
 	})...)
 }
 

@@ -46,11 +46,9 @@ func (f *fleet) watch(settings string) (last output, peakMiB int) {
 	const scrapes = 4
 	collector := f.startCollector("--config", "yaml:receivers: {kafka_lag: {"+settings+"}}")
 	defer collector.stop()
-	var exports [][]byte
+	var decode func() output
 	for range scrapes {
-		_, exports = collector.await()
+		_, decode = collector.await()
 	}
-	outputs := f.decode(exports)
-	require.Len(f, outputs, 1)
-	return outputs[0], collector.peakMiB()
+	return decode(), collector.peakMiB()
 }
