@@ -51,10 +51,28 @@ func (p *life) commit(group string, during period) (offset span[int64]) {
 	return offset
 }
 
-// oldest bounds the offset that lag is measured from: the commit, or, once the receiver has looked, the first record
-// after it that is neither a marker nor aborted.
+// expired is the furthest that retention can have moved the start of the log.
+func (p *life) expired(during period) int64 {
+	if p.retention == 0 {
+		return 0
+	}
+	cutoff := during.Ended.Add(-p.retention)
+	return p.end(period{cutoff, cutoff}).most
+}
+
+// mayHaveLost is the most records that retention can have taken from a group. It is 0 for one that keeps up.
+func (p *life) mayHaveLost(group string, during period) int64 {
+	if group != overtaken || p.hung.IsZero() {
+		return 0
+	}
+	return max(p.expired(during)-p.commit(group, period{p.hung, p.hung}).least, 0)
+}
+
+// oldest bounds the offset that lag is measured from: the later of the commit and the start of the log, or, once the
+// receiver has looked, the first record after it that is neither a marker nor aborted.
 func (p *life) oldest(group string, during period) span[int64] {
 	commit := p.commit(group, during)
+	commit.most = max(commit.most, p.expired(during))
 	for _, w := range p.writes {
 		if w.fate == delivered && !w.acked.IsZero() && w.offset >= commit.most {
 			return span[int64]{commit.least, w.offset}
@@ -88,10 +106,21 @@ func (p *life) wait(group string, during period, lag int64) span[time.Duration] 
 	return span[time.Duration]{max(during.Began.Sub(latest), 0), during.Ended.Sub(earliest)}
 }
 
-// mayBeStuck reports whether a record could have waited for stallAfter with the commit standing still. A commit that
+// stallCutoff is the latest that a stall can have begun if it has lasted stallAfter by now. An outage counts as one interval.
+func (l *ledger) stallCutoff(now time.Time) time.Time {
+	cutoff := now.Add(-stallAfter)
+	for _, outage := range slices.Backward(l.outages) {
+		if outage.Ended.Before(now) && outage.Ended.After(cutoff) {
+			cutoff = cutoff.Add(interval - outage.Ended.Sub(outage.Began))
+		}
+	}
+	return cutoff
+}
+
+// mayBeStuck reports whether a record could have waited since the cutoff with the commit standing still. A commit that
 // was not acknowledged before the scrape gives a consumer no claim to be healthy.
-func (p *life) mayBeStuck(group string, during period) bool {
-	cutoff, offset := during.Ended.Add(-stallAfter), p.commit(group, during).least
+func (p *life) mayBeStuck(group string, during period, cutoff time.Time) bool {
+	offset := p.commit(group, during).least
 	if p.commit(group, period{cutoff, cutoff}).most < offset {
 		return false
 	}

@@ -13,14 +13,23 @@ type tally struct {
 	sums                int
 	statuses, stuck     int // of partitions that have a lag; stuck: rightly called so
 	markersSkipped      int // lags of 0 that the offsets alone would put higher
+	losses, keptUp      int // statuses under a short retention: rightly data_lost, and of the group that keeps up
 
-	wrong, falselyStuck, missedStalls []string
+	wrong, falselyStuck, missedStalls, missedLosses []string
 }
 
 type checker struct {
 	tally
-	ledger      *ledger
-	unreadSince map[standing]time.Time // the first scrape that showed lag, since when the commit has stood still
+	ledger   *ledger
+	stalls   map[standing]stall
+	previous time.Time      // the end of the scrape before this one
+	reported map[*life]bool // its loss has been
+}
+
+// A stall is a commit that has stood still since a scrape showed lag.
+type stall struct {
+	since, lastRead time.Time
+	unreadable      time.Duration // in which the receiver's clock stands
 }
 
 type standing struct {
@@ -29,7 +38,7 @@ type standing struct {
 }
 
 func check(l *ledger, scrapes []scrape) tally {
-	c := checker{ledger: l, unreadSince: map[standing]time.Time{}}
+	c := checker{ledger: l, stalls: map[standing]stall{}, reported: map[*life]bool{}}
 	for _, s := range scrapes {
 		unsettled := c.unsettled
 		for _, r := range s.Rows {
@@ -40,6 +49,12 @@ func check(l *ledger, scrapes []scrape) tally {
 		}
 		for _, sum := range s.Sums {
 			c.sum(s, sum)
+		}
+		c.previous = s.Ended
+	}
+	for _, p := range l.lives {
+		if !p.hung.IsZero() && !c.reported[p] {
+			c.missedLosses = append(c.missedLosses, fmt.Sprintf("%s hung at %s, and no loss was reported", overtaken, clock(p.hung)))
 		}
 	}
 	return c.tally
@@ -59,8 +74,8 @@ func (c *checker) row(s scrape, r row) {
 	complain := func(list *[]string, format string, args ...any) {
 		*list = append(*list, fmt.Sprintf("%s: %s on %s/%d: ", s, r.Group, r.Topic, r.Partition)+fmt.Sprintf(format, args...))
 	}
-	// Nothing in the soak rewinds, deletes records or commits beyond the end.
-	if slices.Contains([]string{"ahead", "data_lost", "rewound"}, r.Status) {
+	// Nothing in the soak rewinds or commits beyond the end.
+	if slices.Contains([]string{"ahead", "rewound"}, r.Status) {
 		complain(&c.wrong, "status %s", r.Status)
 	}
 	if r.Lag == nil {
@@ -103,19 +118,34 @@ func (c *checker) row(s scrape, r row) {
 	}
 
 	c.statuses++
-	key := standing{p, r.Group}
-	since, seen := c.unreadSince[key]
-	if !seen || !p.surelyStuck(r.Group, period{since.Add(-interval), s.Ended}) {
-		since = s.Ended
-		c.unreadSince[key] = since
+	switch most := p.mayHaveLost(r.Group, s.period); {
+	case r.Lost > most || (r.Status == "data_lost") != (r.Lost > 0):
+		complain(&c.wrong, "status %q and %d lost, of at most %d", r.Status, r.Lost, most)
+	case r.Lost > 0:
+		c.losses++
+		c.reported[p] = true
+	case r.Group == overtaken && c.reported[p]: // the topic goes before the status is due to clear
+		complain(&c.missedLosses, "status %q after a loss", r.Status)
+	case r.Group == prompt:
+		c.keptUp++
 	}
+
+	key := standing{p, r.Group}
+	stood, seen := c.stalls[key]
+	if !seen || !p.surelyStuck(r.Group, period{stood.since.Add(-interval), s.Ended}) {
+		stood = stall{since: s.Ended}
+	} else if stood.lastRead.Before(c.previous) {
+		stood.unreadable += s.Ended.Sub(stood.lastRead)
+	}
+	stood.lastRead = s.Ended
+	c.stalls[key] = stood
 	switch called := slices.Contains([]string{"stalled", "stopped", "uncommitted", "blocked", "unsubscribed"}, r.Status); {
-	case called && p.mayBeStuck(r.Group, s.period):
+	case called && p.mayBeStuck(r.Group, s.period, c.ledger.stallCutoff(s.Ended)):
 		c.stuck++
 	case called:
 		complain(&c.falselyStuck, "%s at lag %d", r.Status, *r.Lag)
-	case s.Began.Sub(since) > stallAfter:
-		complain(&c.missedStalls, "status %q, though stuck for %s", r.Status, s.Began.Sub(since))
+	case s.Began.Sub(stood.since)-stood.unreadable > stallAfter:
+		complain(&c.missedStalls, "status %q, though stuck for %s", r.Status, s.Began.Sub(stood.since))
 	}
 }
 

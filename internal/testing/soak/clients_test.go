@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -23,6 +24,7 @@ type clients struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	running sync.WaitGroup
+	hung    atomic.Bool // the consumers stay in their groups, and neither poll nor commit
 }
 
 func newClients(t *testing.T, cluster *kafkatest.Cluster, l *ledger) *clients {
@@ -145,6 +147,9 @@ func (c *clients) consume(group string, protocol kafkatest.Protocol, delay time.
 	c.running.Go(func() {
 		held := map[*life][]*kgo.Record{}
 		for c.rest(1100 * time.Millisecond) {
+			if c.hung.Load() {
+				continue
+			}
 			ctx, cancel := context.WithTimeout(c.ctx, 100*time.Millisecond)
 			for _, r := range client.PollFetches(ctx).Records() {
 				p := lives[slices.IndexFunc(lives, func(p *life) bool { return p.topic == r.Topic && p.partition == r.Partition })]

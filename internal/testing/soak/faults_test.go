@@ -25,6 +25,8 @@ var faults = []fault{
 	{"move an unreplicated partition", func(s *stage, r *rand.Rand) { s.moveLeader(unreplicated, r) }},
 	{"move a coordinator", func(s *stage, r *rand.Rand) { s.MoveCoordinator(s.t, groups[r.IntN(len(groups))]) }},
 	{"delete and recreate a topic", (*stage).recreate},
+	{"kill all brokers for longer than stall_after", (*stage).outage},
+	{"let retention overtake a consumer", (*stage).overtake},
 }
 
 // downtime falls on both sides of the 9 s after which the cluster gives a broker up.
@@ -39,6 +41,54 @@ func (s *stage) kill(id int32, d time.Duration) {
 	time.Sleep(d)
 	s.tap.open(s.t, id)
 	restart()
+}
+
+func (s *stage) outage(r *rand.Rand) {
+	for id := range int32(brokers) {
+		s.tap.refuse(s.t, id)
+	}
+	restart := s.Kill(s.t, 0, 1, 2)
+	began := time.Now()
+	time.Sleep(stallAfter + downtime(r))
+	s.ledger.outages = append(s.ledger.outages, period{began, time.Now()})
+	for id := range int32(brokers) {
+		s.tap.open(s.t, id)
+	}
+	restart()
+}
+
+// overtake has two groups read a topic whose segments the brokers delete after 10 s. One hangs until it has lost records,
+// and then resets itself. The topic lasts only for this fault, since in any other the prompt group could lose records too.
+func (s *stage) overtake(r *rand.Rand) {
+	lives := s.ledger.begin(expiring, 1, prompt, overtaken)
+	p, leader := lives[0], r.Int32N(brokers)
+	p.retention = 10 * time.Second
+	s.CreateTopicWith(s.t, expiring, map[string]string{"retention.ms": fmt.Sprint(p.retention.Milliseconds()), "segment.ms": "1000"}, []int32{leader})
+	healthy, hanging := newClients(s.t, s.Cluster, s.ledger), newClients(s.t, s.Cluster, s.ledger)
+	healthy.produce(lives)
+	healthy.consume(prompt, kafkatest.Classic, 0, lives)
+	hanging.consume(overtaken, kafkatest.Classic, 0, lives)
+	s.awaitCommit(p, overtaken)
+	time.Sleep(2 * interval)
+
+	p.hung = time.Now()
+	hanging.hung.Store(true)
+	unfetched := s.End(s.t, expiring, 0) + 20 // beyond the one fetch that the client may hold
+	kafkatest.Await(s.t, func(ctx context.Context) error {
+		starts, err := s.Admin().ListStartOffsets(ctx, expiring)
+		if start := starts[expiring][0].Offset; err == nil && start <= unfetched {
+			return fmt.Errorf("the log still starts at %d", start)
+		}
+		return err
+	})
+	time.Sleep(time.Duration(r.IntN(3)) * interval) // with no wait, it may be back before a scrape sees it below the start
+	hanging.hung.Store(false)
+	time.Sleep(4 * interval)
+
+	s.DeleteTopic(s.t, expiring)
+	p.deleted = time.Now()
+	healthy.stop()
+	hanging.stop()
 }
 
 func (s *stage) pause(id int32, d time.Duration) {

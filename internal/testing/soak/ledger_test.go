@@ -9,8 +9,9 @@ import (
 // A ledger is what the test's clients sent and what was acknowledged, and when. It never asks a broker for an offset.
 // Its contents are read only after the clients have stopped.
 type ledger struct {
-	mu    sync.Mutex
-	lives []*life
+	mu      sync.Mutex
+	lives   []*life
+	outages []period // in which no broker ran
 }
 
 // A life is one partition from its creation to its deletion.
@@ -22,6 +23,9 @@ type life struct {
 	// One at a time, so they are in order of offset as well as of time.
 	writes  []*write
 	commits map[string][]*commit // by group, never going back
+
+	retention time.Duration // zero if records are kept
+	hung      time.Time     // when the group that retention overtakes stopped reading
 }
 
 // An attempt that is not acknowledged may still have taken effect.

@@ -35,6 +35,7 @@ type row struct {
 	TimeLag *time.Duration
 	Status  string // empty for ok
 	Commit  int64  // only to explain a wrong lag
+	Lost    int64
 }
 
 type sum struct {
@@ -78,6 +79,8 @@ func readScrape(metrics pmetric.Metrics, delivered time.Time) scrape {
 				rowAt(at).TimeLag = &seconds
 			case "kafka.consumer_group.offset":
 				rowAt(at).Commit = count
+			case "kafka.consumer_group.lost":
+				rowAt(at).Lost = count
 			case "kafka.consumer_group.status":
 				rowAt(at).Status = text("status")
 			case "kafka.consumer_group.lag_sum":

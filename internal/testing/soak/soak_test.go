@@ -16,14 +16,14 @@ import (
 )
 
 var (
-	length = flag.Duration("soak", 0, "how long to soak; under about 5m, not every kind of fault has its turn")
+	length = flag.Duration("soak", 0, "how long to soak; under about 7m, not every kind of fault has its turn")
 	seed   = flag.Uint64("seed", 1, "the seed of the schedule of faults")
 )
 
 const (
 	interval    = 3 * time.Second
 	delayTarget = 6 * time.Second // for a tolerance of 1 s, finer than scrapes alone can give
-	stallAfter  = time.Minute     // above the longest downtime and a restart
+	stallAfter  = time.Minute     // above the longest downtime of one broker and a restart
 
 	scrapesToRecover = 2
 	// Each partition's history grows with the logarithm of its age, and the Go runtime keeps what its busiest moment took.
@@ -92,12 +92,15 @@ func none(t *testing.T, what string, findings []string) {
 }
 
 func judgeValues(t *testing.T, l *ledger, scrapes []scrape, calms []calm) {
-	var failing, lagsInFaults int
+	var failing, inOutages, lagsInFaults int
 	var took []time.Duration
 	for _, s := range scrapes {
 		took = append(took, s.Ended.Sub(s.Began).Round(time.Millisecond))
 		if len(s.Errors) > 0 {
 			failing++
+		}
+		if slices.ContainsFunc(l.outages, func(o period) bool { return s.Ended.After(o.Began) && s.Began.Before(o.Ended) }) {
+			inOutages++
 		}
 		if !slices.ContainsFunc(calms, func(c calm) bool { return s.Ended.After(c.Began) && s.Began.Before(c.Ended) }) {
 			lagsInFaults += check(l, []scrape{s}).lags
@@ -106,22 +109,26 @@ func judgeValues(t *testing.T, l *ledger, scrapes []scrape, calms []calm) {
 	n := check(l, scrapes)
 	require.NotEmpty(t, scrapes)
 	slices.Sort(took)
-	t.Logf("scrapes: %d, of which %d reported errors; median %s, longest %s", len(scrapes), failing, took[len(took)/2], took[len(took)-1])
+	t.Logf("scrapes: %d, of which %d reported errors and %d found no broker running; median %s, longest %s",
+		len(scrapes), failing, inOutages, took[len(took)/2], took[len(took)-1])
 	t.Logf("lags: %d, of which %d during faults, %d with one possible value, %d past aborted records", n.lags, lagsInFaults, n.exactLags, n.markersSkipped)
 	t.Logf("time lags: %d, of which %d unsettled and out of tolerance", n.timeLags, n.unsettled)
 	t.Logf("sums: %d", n.sums)
 	t.Logf("statuses: %d, of which %d rightly stuck", n.statuses, n.stuck)
+	t.Logf("under a short retention: %d rightly data_lost, %d of a group that keeps up", n.losses, n.keptUp)
+	none(t, "losses not reported", n.missedLosses)
 	none(t, "wrong values", n.wrong)
 	none(t, "healthy consumers called stuck", n.falselyStuck)
 	none(t, "stuck consumers not called so", n.missedStalls)
 
 	// A receiver that says nothing, or a ledger that allows everything, has no wrong values either.
 	assert.GreaterOrEqual(t, len(scrapes), int(*length/interval)*95/100, "scrapes")
-	assert.Greater(t, n.lags, 20*len(scrapes), "lags, of 31 or more in a full scrape")
+	assert.Greater(t, n.lags, 20*(len(scrapes)-inOutages), "lags, of 31 or more in a full scrape")
 	assert.Greater(t, lagsInFaults, n.lags/5, "lags during faults")
 	assert.Greater(t, n.exactLags, n.lags/4, "lags with one possible value")
 	assert.Greater(t, n.timeLags-n.unsettled, n.lags*9/10, "time lags within tolerance")
 	assert.Greater(t, n.stuck, len(scrapes), "statuses rightly stuck")
+	assert.Positive(t, n.keptUp, "statuses of a group that keeps up with a short retention")
 	assert.Positive(t, n.markersSkipped, "lags past aborted records")
 }
 

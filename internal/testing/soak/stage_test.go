@@ -18,6 +18,7 @@ const (
 	unreplicated  = "unreplicated"
 	transactional = "transactional"
 	recreated     = "recreated"
+	expiring      = "expiring"
 )
 
 // The groups.
@@ -29,6 +30,9 @@ const (
 	stuck    = "stuck"    // a member that never advances
 	isolated = "isolated" // reads the transactions
 	follower = "follower" // reads the topic that is recreated
+
+	prompt    = "prompt"    // keeps up with a short retention
+	overtaken = "overtaken" // hangs until that retention has passed it
 )
 
 var groups = []string{classic, kip848, delayed, fixed, stuck, isolated, follower}
@@ -49,6 +53,8 @@ func newStage(t *testing.T) *stage {
 		Brokers: brokers, Controllers: brokers, Listeners: []kafkatest.Listener{tapped},
 		Properties: map[string]string{
 			"auto.create.topics.enable":                "false",
+			"log.retention.check.interval.ms":          "1000",
+			"log.initial.task.delay.ms":                "1000",
 			"transaction.state.log.replication.factor": "3",
 			"transaction.state.log.min.isr":            "2",
 		},

@@ -33,8 +33,8 @@ func truth(n int64) scrape {
 	s := scrape{period: period{second(float64(n) + 0.2), second(float64(n) + 0.3)}, Up: true}
 	for partition := range int32(2) {
 		s.Rows = append(s.Rows,
-			row{place{"quick", "orders", partition}, new(int64(1)), new(250 * time.Millisecond), "", n},
-			row{place{"stuck", "orders", partition}, new(n - 9), new(time.Duration(n-10) * time.Second), "", 10})
+			row{place{"quick", "orders", partition}, new(int64(1)), new(250 * time.Millisecond), "", n, 0},
+			row{place{"stuck", "orders", partition}, new(n - 9), new(time.Duration(n-10) * time.Second), "", 10, 0})
 	}
 	return s
 }
@@ -62,6 +62,7 @@ func TestCheckerCatchesAWrongValue(t *testing.T) {
 		},
 		"time lag with no lag":   func(_ *ledger, s *scrape) { s.Rows[1].Lag, s.Rows[1].Status = nil, "unknown" },
 		"a rewind that was none": func(_ *ledger, s *scrape) { s.Rows[0].Status = "rewound" },
+		"a loss that was none":   func(_ *ledger, s *scrape) { s.Rows[0].Status, s.Rows[0].Lost = "data_lost", 1 },
 		"a partial sum":          func(_ *ledger, s *scrape) { s.Rows, s.Sums = s.Rows[:2], []sum{{"stuck", "orders", 91}} },
 		"a deleted partition":    func(l *ledger, s *scrape) { l.lives[1].deleted, s.Rows = second(99), s.Rows[:3] },
 	} {
@@ -105,6 +106,30 @@ func TestCheckerTellsStuckFromHealthy(t *testing.T) {
 	assert.Len(t, falselyStuck(aborted, 100, 1), 1, "it has nothing to read")
 
 	assert.Len(t, check(example(), []scrape{truth(20), truth(100)}).missedStalls, 2)
+}
+
+func TestCheckerLeavesOutAnOutage(t *testing.T) {
+	l, s := example(), truth(100)
+	l.outages = []period{{second(20), second(90)}}
+	s.Rows[1].Status = "stalled"
+	assert.Len(t, check(l, []scrape{s}).falselyStuck, 1)
+
+	down := scrape{period: period{second(50), second(51)}}
+	assert.Empty(t, check(l, []scrape{truth(19), down, truth(100)}).missedStalls)
+	assert.Len(t, check(l, []scrape{truth(19), down, truth(100), truth(170)}).missedStalls, 2)
+}
+
+func TestCheckerBoundsALoss(t *testing.T) {
+	l := example()
+	p := l.lives[0]
+	p.retention, p.hung, p.commits[overtaken] = 10*time.Second, second(11), p.commits["stuck"]
+	lost := func(status string, n int64) scrape {
+		return scrape{period: truth(30).period, Rows: []row{{place: place{overtaken, "orders", 0}, Lag: new(int64(10)), Status: status, Lost: n}}}
+	}
+	assert.Equal(t, tally{lags: 1, statuses: 1, losses: 1}, check(l, []scrape{lost("data_lost", 11)}))
+	assert.Len(t, check(l, []scrape{lost("data_lost", 12)}).wrong, 1, "more than has expired")
+	assert.Len(t, check(l, []scrape{lost("behind", 0)}).missedLosses, 1, "never reported")
+	assert.Len(t, check(l, []scrape{lost("data_lost", 11), lost("", 0)}).missedLosses, 1, "cleared too soon")
 }
 
 func TestCheckerFindsGaps(t *testing.T) {
