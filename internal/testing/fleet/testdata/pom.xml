@@ -1,0 +1,29 @@
+<!-- Each profile is the class path of one program of the fleet. They need different releases of Kafka's client. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>test</groupId>
+  <artifactId>fleet</artifactId>
+  <version>1</version>
+  <profiles>
+    <profile>
+      <id>flink</id>
+      <dependencies>
+        <dependency><groupId>org.apache.flink</groupId><artifactId>flink-streaming-java</artifactId><version>1.20.1</version></dependency>
+        <dependency><groupId>org.apache.flink</groupId><artifactId>flink-clients</artifactId><version>1.20.1</version></dependency>
+        <dependency><groupId>org.apache.flink</groupId><artifactId>flink-connector-base</artifactId><version>1.20.1</version></dependency>
+        <dependency><groupId>org.apache.flink</groupId><artifactId>flink-connector-kafka</artifactId><version>3.4.0-1.20</version></dependency>
+        <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.36</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>connect</id>
+      <dependencies>
+        <dependency><groupId>org.apache.kafka</groupId><artifactId>connect-runtime</artifactId><version>4.1.0</version></dependency>
+        <dependency><groupId>org.apache.kafka</groupId><artifactId>connect-file</artifactId><version>4.1.0</version></dependency>
+        <dependency><groupId>org.apache.kafka</groupId><artifactId>connect-mirror</artifactId><version>4.1.0</version></dependency>
+        <dependency><groupId>org.apache.kafka</groupId><artifactId>connect-mirror-client</artifactId><version>4.1.0</version></dependency>
+        <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.36</version></dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>
