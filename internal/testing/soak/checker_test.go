@@ -188,7 +188,8 @@ func (l *ledger) gaps(s scrape) (gaps []string) {
 		for group := range p.commits {
 			wanted := place{group, p.topic, p.partition}
 			if p.livedIn(s.period) && !slices.ContainsFunc(s.Rows, func(r row) bool { return r.place == wanted && r.Lag != nil && r.TimeLag != nil }) {
-				gaps = append(gaps, fmt.Sprint(wanted))
+				lag := p.lag(group, s.period)
+				gaps = append(gaps, fmt.Sprintf("%v, with lag %v and wait %v; %d unsettled", wanted, lag, p.wait(group, s.period, lag.most), s.Unsettled))
 			}
 		}
 	}

@@ -33,7 +33,7 @@ const (
 // A calm is a time in which the cluster is whole.
 type calm struct {
 	period
-	after string // the kind of fault; empty for the first
+	after string // the kind of fault; empty for the first and the last
 }
 
 func TestSoak(t *testing.T) {
@@ -81,6 +81,10 @@ func TestSoak(t *testing.T) {
 		t.Log(clock(time.Now()), "recovered")
 		rest(f.kind, scrapesToRecover+1)
 	}
+	// A second KIP-848 group may need one more connection, so the resources are compared with the groups as they began.
+	s.deletePassing()
+	s.createPassing(3, kafkatest.Classic)
+	rest("", 8)
 }
 
 func none(t *testing.T, what string, findings []string) {
