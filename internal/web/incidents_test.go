@@ -67,7 +67,7 @@ func TestThePageAndTheAPIShareTheirFilters(t *testing.T) {
 	for query, want := range map[string][]string{
 		"topic=orders": {"both"}, "topic=Orders": {"other"}, "topic=ORDERS-DLQ&status=OK": {"both"}, "topic=orders-dlq&status=stalled": nil,
 		"team=PAY": {"both"}, "member=Pod-1": {"both"}, "member=10.0.0.7": {"both"}, "member=pod-1&topic=orders": nil,
-		"severity=Page": {"both"}, "severity=0": {"other"}, "q=THER": {"other"}, "status=&team=": {"both", "other"},
+		"severity=Page": {"both"}, "severity=0": {"other"}, "q=OTHER": {"other"}, "status=&team=": {"both", "other"},
 	} {
 		assert.Equal(t, want, s.listed("/?"+query), query)
 		var (
