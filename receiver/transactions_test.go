@@ -117,6 +117,18 @@ func TestWithoutInspectionNothingIsFetched(t *testing.T) {
 	require.Zero(t, fetches.Load())
 }
 
+func TestWithoutInspectionAnOpenTransactionStillShows(t *testing.T) {
+	s := newStage(t)
+	s.settings.InspectRecords = false
+	s.topic("orders", 0, 1)
+	s.fill("orders", 10, 10)
+	s.join("billing", "orders").commit(10, 5)
+	s.begin("orders", 0, 10)
+	s.begin("orders", 1, 10)
+	s.scrape()
+	s.after(stallAfter).has("status", values{"billing/orders/0/blocked": 1, "billing/orders/1/stalled": 1})
+}
+
 // stageMarkers leaves the group "billing" with only a marker to read on each of three partitions of one broker.
 func (s *stage) stageMarkers(configs map[string]string) {
 	s.cluster.CreateTopicWith(s, s.prefix+"orders", configs, []int32{0}, []int32{0}, []int32{0})

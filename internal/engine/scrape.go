@@ -64,9 +64,12 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	// 1. Which topics and groups there are.
 	metadata := session.Topics(ctx, e.tracker.ListedTopics())
 	up := metadata.IsKnown()
-	var listing lag.Listing
+	var (
+		listing lag.Listing
+		dropped []lag.Event
+	)
 	if up {
-		e.follow(session.ClusterID())
+		dropped = e.follow(session.ClusterID())
 		listing = session.ListGroups(ctx)
 	}
 
@@ -100,6 +103,9 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 		if e.settings.InspectRecords && e.skipMarkers(ctx, session, now.Monotonic) {
 			unsettled = e.measureTimes(ctx, session)
 		}
+		if unscanned := e.tracker.Unscanned(now.Monotonic); len(unscanned) > 0 {
+			e.tracker.SeeStable(now.Monotonic, session.StableOffsets(ctx, unscanned))
+		}
 		e.runSearches(ctx, session, e.tracker.StampSearches(e.ages))
 	}
 	e.tracker.ReadExpiries(e.ages)
@@ -108,6 +114,7 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	e.tracker.Observe(now)
 	e.nameTransactions(ctx, session)
 	groups, happened := e.judge(now.Wall)
+	happened = append(dropped, happened...)
 	told := e.limiter.Pass(happened, now)
 	e.recent = events.Recent(e.recent, told, now.Wall)
 	up, faults := listing.Answered || anyKnown(offsets), append(session.End(), overLimit...)

@@ -19,6 +19,7 @@ type Session interface {
 	Retention(ctx context.Context, topics map[string]lag.Topic) (wait func() map[string]lag.Retention)
 	Offsets(ctx context.Context, topics map[string]lag.Topic) map[string][]lag.Maybe[lag.Offsets]
 	Readable(ctx context.Context, topics []string) []string
+	StableOffsets(ctx context.Context, partitions []lag.Partition) map[lag.Partition]int64
 	Transactions(ctx context.Context, starts map[lag.Partition]int64) map[lag.Partition]lag.Transaction
 
 	OnLeaders(ctx context.Context, partitions []lag.Partition, work LeaderWork)

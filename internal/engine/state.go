@@ -5,6 +5,7 @@ import (
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
 // A State is what an engine has learned of one cluster, and could not learn again from a scrape.
@@ -20,12 +21,15 @@ func (e *Engine) State() State {
 }
 
 // follow takes up a cluster when it is first reached. If the configured addresses have come to lead to another, all
-// history is dropped.
-func (e *Engine) follow(cluster string) {
+// history is dropped, and it returns the closings of the incidents that were open.
+func (e *Engine) follow(cluster string) (closings []lag.Event) {
 	if e.reached && cluster == e.cluster {
-		return
+		return nil
 	}
 	if e.reached {
+		for _, g := range e.tracker.Groups() {
+			closings = append(closings, verdict.Departed(tracker.Departure{Group: g.Name, Team: g.Team, Incident: g.Judgment.Incident}, e.settings.Clock().Wall)...)
+		}
 		*e = *New(e.settings)
 	}
 	e.reached, e.cluster = true, cluster
@@ -34,4 +38,5 @@ func (e *Engine) follow(cluster string) {
 		e.recent = state.Events
 		e.tracker.Restore(state.Groups, e.settings.Clock().Wall.Sub(state.SavedAt))
 	}
+	return closings
 }

@@ -1,6 +1,8 @@
 package tracker
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -52,4 +54,35 @@ func (t *Tracker) SkipMarkers(scanned lag.Logs) (changed bool) {
 		}
 	}
 	return changed
+}
+
+// mayBeBlocked reports whether a member has stood for a while before records that no scan has looked at.
+func (t *Tracker) mayBeBlocked(row Row, now time.Duration) bool {
+	backlog, known := row.Backlog.Get()
+	stalled := row.stalledAfter(tickOver(now-row.seenAt, t.settings.Interval, row.missed))
+	return known && stalled > row.Group.Entry.Policy.StallAfter/2 && !backlog.Found && !backlog.Blocked && backlog.Unread > 0 &&
+		!row.Unowned && row.Commit.IsKnown() && row.Commit == row.LastCommit && row.Group.Protocol != lag.Share
+}
+
+// Unscanned returns the partitions on which only the last stable offset can tell whether a group is blocked.
+func (t *Tracker) Unscanned(now time.Duration) []lag.Partition {
+	partitions := map[lag.Partition]bool{}
+	for row := range t.rows() {
+		if t.mayBeBlocked(row, now) {
+			partitions[row.ID()] = true
+		}
+	}
+	return slices.Collect(maps.Keys(partitions))
+}
+
+// SeeStable takes in those last stable offsets. A commit may stand before the marker of the transaction before.
+func (t *Tracker) SeeStable(now time.Duration, stable map[lag.Partition]int64) {
+	for row := range t.rows() {
+		if t.mayBeBlocked(row, now) {
+			backlog, _ := row.Backlog.Get()
+			offset, answered := stable[row.ID()]
+			backlog.Blocked = answered && offset < backlog.End && offset >= backlog.Oldest && offset <= backlog.Oldest+1 || !answered && row.backlog.Blocked
+			row.Backlog = lag.Known(backlog)
+		}
+	}
 }

@@ -147,9 +147,7 @@ func (r Row) observeLateness(tick tick, backlog lag.Backlog, jumped bool) {
 }
 
 func (r Row) observeStall(wall time.Time, tick tick, backlog lag.Backlog) {
-	if r.seen {
-		r.Stalled = r.stalledAfter(tick)
-	}
+	r.Stalled = r.stalledAfter(tick)
 	// What was unread last time may only now have been inspected, and have held no record.
 	onlyMarkers := r.seen && backlog.Oldest > backlog.From && backlog.Oldest >= r.backlog.End
 	unblocked := r.backlog.Blocked && !backlog.Blocked // only now could it move
@@ -201,7 +199,10 @@ func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) {
 
 // stalledAfter returns what the stall clock will read if nothing has changed since the partition was last observed.
 func (r Row) stalledAfter(tick tick) time.Duration {
-	if !r.seen || r.CaughtUp(r.backlog) {
+	if !r.seen {
+		return r.Stalled // which is 0 unless it was restored
+	}
+	if r.CaughtUp(r.backlog) {
 		return 0
 	}
 	return r.Stalled + tick.watched

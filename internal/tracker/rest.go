@@ -82,7 +82,7 @@ func (r Row) observeRest(tick tick, backlog lag.Backlog) {
 	switch patience := r.Group.Patience(); r.Doubt {
 	case NoDoubt:
 	case Collecting:
-		r.Grace = min(patience, 2*mirrorSync)
+		r.Grace = min(patience, mirrorSync*3/2)
 	case Mirrored:
 		r.Grace = min(patience, max(mirrorSync, 2*r.Group.Habit.Period.Or(patience)))
 	default:

@@ -71,6 +71,14 @@ func (s *session) Readable(_ context.Context, topics []string) []string {
 	return slices.DeleteFunc(topics, func(name string) bool { return s.cluster.Topics[name].Unreadable })
 }
 
+func (s *session) StableOffsets(_ context.Context, partitions []lag.Partition) map[lag.Partition]int64 {
+	stable := map[lag.Partition]int64{}
+	for _, p := range partitions {
+		stable[p] = s.cluster.Log(p).Stable()
+	}
+	return stable
+}
+
 func (s *session) SplitTiered(_ context.Context, _ string, partitions []lag.Partition) (local, tiered []lag.Partition) {
 	return partitions, nil
 }
