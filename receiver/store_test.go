@@ -77,7 +77,7 @@ func pagedStage(t *testing.T) (*stage, *disk) {
 		s.scrape().has("severity", values{"billing": 0})
 	})
 	m.Leave(t)
-	s.everyInterval(stallAfter+time.Minute, func() { s.scrape() })
+	s.everyInterval(stallAfter*3/2, func() { s.scrape() })
 	s.last.has("incident", values{"billing/stuck/2/members_gone": 1})
 	return s, d
 }
