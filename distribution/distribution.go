@@ -13,7 +13,7 @@ import (
 
 // gcPercent is how far the heap may grow between collections. Nearly all of it is history that lasts, and the process is
 // idle between scrapes, so Go's 100 would double its memory to save CPU that nothing needs.
-const gcPercent = 40
+const gcPercent = 25
 
 func init() {
 	if os.Getenv("GOGC") == "" {

@@ -23,11 +23,18 @@ const batchPoints = 2200
 type emitter struct {
 	points *points
 	seed   maphash.Seed
+	texts  [len(series.Attributes{})]hashedText // the last in each place, which the next point mostly shares
+	spared map[uint64]bool                      // room to compare the series of one part
 
 	groups  map[string]*history
 	cluster history
 	batch   []*history // of the parts in the batch that the pipeline has yet to answer
 	refused bool       // a batch of the last scrape was
+}
+
+type hashedText struct {
+	text string
+	hash uint64
 }
 
 // A part is one group of a report, or all that is not of a group. The zero part has no series.
@@ -46,6 +53,7 @@ func newEmitter(set otelreceiver.Settings, s Settings) *emitter {
 	return &emitter{
 		points: newPoints(s.EnabledMetrics(), set.BuildInfo.Version, pcommon.NewTimestampFromTime(s.Clock().Wall)),
 		seed:   maphash.MakeSeed(),
+		spared: map[uint64]bool{},
 		groups: map[string]*history{},
 	}
 }
@@ -87,6 +95,7 @@ func (e *emitter) emit(scrape *series.Scrape, now time.Time, send sender) pmetri
 		}
 	}
 	add(&e.cluster, part{scrape: scrape})
+	e.spared = map[uint64]bool{} // clearing takes as long as the largest part made it
 	return e.points.take()
 }
 
@@ -97,7 +106,8 @@ func (e *emitter) record(h *history, p part) {
 		p.digest += e.hash(metric, point)
 	})
 	if differs := func(earlier part) bool { return earlier.digest != 0 && earlier.digest != p.digest }; differs(h.offered) || differs(h.taken) {
-		spared := map[uint64]bool{}
+		spared := e.spared
+		clear(spared)
 		e.visit(p, func(metric int, point *series.Point) { spared[e.hash(metric, point)] = true })
 		for _, earlier := range []part{h.offered, h.taken} {
 			e.visit(earlier, func(metric int, point *series.Point) {
@@ -128,7 +138,10 @@ func (e *emitter) hash(metric int, point *series.Point) uint64 {
 	words[0] = uint64(metric)
 	for i, a := range point.Attributes[:len(e.points.metrics[metric].Keys)] {
 		if words[1+i] = uint64(a.Number); a.Text != "" {
-			words[1+i] = maphash.String(e.seed, a.Text)
+			if e.texts[i].text != a.Text {
+				e.texts[i] = hashedText{a.Text, maphash.String(e.seed, a.Text)}
+			}
+			words[1+i] = e.texts[i].hash
 		}
 	}
 	return maphash.Comparable(e.seed, words)

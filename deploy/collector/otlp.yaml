@@ -35,6 +35,8 @@ exporters:
     endpoint: ${env:OTLP_HTTP_ENDPOINT:-http://127.0.0.1:4318}
     sending_queue: *queue
     retry_on_failure: *retry
+    # At the default level, gzip is a third of all that the collector does.
+    compression_params: {level: 1}
 
 service:
   pipelines:

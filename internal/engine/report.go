@@ -53,9 +53,9 @@ func groupTopicReport(g *tracker.Group, topic *tracker.GroupTopic) lag.GroupTopi
 		if p.Status != lag.OK {
 			began := row.Stalled > 0 || row.Late
 			transaction, named := g.Transactions[row.ID()]
-			p.Trouble = &lag.Trouble{
-				Since: lag.KnownIf(time.Unix(verdict.Since(row), 0).UTC(), began), LastOwner: lag.KnownIf(row.LastOwner, row.LastOwner != lag.Owner{}),
-				Transaction: lag.KnownIf(transaction, named),
+			p.Trouble = &lag.Trouble{Since: lag.KnownIf(time.Unix(verdict.Since(row), 0).UTC(), began), Transaction: lag.KnownIf(transaction, named)}
+			if row.LastOwner != nil {
+				p.Trouble.LastOwner = lag.Known(*row.LastOwner)
 			}
 		}
 		report.Partitions = append(report.Partitions, p)

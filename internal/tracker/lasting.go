@@ -85,9 +85,9 @@ type (
 		Delay     time.Duration `json:"delay,omitzero"`      // its time lag in the scrape in which its commit last moved, or 0 once it has caught up
 		LateSince int64         `json:"late_since,omitzero"` // in Unix seconds
 
-		LastOwner lag.Owner `json:"last_owner,omitzero"`
-		Rest      Rest      `json:"rest,omitzero"`
-		Loss      Loss      `json:"loss,omitzero"`
+		LastOwner *lag.Owner `json:"last_owner,omitzero"`
+		Rest      Rest       `json:"rest,omitzero"`
+		Loss      Loss       `json:"loss,omitzero"`
 
 		HasMoved     bool `json:"has_moved,omitzero"`
 		Excused      bool `json:"excused,omitzero"`       // Grace must also pass before it counts as stuck

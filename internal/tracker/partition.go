@@ -162,7 +162,7 @@ func (r Row) observeStall(wall time.Time, tick tick, backlog lag.Backlog) {
 	}
 	if r.owner != nil {
 		r.OwnerChanged = r.OwnerChanged || r.lastMember != nil && r.owner != r.lastMember && r.Stalled > r.Group.CommitDue(tick.interval)
-		r.lastMember, r.LastOwner = r.owner, r.owner.Owner
+		r.lastMember, r.LastOwner = r.owner, &r.owner.Owner
 	}
 }
 

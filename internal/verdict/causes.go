@@ -59,7 +59,7 @@ func (j *judge) whyStill(row tracker.Row) (lag.Cause, string) {
 		return lag.CausePoisonRecord, describeOwner(row, "each owner, now") + " stops at the same offset while the other members move on"
 	case looping:
 		return lag.CauseRebalanceLoop, changes
-	case row.Unowned && row.LastOwner != lag.Owner{}:
+	case row.Unowned && row.LastOwner != nil:
 		return lag.CauseMembersGone, "no member is left to read it, and " + describeOwner(row, "the last was")
 	case row.Unowned || owner == nil || j.State != lag.Stable,
 		j.Watched-owner.JoinedAt < max(j.Entry.Policy.StallAfter/3, j.CommitDue(j.interval)): // it has not had its chance yet

@@ -118,7 +118,7 @@ func action(f finding, cause lag.Cause) string {
 
 // describeOwner follows the words with the partition's present or last owner, or with "unknown".
 func describeOwner(row tracker.Row, words string) string {
-	if row.LastOwner == (lag.Owner{}) {
+	if row.LastOwner == nil {
 		return words + " (unknown)"
 	}
 	return fmt.Sprintf("%s %q at %q", words, row.LastOwner.ClientID, row.LastOwner.ClientHost)
