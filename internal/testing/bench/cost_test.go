@@ -71,6 +71,8 @@ func TestCost(t *testing.T) {
 	}
 	f.grow(10, 10*groupsPerBlock)
 	compare(20 * time.Millisecond)
+	f.grow(10, 50*groupsPerBlock)
+	f.atTheLimit()
 }
 
 // compareFirstScrapes takes turns, on the same logs.
@@ -87,11 +89,10 @@ func (f *fleet) compareFirstScrapes() {
 	}
 }
 
-// TestLimit has the default max_partitions. Each log grows and the commits follow before each scrape, as far as the
+// atTheLimit has the default max_partitions. Each log grows and the commits follow before each scrape, as far as the
 // machine keeps up.
-func TestLimit(t *testing.T) {
-	f := &fleet{stage: newStage(t)}
-	f.grow(10, 50*groupsPerBlock)
+func (f *fleet) atTheLimit() {
+	t := f.T
 	results := newTable(t, "monitor", "scrape", "lags", "series", "unsettled", "duration")
 	watch := func(name string, m monitor, outputs func() []output) {
 		defer m.stop()
@@ -123,7 +124,7 @@ func TestLimit(t *testing.T) {
 
 // warmUp has the brokers compile what every monitor makes them do, as those of a cluster in use have.
 func (f *fleet) warmUp() {
-	for range 40 {
+	for range 25 {
 		_, err := lagByKadm(f.Context(), f.admin)
 		require.NoError(f, err)
 		_, err = f.admin.ListOffsetsAfterMilli(f.Context(), time.Now().Add(-time.Hour).UnixMilli())

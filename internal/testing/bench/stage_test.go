@@ -96,7 +96,11 @@ func newTable(t *testing.T, header ...string) *table {
 	return tab
 }
 
-func (t *table) add(cells ...string) { t.rows = append(t.rows, cells) }
+// add also prints the row at once, since a table can take minutes.
+func (t *table) add(cells ...string) {
+	t.rows = append(t.rows, cells)
+	fmt.Println(time.Now().Format(time.TimeOnly), strings.Join(cells, " | "))
+}
 
 func milliseconds(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
 
