@@ -2,15 +2,14 @@ package receiver
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
 	"time"
 
+	"github.com/klauspost/compress/gzip"
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/extension/xextension/storage"
 	"go.uber.org/zap"
@@ -134,13 +133,31 @@ func guarded(work func(context.Context) error) (err error) {
 	return work(ctx)
 }
 
+// encodeState writes one group at a time, since an encoder holds all the text of what it is given.
 func encodeState(state engine.State) ([]byte, error) {
+	groups := state.Groups
+	state.Groups = nil
+	head, err := json.Marshal(storedState{storeVersion, state})
+	if err != nil {
+		return nil, err
+	}
 	var value bytes.Buffer
 	zipper, err := gzip.NewWriterLevel(&value, gzip.BestSpeed)
 	if err != nil {
 		return nil, err
 	}
-	err = errors.Join(json.NewEncoder(zipper).Encode(storedState{storeVersion, state}), zipper.Close())
+	fmt.Fprintf(zipper, `%s,"groups":[`, bytes.TrimSuffix(head, []byte("}")))
+	encoder := json.NewEncoder(zipper)
+	for i := range groups {
+		if i > 0 {
+			fmt.Fprint(zipper, ",")
+		}
+		if err := encoder.Encode(&groups[i]); err != nil {
+			return nil, err
+		}
+	}
+	fmt.Fprint(zipper, "]}")
+	err = zipper.Close() // which has any error of the writes
 	return value.Bytes(), err
 }
 

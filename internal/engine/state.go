@@ -11,7 +11,7 @@ import (
 // A State is what an engine has learned of one cluster, and could not learn again from a scrape.
 type State struct {
 	SavedAt time.Time            `json:"saved_at"`
-	Groups  []tracker.SavedGroup `json:"groups"`
+	Groups  []tracker.SavedGroup `json:"groups,omitempty"`
 	Events  []lag.Event          `json:"events,omitempty"` // the recent ones
 }
 

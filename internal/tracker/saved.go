@@ -33,7 +33,7 @@ type (
 func (t *Tracker) Save() []SavedGroup {
 	groups := make([]SavedGroup, len(t.reported))
 	for i, g := range t.reported {
-		groups[i] = SavedGroup{Name: g.Name, LastingGroup: g.LastingGroup}
+		groups[i] = SavedGroup{Name: g.Name, LastingGroup: g.LastingGroup, Topics: make([]SavedTopic, 0, len(g.Topics))}
 		for _, topic := range g.Topics {
 			saved := SavedTopic{Name: topic.Name, ID: topic.Produced.id[:], Subscribed: topic.subscribed, LastingTopic: topic.LastingTopic}
 			for p := range g.RowsOf(topic) {
