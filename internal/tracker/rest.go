@@ -59,7 +59,7 @@ func (r Row) doubt(unread, end int64) Doubt {
 	switch {
 	case g.Protocol == lag.Share:
 		return NoDoubt
-	case g.Policy.LearnWindow && g.Step.known() && unread < g.Step.Size && (g.Members.Or(0) > 0 || !g.HadMembers):
+	case g.Policy.LearnWindow && g.Step.known() && unread < g.Step.Size+slack(g.Step.Size) && (g.Members.Or(0) > 0 || !g.HadMembers):
 		return Collecting
 	case unread == 1 && !r.Topic.ReachedEnd && (r.HasMoved || g.size > 1):
 		return LastOffset

@@ -13,17 +13,36 @@ type Step struct {
 
 func (s Step) known() bool { return s.Count >= 3 && s.Varied && s.Size >= fewestStep }
 
+// slack is how far a sink's commits may be from its step. Transaction markers take offsets too, and a commit that is
+// sent in the background may take in a record or two more.
+func slack(offsets int64) int64 { return 3 + offsets/50 }
+
+func isNearMultiple(offsets, size int64) bool {
+	multiple := max((offsets+size/2)/size, 1) * size
+	return max(offsets-multiple, multiple-offsets) <= slack(offsets)
+}
+
+// learn takes in how far one commit advanced. Only a Connect sink may be inexact: anything that commits by the clock on
+// steady traffic is nearly regular too.
 func (s *Step) learn(advance int64, varied func(size int64) bool, sink bool) {
-	common := advance
+	size := advance
 	for rest := s.Size; rest != 0; {
-		common, rest = rest, common%rest
+		size, rest = rest, size%rest
 	}
 	switch {
-	case s.Count > 0 && common >= max(fewestStep, s.Size/16):
-		*s = Step{Size: common, Count: min(s.Count+1, 3), Varied: s.Varied || varied(common)}
-	case s.known() && sink && s.Misses < 2: // it also writes what it holds when it is rebalanced
+	case s.Count == 0, size >= max(fewestStep, s.Size/16):
+	case sink && isNearMultiple(advance, s.Size):
+		size = s.Size
+	case sink && advance >= max(fewestStep, s.Size/16) && isNearMultiple(s.Size, advance):
+		size = advance
+	case sink && s.known() && advance > s.Size: // several files at once
+		return
+	case sink && s.known() && s.Misses < 2: // it also writes what it holds when it is rebalanced
 		s.Misses++
+		return
 	default:
 		*s = Step{Size: advance, Count: 1}
+		return
 	}
+	*s = Step{Size: size, Count: min(s.Count+1, 3), Varied: s.Varied || s.Count > 0 && varied(size)}
 }

@@ -128,7 +128,7 @@ func TestEveryFaultPagesInTimeAndWithItsCause(t *testing.T) {
 		}
 		w.dusk, w.dawn = 0, 0 // nothing waits for a consumer at night, so its fault would not show
 		watch := startWatching(w, true)
-		for settled := w.Now.Monotonic + 2*w.bound(false) + w.between(5*time.Minute, time.Hour); w.Now.Monotonic < settled || w.group.Rebalancing; {
+		for settled := w.Now.Monotonic + 2*w.bound(false) + w.between(5*time.Minute, time.Hour); w.Now.Monotonic < settled || w.group.Rebalancing || watch.receiver == nil; {
 			watch.next()
 		}
 		about := fmt.Sprintf("seed %d, %s in %q, period %v, delay %v, step %d, %.3g records/s", seed, injection.cause, w.style, w.period, w.delay, w.step, w.rate)
