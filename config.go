@@ -147,6 +147,7 @@ func (c *Config) settings() (receiver.Settings, error) {
 	}
 	c.checkHTTP(&m)
 	settings := receiver.Settings{
+		ExternalURL:    c.ExternalURL,
 		Alias:          c.ClusterAlias,
 		Interval:       c.CollectionInterval,
 		Timeout:        timeout,

@@ -135,7 +135,7 @@ metrics:
     attributes: [cluster, group, topic]
   kafka.consumer_group.incident:
     enabled: true
-    description: 1 while the group has an open incident.
+    description: 1 while the group has an open incident. With external_url, it also has the attribute url, which leads to the page of the group.
     stability: alpha
     unit: ""
     gauge:

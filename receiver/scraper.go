@@ -26,6 +26,7 @@ import (
 // Settings are a configuration that has been checked and has its defaults filled in.
 type Settings struct {
 	Alias             string
+	ExternalURL       string // of the status page, or empty
 	Interval, Timeout time.Duration
 	Kafka             kafka.Settings
 	Selection         lag.Selection
@@ -45,7 +46,7 @@ type Settings struct {
 
 // EnabledMetrics returns the metrics that are switched on.
 func (s Settings) EnabledMetrics() []*series.Metric {
-	return series.Metrics(s.Metrics, s.Alias, s.Selection.Shard)
+	return series.WithLinks(series.Metrics(s.Metrics, s.Alias, s.Selection.Shard), s.ExternalURL)
 }
 
 // A Scraper is what the Collector calls in each interval. Scrapes must not overlap.

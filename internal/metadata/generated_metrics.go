@@ -608,7 +608,7 @@ type metricKafkaConsumerGroupIncident struct {
 // init fills kafka.consumer_group.incident metric with initial data.
 func (m *metricKafkaConsumerGroupIncident) init() {
 	m.data.SetName("kafka.consumer_group.incident")
-	m.data.SetDescription("1 while the group has an open incident.")
+	m.data.SetDescription("1 while the group has an open incident. With external_url, it also has the attribute url, which leads to the page of the group.")
 	m.data.SetUnit("")
 	m.data.SetEmptyGauge()
 	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)

@@ -54,7 +54,7 @@ type Constant struct {
 }
 
 // Attributes tell the series of one metric apart. Those beyond its keys are zero.
-type Attributes [5]Attribute
+type Attributes [6]Attribute
 
 // A Point is the value of one series.
 type Point struct {
