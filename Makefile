@@ -50,7 +50,7 @@ $(ALL_PLATFORMS:%=archive/%): archive/%: $(TOOLS)/builder
 	env GOOS=$(*D) GOARCH=$(*F) dist.version=$(VERSION) dist.output_path=$(WORK) $(TOOLS)/builder --config builder-config.yaml
 	env GOOS=$(*D) GOARCH=$(*F) $(BUILD_COMMAND) -o $(WORK)/kafkalag ./cmd/kafkalag
 	rm -rf $(WORK)/_archive && mkdir -p $(WORK)/_archive/$(NAME) "$(DIST_DIR)"
-	cp -RL $(WORK)/otelcol-kafkalag $(WORK)/kafkalag LICENSE README.md documentation.md docs deploy $(WORK)/_archive/$(NAME)
+	cp -RL $(WORK)/otelcol-kafkalag $(WORK)/kafkalag LICENSE README.md CHANGELOG.md documentation.md docs deploy $(WORK)/_archive/$(NAME)
 	tar -czf "$(DIST_DIR)/$(NAME).tar.gz" -C $(WORK)/_archive --exclude '*_test.yaml' $(NAME)
 	rm -r $(WORK)/_archive
 
@@ -82,7 +82,7 @@ test-built: programs
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test -count 1 -timeout 20m ./internal/testing/e2e
 
 test-alerts: $(TOOLS)/promtool
-	$(TOOLS)/promtool check rules --lint-fatal deploy/prometheus/alerts.yaml
+	$(TOOLS)/promtool check rules --lint-fatal deploy/prometheus/alerts.yaml deploy/prometheus/slo.yaml
 	$(TOOLS)/promtool test rules deploy/prometheus/*_test.yaml
 
 # Needs helm, etcd, kube-apiserver and kube-controller-manager on PATH.
@@ -116,6 +116,7 @@ vet:
 generate: $(TOOLS)/mdatagen
 	links=$$(mktemp -d) && trap 'rm -r "$$links"' EXIT && ln -s "$$PWD" "$$links/kafkalagreceiver" && \
 		$(TOOLS)/mdatagen "$$links/kafkalagreceiver/metadata.yaml"
+	go run -C internal/tools/dashboard . >_build/kafka-lag.json && mv _build/kafka-lag.json deploy/grafana/
 
 # Each tool is pinned by the module in the folder of its first prerequisite.
 define build-tool
