@@ -7,13 +7,21 @@
 receivers:
   kafka_lag:
     brokers: ${env:KAFKA_BROKERS}
+    storage: file_storage
     prometheus:
       endpoint: ${env:METRICS_ENDPOINT:-127.0.0.1:8889}
 
 exporters:
   nop:
 
+extensions:
+  # Keeps habits and incidents through a restart. The folder must exist. If it cannot be written, the receiver runs without.
+  file_storage:
+    directory: ${env:STORAGE_DIR:-.}
+    fsync: true
+
 service:
+  extensions: [file_storage]
   pipelines:
     # A receiver runs only in a pipeline. In this one it makes no OTLP points. Name another exporter to send its events on.
     logs:

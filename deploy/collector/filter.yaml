@@ -7,6 +7,7 @@ receivers:
     brokers: ${env:KAFKA_BROKERS}
     # What the exporter can hold: see docs/performance.md before you raise it.
     max_partitions: ${env:MAX_PARTITIONS:-20000}
+    storage: file_storage
 
 processors:
   filter/payments:
@@ -19,7 +20,14 @@ exporters:
     endpoint: ${env:METRICS_ENDPOINT:-127.0.0.1:8889}
     without_scope_info: true
 
+extensions:
+  # Keeps habits and incidents through a restart. The folder must exist. If it cannot be written, the receiver runs without.
+  file_storage:
+    directory: ${env:STORAGE_DIR:-.}
+    fsync: true
+
 service:
+  extensions: [file_storage]
   pipelines:
     metrics:
       receivers: [kafka_lag]

@@ -1,12 +1,13 @@
 # Like prometheus.yaml, but with no series by partition, for backends that charge by the series.
 #
-# Most of the shipped alerts need status. It, owner and lost exist only for partitions in trouble, so they cost little to
-# keep. Without time_lag, a group that falls behind gives a warning and no page.
+# Every shipped alert works with it. They name partitions and owners only with status and owner, which exist only for
+# partitions in trouble, and so cost little to keep.
 receivers:
   kafka_lag:
     brokers: ${env:KAFKA_BROKERS}
     # What the exporter can hold: see docs/performance.md before you raise it.
     max_partitions: ${env:MAX_PARTITIONS:-50000}
+    storage: file_storage
     metrics:
       kafka.consumer_group.lag: {enabled: false}
       kafka.consumer_group.time_lag: {enabled: false}
@@ -20,7 +21,14 @@ exporters:
     endpoint: ${env:METRICS_ENDPOINT:-127.0.0.1:8889}
     without_scope_info: true
 
+extensions:
+  # Keeps habits and incidents through a restart. The folder must exist. If it cannot be written, the receiver runs without.
+  file_storage:
+    directory: ${env:STORAGE_DIR:-.}
+    fsync: true
+
 service:
+  extensions: [file_storage]
   pipelines:
     metrics:
       receivers: [kafka_lag]

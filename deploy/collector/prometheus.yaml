@@ -9,6 +9,7 @@ receivers:
     brokers: ${env:KAFKA_BROKERS}
     # The exporter takes about 25 MiB for each 1,000 commits. For a larger cluster use direct.yaml.
     max_partitions: ${env:MAX_PARTITIONS:-20000}
+    storage: file_storage
 
 exporters:
   prometheus:
@@ -16,7 +17,14 @@ exporters:
     # The scope's version would be a label, and every upgrade would start new series.
     without_scope_info: true
 
+extensions:
+  # Keeps habits and incidents through a restart. The folder must exist. If it cannot be written, the receiver runs without.
+  file_storage:
+    directory: ${env:STORAGE_DIR:-.}
+    fsync: true
+
 service:
+  extensions: [file_storage]
   pipelines:
     metrics:
       receivers: [kafka_lag]

@@ -13,10 +13,8 @@ tests:
         values: 0x19 stale _x4 0x14 1x29 stale
       - series: 'kafka_lag_scrape_errors{kafka_cluster_alias="prod", reason="unreachable"}'
         values: 1x19 stale _x4 1x14 0x29 stale
-      - series: 'kafka_lag_scrape_failures_total{kafka_cluster_alias="prod"}'
-        values: 1+4x19 stale _x4 1+4x14 57x29
-      - series: 'kafka_lag_scrape_groups{kafka_cluster_alias="prod"}'
-        values: 0x19 stale _x4 0x14 5x29 stale
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod"}'
+        values: 1x2 2x16 stale _x4 1x2 2x11 0x29 stale
     promql_expr_test:
       - expr: &first_minute 'min without (alertstate) (min_over_time(timestamp(ALERTS{alertstate="firing"})[2d:30s])) / 60'
         eval_time: 69m
@@ -27,7 +25,7 @@ tests:
         eval_time: 69m
         exp_samples:
           - labels: '{alertname="KafkaLagCannotReadKafka", severity="critical", kafka_cluster_alias="prod"}'
-            value: 45
+            value: 37
     alert_rule_test:
       - alertname: KafkaLagCannotReadKafka
         eval_time: 10m
@@ -37,30 +35,36 @@ tests:
               summary: >-
                 A lag receiver cannot read cluster "prod": lag is unknown, not zero.
               description: >-
-                No broker answers its Metadata request. Read the error in the collector's log, then check the
+                No broker answers it. Read the error in the collector's log, then check the
                 brokers, the network and the credentials.
               reasons: >-
                 unreachable
 
-  - name: a two-minute outage is quiet
+  - name: a two-minute outage at the start is quiet
     interval: 1m
     input_series:
       - series: 'kafka_lag_up{kafka_cluster_alias="prod"}'
-        values: 1x4 0x1 1x52 stale
-      - series: 'kafka_lag_scrape_failures_total{kafka_cluster_alias="prod"}'
-        values: 0x4 4 8x50
+        values: 0x1 1x58
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod"}'
+        values: 1x1 0x58
+      - series: 'kafka_lag_scrape_errors{kafka_cluster_alias="prod", reason="unreachable"}'
+        values: 1x1 0x58
     promql_expr_test:
       - expr: *minutes_firing
-        eval_time: 30m
+        eval_time: 40m
         exp_samples: []
 
   - name: one blind shard pages
     interval: 1m
     input_series:
       - series: 'kafka_lag_up{kafka_cluster_alias="prod", shard="0"}'
-        values: 1x59 stale
+        values: 1x59
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod", shard="0"}'
+        values: 0x59
       - series: 'kafka_lag_up{kafka_cluster_alias="prod", shard="1"}'
-        values: 0x19 1x39 stale
+        values: 0x19 1x39
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod", shard="1"}'
+        values: 1x2 2x16 0x39
     promql_expr_test:
       - expr: *first_minute
         eval_time: 40m
@@ -71,19 +75,65 @@ tests:
         eval_time: 40m
         exp_samples:
           - labels: '{alertname="KafkaLagCannotReadKafka", severity="critical", kafka_cluster_alias="prod"}'
-            value: 25
+            value: 17
+
+  - name: one blind receiver of a pair pages
+    interval: 1m
+    input_series:
+      - series: 'kafka_lag_up{kafka_cluster_alias="prod", instance="x"}'
+        values: 1x59
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod", instance="x"}'
+        values: 0x59
+      - series: 'kafka_lag_up{kafka_cluster_alias="prod", instance="y"}'
+        values: 0x19 1x39
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod", instance="y"}'
+        values: 1x2 2x16 0x39
+    promql_expr_test:
+      - expr: *first_minute
+        eval_time: 40m
+        exp_samples:
+          - labels: '{alertname="KafkaLagCannotReadKafka", severity="critical", kafka_cluster_alias="prod"}'
+            value: 3
+      - expr: *minutes_firing
+        eval_time: 40m
+        exp_samples:
+          - labels: '{alertname="KafkaLagCannotReadKafka", severity="critical", kafka_cluster_alias="prod"}'
+            value: 17
+
+  - name: a gap after an outage does not bring its page back
+    interval: 1m
+    input_series:
+      - series: 'kafka_lag_up{kafka_cluster_alias="prod"}'
+        values: 0x9 1 stale _x3 1x40
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod"}'
+        values: 2x9 0 stale _x3 0x40
+    promql_expr_test:
+      - expr: *first_minute
+        eval_time: 40m
+        exp_samples:
+          - labels: '{alertname="KafkaLagCannotReadKafka", severity="critical", kafka_cluster_alias="prod"}'
+            value: 0
+      - expr: *minutes_firing
+        eval_time: 40m
+        exp_samples:
+          - labels: '{alertname="KafkaLagCannotReadKafka", severity="critical", kafka_cluster_alias="prod"}'
+            value: 10
 
   - name: partial errors warn and clear
     interval: 1m
     input_series:
       - series: 'kafka_lag_up{kafka_cluster_alias="prod"}'
-        values: 1x59 stale
+        values: 1x59
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod"}'
+        values: 0x9 1x9 0x39
+      - series: 'kafka_lag_scrape_groups{kafka_cluster_alias="prod"}'
+        values: 3x59
       - series: 'kafka_lag_scrape_errors{kafka_cluster_alias="prod", reason="no_leader"}'
-        values: 2x19 0x39 stale
+        values: 2x19 0x39
       - series: 'kafka_lag_scrape_errors{kafka_cluster_alias="prod", reason="timeout"}'
-        values: 1x19 0x39 stale
+        values: 1x19 0x39
       - series: 'kafka_lag_scrape_errors{kafka_cluster_alias="prod", reason="other"}'
-        values: 0x59 stale
+        values: 0x59
     promql_expr_test:
       - expr: *first_minute
         eval_time: 40m
@@ -113,44 +163,48 @@ tests:
     interval: 1m
     input_series:
       - series: 'kafka_lag_up{kafka_cluster_alias="prod"}'
-        values: 1x59 stale
+        values: 1x59
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod"}'
+        values: 0x9 1x9 0x39
+      - series: 'kafka_lag_scrape_groups{kafka_cluster_alias="prod"}'
+        values: 3x59
       - series: 'kafka_lag_scrape_errors{kafka_cluster_alias="prod", reason="timeout"}'
-        values: 0x59 stale
-      - series: 'kafka_lag_scrape_failures_total{kafka_cluster_alias="prod"}'
-        values: 0+1x20 20x30
+        values: 0x59
     promql_expr_test:
       - expr: *first_minute
         eval_time: 40m
         exp_samples:
           - labels: '{alertname="KafkaLagScrapeErrors", severity="warning", kafka_cluster_alias="prod"}'
-            value: 11
+            value: 10
       - expr: *minutes_firing
         eval_time: 40m
         exp_samples:
           - labels: '{alertname="KafkaLagScrapeErrors", severity="warning", kafka_cluster_alias="prod"}'
-            value: 11
+            value: 10
 
-  - name: five minutes of errors are quiet
+  - name: errors that do not last are quiet
     interval: 1m
     input_series:
       - series: 'kafka_lag_up{kafka_cluster_alias="prod"}'
-        values: 1x59 stale
+        values: 1x59
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod"}'
+        values: 0x59
       - series: 'kafka_lag_scrape_errors{kafka_cluster_alias="prod", reason="timeout"}'
-        values: 1x4 0x54 stale
-      - series: 'kafka_lag_scrape_failures_total{kafka_cluster_alias="prod"}'
-        values: 0+4x5 20x30
+        values: 1x4 0x54
     promql_expr_test:
       - expr: *minutes_firing
-        eval_time: 30m
+        eval_time: 40m
         exp_samples: []
 
   - name: no groups warns and clears
     interval: 1m
     input_series:
       - series: 'kafka_lag_up{kafka_cluster_alias="prod"}'
-        values: 1x59 stale
+        values: 1x59
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod"}'
+        values: 0x14 1x9 0x34
       - series: 'kafka_lag_scrape_groups{kafka_cluster_alias="prod"}'
-        values: 0x24 3x34 stale
+        values: 0x24 3x34
     promql_expr_test:
       - expr: *first_minute
         eval_time: 40m
@@ -166,24 +220,30 @@ tests:
   - name: one empty shard is quiet
     interval: 1m
     input_series:
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod", shard="0"}'
+        values: 1x59
       - series: 'kafka_lag_scrape_groups{kafka_cluster_alias="prod", shard="0"}'
-        values: 0x59 stale
+        values: 0x59
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod", shard="1"}'
+        values: 0x59
       - series: 'kafka_lag_scrape_groups{kafka_cluster_alias="prod", shard="1"}'
-        values: 3x59 stale
+        values: 3x59
     promql_expr_test:
       - expr: *minutes_firing
-        eval_time: 30m
+        eval_time: 40m
         exp_samples: []
 
   - name: no groups because of errors is one warning
     interval: 1m
     input_series:
       - series: 'kafka_lag_up{kafka_cluster_alias="prod"}'
-        values: 1x59 stale
+        values: 1x59
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod"}'
+        values: 0x9 1x14 0x34
       - series: 'kafka_lag_scrape_groups{kafka_cluster_alias="prod"}'
-        values: 0x24 3x34 stale
+        values: 0x24 3x34
       - series: 'kafka_lag_scrape_errors{kafka_cluster_alias="prod", reason="authorization"}'
-        values: 1x24 0x34 stale
+        values: 1x24 0x34
     promql_expr_test:
       - expr: *first_minute
         eval_time: 40m

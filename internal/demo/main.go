@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -47,6 +48,9 @@ func run(ctx context.Context, binary, config string) error {
 	args := []string{"--config", config, "--set", "service.telemetry.metrics.level=none"}
 	if brokers := os.Getenv("KAFKA_BROKERS"); brokers != "" {
 		fmt.Printf("\nWatching %s.\n", brokers)
+		if os.Getenv("STORAGE_DIR") == "" { // beside the program, and so out of the way in a checkout
+			args = append(args, "--config", fmt.Sprintf("yaml:extensions::file_storage::directory: %q", filepath.Dir(binary)))
+		}
 		return collect(ctx, binary, args, brokers, endpoint)
 	}
 

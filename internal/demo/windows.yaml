@@ -2,6 +2,7 @@
 receivers:
   kafka_lag:
     cluster_alias: demo
+    storage: null # each run has a new cluster
     collection_interval: 2s
     delay_target: 10s
     stall_after: 12s

@@ -23,6 +23,15 @@ receiver:
 statusPage:
   # false keeps the page and the JSON API on the pod's loopback, where kubectl port-forward reaches them and KEDA does not.
   expose: true
+  # Where people open the page, for links in alerts. {shard} stands for the pod's ordinal.
+  url: ""
+
+# Habits and open incidents. Unless persistent, they outlast a restart of the container, but not a new pod.
+storage:
+  enabled: true
+  persistent: false # a volume claim for each shard; see the manual before changing it in a running release
+  size: 1Gi
+  storageClassName: "" # the cluster's default
 
 # Other keys in these two go to the exporter.
 prometheus:
@@ -31,8 +40,9 @@ otlp:
   enabled: false
   protocol: grpc # or http
   endpoint: ""
+  events: true # as logs
 
-# Collector components by id. Processors run in the alphabetical order of their ids.
+# Collector components by id. Processors run on metrics, in the alphabetical order of their ids.
 processors: {}
 extensions: {}
 

@@ -15,6 +15,8 @@ import (
 
 const everything = `
 shards: 2
+statusPage: {url: "https://lag-{shard}.example.com/"}
+storage: {persistent: true, size: 2Gi, storageClassName: fast}
 image: {tag: "1.0@sha256:0000000000000000000000000000000000000000000000000000000000000000", pullPolicy: Always}
 imagePullSecrets: [{name: registry}]
 receiver: {max_partitions: 1000000, timeout: 0s, tls: {}, protocol_version: "3.0", http: {read_timeout: 5s}, groups: [{match: ^a$, scaling: }]}

@@ -14,12 +14,13 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 )
 
-// A sandbox is what a kubelet would give a pod's container: its variables, its files and an address. For want of a
-// container, the mount is moved to a folder and every interface becomes one loopback address.
+// A sandbox is what a kubelet would give a pod's container: its variables, its files and an address. There is no
+// container: each mount is moved to a folder and every interface becomes one loopback address.
 type sandbox struct {
 	t         *testing.T
 	container container
 	host      string
+	storage   string // the folder of that volume
 	env, args []string
 }
 
@@ -27,15 +28,21 @@ func (n namespace) sandbox(pod object) sandbox {
 	n.t.Helper()
 	require.Len(n.t, pod.Spec.Containers, 1)
 	s := sandbox{t: n.t, container: pod.Spec.Containers[0], host: loopback()}
-	require.Len(n.t, pod.Spec.Volumes, 1)
-	require.Len(n.t, s.container.VolumeMounts, 1)
-	dir := n.t.TempDir()
-	moved := strings.NewReplacer(s.container.VolumeMounts[0].Path, dir, "0.0.0.0", s.host, "127.0.0.1:9099", s.host+":9099")
+	moves, dirs := []string{"0.0.0.0", s.host, "127.0.0.1:9099", s.host + ":9099"}, map[string]string{}
+	for _, mount := range s.container.VolumeMounts {
+		dirs[mount.Name] = n.t.TempDir()
+		moves = append(moves, mount.Path, dirs[mount.Name])
+	}
+	moved := strings.NewReplacer(moves...)
+	s.storage = dirs["storage"]
 
-	for path, text := range n.files(pod.Spec.Volumes[0]) {
-		path = filepath.Join(dir, path)
-		require.NoError(n.t, os.MkdirAll(filepath.Dir(path), 0o700))
-		require.NoError(n.t, os.WriteFile(path, []byte(moved.Replace(text)), 0o600))
+	require.Len(n.t, pod.Spec.Volumes, len(dirs))
+	for _, v := range pod.Spec.Volumes {
+		for path, text := range n.files(v) {
+			path = filepath.Join(dirs[v.Name], path)
+			require.NoError(n.t, os.MkdirAll(filepath.Dir(path), 0o700))
+			require.NoError(n.t, os.WriteFile(path, []byte(moved.Replace(text)), 0o600))
+		}
 	}
 	for _, arg := range s.container.Args {
 		s.args = append(s.args, moved.Replace(arg))

@@ -83,7 +83,10 @@ type variable struct {
 type entry struct{ Name, Key string }
 
 type volume struct {
-	Name      string
+	Name  string
+	Claim struct {
+		Name string `yaml:"claimName"`
+	} `yaml:"persistentVolumeClaim"`
 	Projected struct {
 		Sources []struct {
 			Secret    *projection

@@ -101,7 +101,7 @@ func TestSecretsLogInToKafkaAndToTheBackend(t *testing.T) {
 			pushes := make(chan push, 1)
 			backend := httptest.NewTLSServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 				body, err := io.ReadAll(r.Body)
-				if err != nil {
+				if err != nil || r.URL.Path != "/v1/metrics" {
 					return
 				}
 				select {

@@ -98,6 +98,13 @@ func TestTheChartPushesAsTheShippedConfigDoes(t *testing.T) {
 	assert.Equal(t, shipped["otlp_grpc"], ours["otlp_grpc"])
 }
 
+func TestEventsArePushedUnlessSwitchedOff(t *testing.T) {
+	t.Parallel()
+	const pushing = "otlp: {enabled: true, endpoint: 'backend:4317'}"
+	assert.Contains(t, render(t, pushing)["ConfigMap"].Data["config.yaml"], "logs/otlp")
+	assert.NotContains(t, render(t, pushing, "otlp: {events: false}")["ConfigMap"].Data["config.yaml"], "logs/otlp")
+}
+
 type schema struct {
 	Properties map[string]*schema
 	Items      *schema
@@ -117,6 +124,7 @@ func TestTheSchemaHasTheReceiversKeys(t *testing.T) {
 		reflect.TypeFor[kafkalagreceiver.SASLConfig]():     auth.Properties["sasl"],
 		reflect.TypeFor[kafkalagreceiver.AWSMSKConfig]():   auth.Properties["sasl"].Properties["aws_msk"],
 		reflect.TypeFor[kafkalagreceiver.KerberosConfig](): auth.Properties["kerberos"],
+		reflect.TypeFor[kafkalagreceiver.TeamConfig]():     receiver.Properties["teams"].Items,
 		reflect.TypeFor[kafkalagreceiver.GroupConfig]():    entry,
 		reflect.TypeFor[kafkalagreceiver.ScalingConfig]():  entry.Properties["scaling"],
 	} {

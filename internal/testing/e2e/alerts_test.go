@@ -26,9 +26,10 @@ func TestStoppedConsumerPagesUntilItDrains(t *testing.T) {
 	keepsUp.Commit(t, topic, 100)
 	consumer := consume()
 	kafka.AwaitCommit(t, indexer, topic, 0, 100)
-	c := startCollector(t, "direct.yaml", kafka.Addrs(), watching(prefix))
+	c := startCollector(t, "direct.yaml", kafka.Addrs(), fmt.Sprintf(
+		"receivers: {kafka_lag: {collection_interval: 1s, stall_after: 4s, group_match: %s, teams: [{name: search, match: indexer}]}}", prefix))
 	p := startPrometheus(t, c.addr, fastRules(t))
-	// With no groups entry, it pages only because Prometheus has seen it alive.
+	// With no groups entry, it pages only because the receiver has seen it alive.
 	p.query("kafka_consumer_group_members").awaitValue(t, "", labels{"group": indexer}, 1)
 	p.query(lagSeries).awaitValue(t, "", labels{"group": indexer}, 0)
 
@@ -49,14 +50,16 @@ func TestStoppedConsumerPagesUntilItDrains(t *testing.T) {
 		page = alerts[i]
 		return nil
 	})
-	assert.Equal(t, labels{"alertname": "KafkaConsumerStuck", "severity": "critical", "kafka_cluster_alias": "kafka_lag", "group": indexer}, page.Labels)
+	assert.Equal(t, labels{"alertname": "KafkaConsumerStuck", "severity": "critical", "kafka_cluster_alias": "kafka_lag", "group": indexer, "team": "search"}, page.Labels)
+	assert.Equal(t, "members_gone", page.Annotations["cause"])
+	assert.Contains(t, page.Annotations["time_lag"], " on "+topic)
 	p.query(lagSeries).awaitValue(t, "", labels{"group": indexer}, 10)
 
 	consume()
 	kafka.AwaitCommit(t, indexer, topic, 0, 110)
 
 	p.query(`count(ALERTS{severity="critical"}) or vector(0)`).awaitValue(t, "", nil, 0)
-	fired := p.query(`group by (alertname, group, severity) (present_over_time(ALERTS{alertstate="firing", group!=""}[1h]))`).
-		awaitValue(t, "", labels{"alertname": "KafkaConsumerGroupAbandoned", "group": abandoned, "severity": "warning"}, 1)
-	assert.Len(t, fired, 2, "one page and one warning")
+	fired, err := p.query(`group by (alertname, group, severity) (present_over_time(ALERTS{alertstate="firing", group!=""}[1h]))`)(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, samples{{"", labels{"alertname": "KafkaConsumerStuck", "group": indexer, "severity": "critical"}, 1}}, fired)
 }

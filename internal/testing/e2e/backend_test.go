@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog/plogotlp"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	"go.opentelemetry.io/collector/pdata/pmetric/pmetricotlp"
 	"google.golang.org/grpc"
@@ -30,12 +32,14 @@ type backend struct {
 	pmetricotlp.UnimplementedGRPCServer
 
 	away atomic.Bool
+	logs *logBackend // nil if it takes none
 
 	mu      sync.Mutex
 	points  samples
 	batches []int // points in each
 	bytes   int
 
+	service    string
 	series     map[string]lastPoint
 	outOfOrder int
 }
@@ -52,6 +56,9 @@ func (b *backend) serveGRPC(t *testing.T) []string {
 	require.NoError(t, err)
 	server := grpc.NewServer()
 	pmetricotlp.RegisterGRPCServer(server, b)
+	if b.logs != nil {
+		plogotlp.RegisterGRPCServer(server, b.logs)
+	}
 	go func() { _ = server.Serve(listener) }() // a failure shows as points that never come
 	t.Cleanup(server.Stop)
 	return []string{"OTLP_GRPC_ENDPOINT=" + listener.Addr().String(), "OTLP_GRPC_INSECURE=true"}
@@ -101,6 +108,7 @@ func (b *backend) Export(_ context.Context, request pmetricotlp.ExportRequest) (
 		}
 		b.series[key] = lastPoint{s, point.Timestamp(), point.Flags().NoRecordedValue()}
 	}
+	b.service = serviceOf(request.Metrics().ResourceMetrics().At(0).Resource())
 	b.batches = append(b.batches, request.Metrics().DataPointCount())
 	b.bytes += new(pmetric.ProtoMarshaler).MetricsSize(request.Metrics())
 	b.points = append(b.points, liveGauges(request.Metrics())...)
@@ -130,4 +138,34 @@ func (b *backend) awaitLags(t *testing.T, count int) (lags samples) {
 		return nil
 	})
 	return lags
+}
+
+func serviceOf(resource pcommon.Resource) string {
+	name, _ := resource.Attributes().Get("service.name")
+	return name.AsString()
+}
+
+// A logBackend keeps each event as a sample of its name.
+type logBackend struct {
+	plogotlp.UnimplementedGRPCServer
+
+	mu     sync.Mutex
+	events samples
+}
+
+func (b *logBackend) Export(_ context.Context, request plogotlp.ExportRequest) (plogotlp.ExportResponse, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, resource := range request.Logs().ResourceLogs().All() {
+		for _, record := range resource.ScopeLogs().At(0).LogRecords().All() {
+			b.events = append(b.events, sample{record.EventName(), labels{"service": serviceOf(resource.Resource())}, 1})
+		}
+	}
+	return plogotlp.NewExportResponse(), nil
+}
+
+func (b *logBackend) all(context.Context) (samples, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.events), nil
 }

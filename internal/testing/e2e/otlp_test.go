@@ -32,6 +32,25 @@ func TestPointsArriveOverOTLP(t *testing.T) {
 	}
 }
 
+func TestEventsArriveAndABackendWithoutLogsLosesNoMetrics(t *testing.T) {
+	t.Parallel()
+	name := kafkatest.Prefix()
+	stageLag(t, name, name, 7)
+	config := fmt.Sprintf("receivers: {kafka_lag: {collection_interval: 500ms, group_match: %s, groups: [{name: %[1]s, stall_after: 1s}]}}", name)
+	with, without := &backend{logs: &logBackend{}}, &backend{}
+	startCollector(t, "otlp.yaml", kafka.Addrs(), config, with.serveGRPC(t)...)
+	refused := startCollector(t, "otlp.yaml", kafka.Addrs(), config, without.serveGRPC(t)...)
+
+	source(with.logs.all).awaitValue(t, "kafka.consumer_group.incident.opened", labels{"service": "kafka-lag"}, 1)
+
+	awaitText(t, refused.log, "Unimplemented", 1)
+	kafka.Commit(t, name, name, 100)
+	source(without.latest).awaitValue(t, lagMetric, nil, 0)
+	require.Zero(t, refused.stop(), "exit code")
+	assert.NotContains(t, refused.output(t), "Will retry")
+	assert.Equal(t, "kafka-lag", without.service)
+}
+
 func TestScrapeAboveTheGRPCLimitArrivesWhole(t *testing.T) {
 	t.Parallel()
 	const groups, partitions, limit = 30, 1000, 4 << 20
@@ -55,7 +74,7 @@ func TestScrapeAboveTheGRPCLimitArrivesWhole(t *testing.T) {
 	assert.Equal(t, groups*partitions, len(b.points.of("kafka.consumer_group.time_lag", nil)))
 	assert.NoError(t, b.points.has("kafka.lag.up", nil, 1))
 	assert.Greater(t, b.bytes, limit)
-	assert.LessOrEqual(t, slices.Max(b.batches), 3000)
+	assert.LessOrEqual(t, slices.Max(b.batches), 2500)
 }
 
 func TestAGroupWithAVeryLongNameCostsNoOtherItsPoints(t *testing.T) {

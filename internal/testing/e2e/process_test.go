@@ -35,7 +35,7 @@ func start(t *testing.T, env []string, binary string, args ...string) *process {
 	ctx, cancel := context.WithCancel(context.Background())
 	p := &process{cmd: exec.CommandContext(ctx, binary, args...), log: log.Name(), signal: cancel}
 	// Nothing is inherited: a developer's own KAFKA_BROKERS or OTLP endpoint must not be reached.
-	p.cmd.Env = append([]string{}, env...)
+	p.cmd.Env = append([]string{"STORAGE_DIR=" + t.TempDir()}, env...)
 	p.cmd.Stdout, p.cmd.Stderr = log, log
 	p.cmd.Cancel = func() error { return p.cmd.Process.Signal(syscall.SIGTERM) }
 	p.cmd.WaitDelay = exitPatience

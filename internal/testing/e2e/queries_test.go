@@ -24,7 +24,10 @@ func TestEveryShippedQueryRunsAndNamesOnlyWhatIsEmitted(t *testing.T) {
 	require.NoError(t, yaml.Unmarshal([]byte(fastRules(t)), &rules))
 	addr := freeAddr()
 	startDemo(t, addr)
-	p := startPrometheus(t, addr, fastRules(t), rules.alwaysFiring(t))
+	objective := readFile(t, deploy+"prometheus/slo.yaml")
+	var optional ruleFile
+	require.NoError(t, yaml.Unmarshal([]byte(objective), &optional))
+	p := startPrometheus(t, addr, fastRules(t), rules.alwaysFiring(t), strings.Replace(objective, "interval: 1m", "interval: 1s", 1))
 	awaitDemoStatuses(t, addr)
 
 	kafkatest.Await(t, p.rulesAreHealthy)
@@ -38,10 +41,10 @@ func TestEveryShippedQueryRunsAndNamesOnlyWhatIsEmitted(t *testing.T) {
 		})
 	}
 
-	// Only the receiver's shards, other scopes and the rules themselves add names that the demo does not emit.
-	knownSeries := append(p.emitted(t, "label/__name__/values"), "ALERTS")
-	knownLabels := append(p.emitted(t, "labels"), "shard", "otel_scope_version", "alertname", "alertstate", "kind")
-	for _, rule := range rules.all() {
+	// Only the receiver's shards, other scopes, external_url, teams and the rules themselves add names that the demo does not emit.
+	knownSeries := p.emitted(t, "label/__name__/values")
+	knownLabels := append(p.emitted(t, "labels"), "shard", "otel_scope_version", "url", "team")
+	for _, rule := range append(rules.all(), optional.all()...) {
 		if rule.Record != "" {
 			knownSeries = append(knownSeries, rule.Record)
 		}
@@ -52,7 +55,9 @@ func TestEveryShippedQueryRunsAndNamesOnlyWhatIsEmitted(t *testing.T) {
 		tree, err := ask[*node](t.Context(), p, "parse_query", url.Values{"query": {query}})
 		require.NoError(t, err)
 		series, labels := tree.names()
-		assert.Subset(t, knownSeries, series, query)
+		for _, name := range series {
+			assert.True(t, slices.ContainsFunc(knownSeries, regexp.MustCompile("^("+name+")$").MatchString), "%s in %s", name, query)
+		}
 		assert.Subset(t, knownLabels, labels, query)
 		assert.NotEmpty(t, series, query)
 	}
@@ -116,6 +121,7 @@ func (p *prometheus) rulesAreHealthy(ctx context.Context) error {
 // What the annotations that query say about the indexer. The demo has no scrape errors to give reasons for.
 var indexerAnnotations = map[string]*regexp.Regexp{
 	"partitions": regexp.MustCompile(`^orders/1( stalled, owner "indexer-1" at ".+")?$`),
+	"time_lag":   regexp.MustCompile(`^\d+m \d+s on orders$`),
 	"retention":  regexp.MustCompile(`^6d 23h .* left on orders$`),
 }
 
@@ -174,8 +180,8 @@ func dashboardQueries(t *testing.T) []string {
 			queries = append(queries, labelValues.ReplaceAllString(variable.Query, "group by ($2) ($1)"))
 		}
 	}
-	// No one group has data for every panel: these are stalled, draining and losing records.
-	values := strings.NewReplacer("${cluster:regex}", "demo", "${group:regex}", "(indexer|backfill|analytics)", "${topic:regex}", ".*")
+	// No one group has data for every panel: these are stalled, draining, losing records and keeping up.
+	values := strings.NewReplacer("${cluster:regex}", "demo", "${group:regex}", "(indexer|backfill|analytics|checkout)", "${topic:regex}", ".*", "$__range", "1h")
 	for i := range queries {
 		queries[i] = values.Replace(queries[i])
 	}
@@ -210,24 +216,24 @@ func (p *prometheus) queriesRun(t *testing.T) (queries []string) {
 
 // A node is part of a query as Prometheus parses it.
 type node struct {
-	Type, Name            string
-	Matchers              []struct{ Name string }
+	Matchers              []struct{ Name, Value string }
 	Grouping              []string
 	Matching              struct{ Labels, Include []string }
 	Expr, LHS, RHS, Param *node
 	Args                  []*node
 }
 
+// names returns each series as a pattern.
 func (n *node) names() (series, labels []string) {
 	if n == nil {
 		return nil, nil
 	}
-	if n.Type == "vectorSelector" || n.Type == "matrixSelector" {
-		series = []string{n.Name}
-	}
 	labels = slices.Concat(n.Grouping, n.Matching.Labels, n.Matching.Include)
 	for _, matcher := range n.Matchers {
 		labels = append(labels, matcher.Name)
+		if matcher.Name == "__name__" {
+			series = append(series, matcher.Value)
+		}
 	}
 	for _, child := range append(n.Args, n.Expr, n.LHS, n.RHS, n.Param) {
 		childSeries, childLabels := child.names()

@@ -63,7 +63,7 @@ func TestAConfigSavedOnWindowsMeansTheSame(t *testing.T) {
 		user := shell{T: t, dir: t.TempDir()}
 		user.write("config.yaml", text)
 		// A variable that comes from such a file keeps its carriage return.
-		env := []string{"KAFKA_BROKERS=127.0.0.1:9092", "SHARD_INDEX=2" + lineEnd}
+		env := []string{"KAFKA_BROKERS=127.0.0.1:9092", "STORAGE_DIR=.", "SHARD_INDEX=2" + lineEnd}
 		p := start(t, env, collectorBinary, "print-config", "--config", user.dir+"/config.yaml")
 		require.Zero(t, p.wait(), "exit code")
 		return p.output(t)

@@ -4,6 +4,7 @@ quote, and what the chart itself needs, where the error must say what to write i
 */}}
 {{- define "kafka-lag.check" -}}
   {{- include "kafka-lag.checkWorkload" . -}}
+  {{- include "kafka-lag.checkStorage" . -}}
   {{- include "kafka-lag.checkOutputs" .Values -}}
   {{- include "kafka-lag.checkReceiver" .Values.receiver -}}
   {{- include "kafka-lag.checkLogin" .Values -}}
@@ -53,6 +54,13 @@ quote, and what the chart itself needs, where the error must say what to write i
       {{- fail "otlp.endpoint is not a URL, and otlp.protocol is http: write one such as https://backend:4318" -}}
     {{- else if and (eq .otlp.protocol "grpc") (not (regexMatch ":[0-9]+$" .otlp.endpoint)) -}}
       {{- fail "otlp.endpoint does not end in a port, and otlp.protocol is grpc: write host:port, such as backend:4317" -}}
+    {{- end -}}
+  {{- end -}}
+  {{- with .statusPage.url -}}
+    {{- if not (regexMatch "^https?://[^/@?#\\s]+(/[^?#\\s]*)?$" .) -}}
+      {{- fail "statusPage.url is not a plain URL: write one with no login, ? or #, such as https://lag.example.com/" -}}
+    {{- else if and (gt (int $.shards) 1) (not (contains "{shard}" .)) -}}
+      {{- fail "statusPage.url is the same for all shards, and each has only its own groups: write {shard} where the ordinal goes" -}}
     {{- end -}}
   {{- end -}}
   {{- if hasKey (.extensions | default dict) "health_check" -}}

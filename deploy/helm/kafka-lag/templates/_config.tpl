@@ -14,6 +14,13 @@ The collector's configuration, with the variables and files that it refers to: {
   {{- $_ := set $receiver "shard" (dict "index" "${env:SHARD}" "count" .Values.shards) -}}
   {{- $host := .Values.statusPage.expose | ternary "0.0.0.0" "127.0.0.1" -}}
   {{- $_ := set $receiver "http" (set ($receiver.http | default dict) "endpoint" (printf "%s:9099" $host)) -}}
+  {{- with .Values.statusPage.url -}}
+    {{- $_ := set $receiver "external_url" (replace "$" "$$" . | replace "{shard}" "${env:SHARD}") -}}
+  {{- end -}}
+  {{- if and (include "kafka-lag.storage" . | fromYaml).enabled (not $receiver.storage) -}}
+    {{- $_ := set $receiver "storage" "file_storage/pod" -}}
+    {{- $_ := set $given.extensions "file_storage/pod" (dict "directory" "/var/lib/kafka-lag" "fsync" true) -}}
+  {{- end -}}
 
   {{- $processors := $given.processors -}}
   {{- $order := keys $processors | sortAlpha -}}
@@ -26,10 +33,13 @@ The collector's configuration, with the variables and files that it refers to: {
   {{- end -}}
   {{- if .Values.otlp.enabled -}}
     {{- $id := printf "otlp_%s" .Values.otlp.protocol -}}
-    {{- $exporter := mergeOverwrite (include "kafka-lag.otlp" . | fromYaml) (omit $given.otlp "enabled" "protocol") -}}
+    {{- $exporter := mergeOverwrite (include "kafka-lag.otlp" . | fromYaml) (omit $given.otlp "enabled" "protocol" "events") -}}
     {{- $_ := set $exporters $id $exporter -}}
     {{- $_ := set $processors "transform/pod" (include "kafka-lag.identity" . | fromYaml) -}}
     {{- $_ := set $pipelines "metrics/otlp" (dict "receivers" (list "kafka_lag") "processors" (prepend $order "transform/pod") "exporters" (list $id)) -}}
+    {{- if dig "events" true .Values.otlp -}}
+      {{- $_ := set $pipelines "logs/otlp" (dict "receivers" (list "kafka_lag") "processors" (list "transform/pod") "exporters" (list $id)) -}}
+    {{- end -}}
   {{- end -}}
 
   {{- $extensions := set $given.extensions "health_check" (dict "endpoint" "0.0.0.0:13133") -}}
@@ -51,16 +61,17 @@ sending_queue:
   queue_size: {{ include "kafka-lag.queueSize" . }}
   # deploy/collector/otlp.yaml gives the reasons for the rest.
   num_consumers: 1
-  batch: {sizer: items, min_size: 0, max_size: 3000}
+  batch: {sizer: items, min_size: 0, max_size: 2500}
 retry_on_failure: {max_elapsed_time: 0s}
 {{- end -}}
 
 {{/* Nothing labels pushed series with their source, as a scrape does, so two releases would write over each other. */}}
 {{- define "kafka-lag.identity" -}}
-metric_statements:
+metric_statements: &names
   - set(resource.attributes["service.namespace"], {{ quote .Release.Namespace }})
   - set(resource.attributes["service.name"], {{ include "kafka-lag.name" . | quote }})
   - set(resource.attributes["service.instance.id"], "{{ include "kafka-lag.name" . }}-${env:SHARD}")
+log_statements: *names
 {{- end -}}
 
 {{- define "kafka-lag.telemetry" -}}

@@ -1,6 +1,7 @@
 {{- $collector := include "kafka-lag.collector" . | fromJson -}}
 {{- $resources := include "kafka-lag.resources" . | fromYaml -}}
 {{- $name := include "kafka-lag.name" . -}}
+{{- $storage := include "kafka-lag.storage" . | fromYaml -}}
 apiVersion: apps/v1
 kind: StatefulSet
 metadata: {{- include "kafka-lag.metadata" (list . dict) | nindent 2 }}
@@ -63,6 +64,9 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
             - {name: config, mountPath: /etc/kafka-lag, readOnly: true}
+            {{- if $storage.enabled }}
+            - {name: storage, mountPath: /var/lib/kafka-lag}
+            {{- end }}
       volumes:
         - name: config
           projected:
@@ -73,3 +77,21 @@ spec:
               {{- with $collector.files }}
               {{- toYaml . | nindent 14 }}
               {{- end }}
+        {{- if and $storage.enabled (not $storage.persistent) }}
+        - name: storage
+          emptyDir: {}
+        {{- end }}
+  {{- if $storage.persistent }}
+  # No label of the release here: a StatefulSet's claims can never change.
+  volumeClaimTemplates:
+    - metadata:
+        name: storage
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests:
+            storage: {{ quote $storage.size }}
+        {{- with $storage.storageClassName }}
+        storageClassName: {{ quote . }}
+        {{- end }}
+  {{- end }}
