@@ -74,7 +74,7 @@ func NewScraper(set otelreceiver.Settings, s Settings) *Scraper {
 		client:   kafka.NewClient(s.Kafka, s.Clock),
 		emitter:  newEmitter(set, s),
 		faultLog: faultLog{logger: set.Logger},
-		store:    store{logger: set.Logger, receiver: set.ID},
+		store:    store{logger: set.Logger, receiver: set.ID, longestRest: min(time.Minute, s.Selection.Default.StallAfter/3)},
 		stopEnds: func() {},
 	}
 	scraper.engine = engine.New(engine.Settings{

@@ -33,9 +33,10 @@ type storedState struct {
 // A store keeps an engine's state in a storage extension. It is memory, never a need: whatever goes wrong with it is
 // logged once, and the scrapes go on. The zero store keeps nothing.
 type store struct {
-	logger    *zap.Logger
-	extension storage.Extension
-	receiver  component.ID
+	logger      *zap.Logger
+	extension   storage.Extension
+	receiver    component.ID
+	longestRest time.Duration // between two saves
 
 	client   storage.Client
 	cluster  string
@@ -88,7 +89,7 @@ func (s *store) recall(cluster string) engine.State {
 	return state
 }
 
-// save writes the state at once if it is urgent. Otherwise saving takes a small share of the time, up to once a minute.
+// save writes the state at once if it is urgent. Otherwise saving takes a small share of the time, but is never put off for long.
 func (s *store) save(state func() engine.State, urgent bool) {
 	began := time.Now()
 	if !s.writable || !urgent && began.Before(s.nextSave) {
@@ -102,7 +103,7 @@ func (s *store) save(state func() engine.State, urgent bool) {
 		return s.client.Batch(ctx, storage.SetOperation(clusterPrefix+s.cluster, value), storage.SetOperation(lastClusterKey, []byte(s.cluster)))
 	})
 	const restFactor = 500
-	s.nextSave = began.Add(min(restFactor*time.Since(began), time.Minute))
+	s.nextSave = began.Add(min(restFactor*time.Since(began), s.longestRest))
 	switch {
 	case err != nil && !s.failing:
 		s.logger.Warn("Cannot write to the store, so a restart would forget what is learned from now on", zap.Error(err))
