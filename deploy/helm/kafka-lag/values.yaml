@@ -36,6 +36,8 @@ storage:
 # Other keys in these two go to the exporter.
 prometheus:
   enabled: true
+  # true has the receiver serve the same series itself, for a fraction of the memory and CPU. They then pass no processors.
+  direct: false
 otlp:
   enabled: false
   protocol: grpc # or http

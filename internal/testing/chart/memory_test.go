@@ -42,6 +42,7 @@ func TestAFullShardFitsItsLimit(t *testing.T) {
 	const scraped = "prometheus: {write_timeout: 5m}" // for a busy machine
 	for name, values := range map[string]string{
 		"two Prometheus servers": scraped,
+		"two Prometheus servers, direct": "prometheus: {direct: true}",
 		"a backend that is down": "{prometheus: {enabled: false}, otlp: {enabled: true, protocol: http, endpoint: '" + down.URL + "'}}",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -53,7 +54,7 @@ func TestAFullShardFitsItsLimit(t *testing.T) {
 			s.await("api", "/api/v1/groups", "inventory")
 			for range 6 {
 				next := time.After(15 * time.Second)
-				if values == scraped {
+				if strings.HasPrefix(values, "prometheus") {
 					var scrapes errgroup.Group
 					for range 2 {
 						scrapes.Go(func() error { _, err := s.get(t.Context(), "metrics", "/metrics"); return err })
@@ -62,7 +63,7 @@ func TestAFullShardFitsItsLimit(t *testing.T) {
 				}
 				<-next
 			}
-			if values == scraped {
+			if strings.HasPrefix(values, "prometheus") {
 				assert.Equal(t, *commits, strings.Count(s.await("metrics", "/metrics", ""), "\nkafka_consumer_group_lag{"))
 			} else {
 				assert.Contains(t, collector.output(), "sending queue is full")

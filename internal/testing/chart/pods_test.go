@@ -53,6 +53,23 @@ func TestThePodsShareTheGroups(t *testing.T) {
 	assert.ElementsMatch(t, groups, reported)
 }
 
+func TestAPodServesMetricsDirectlyWithItsStatusPageKeptOffTheNetwork(t *testing.T) {
+	t.Parallel()
+	kafka := kafkatest.New(t)
+	kafka.CreateTopic(t, "orders", 0)
+	kafka.Produce(t, "orders", 0, kafkatest.Records{Count: 10})
+	kafka.Commit(t, "billing", "orders", 3)
+	const direct = "{prometheus: {direct: true}, statusPage: {expose: false}}"
+	config := render(t, direct)["ConfigMap"].Data["config.yaml"]
+	assert.Contains(t, config, "endpoint: 127.0.0.1:9099")
+	assert.NotContains(t, config, "metrics/")
+
+	n := newNamespace(t, "restricted")
+	s := n.sandbox(n.install(watching(kafka.Addrs()), direct)[0])
+	s.run()
+	s.await("metrics", "/metrics", `kafka_consumer_group_lag{kafka_cluster_alias="kafka_lag",group="billing",topic="orders",partition="0"} 7`)
+}
+
 func TestAPodStaysUpToSayThatKafkaIsDown(t *testing.T) {
 	t.Parallel()
 	kafka := kafkatest.New(t)

@@ -43,6 +43,14 @@ quote, and what the chart itself needs, where the error must say what to write i
     {{- fail "prometheus.enabled and otlp.enabled are both false, so the metrics would go nowhere: enable one" -}}
   {{- else if hasKey .prometheus "endpoint" -}}
     {{- fail "prometheus.endpoint is the chart's to set, to match the Service: delete it" -}}
+  {{- else if and .prometheus.direct .processors -}}
+    {{- fail "prometheus.direct serves series that have passed no processors, and there are some: delete one or the other" -}}
+  {{- else if and .prometheus.direct (omit .prometheus "enabled" "direct") -}}
+    {{- fail (printf "prometheus.direct uses no exporter, so %s would do nothing: delete it. TLS and auth go in receiver.prometheus" (omit .prometheus "enabled" "direct" | keys | sortAlpha | join ", ")) -}}
+  {{- else if and (hasKey .receiver "prometheus") (not (and .prometheus.enabled .prometheus.direct)) -}}
+    {{- fail "receiver.prometheus is for prometheus.direct: set that, or delete it" -}}
+  {{- else if or (hasKey (.receiver.prometheus | default dict) "endpoint") (hasKey (.receiver.prometheus | default dict) "enabled") -}}
+    {{- fail "receiver.prometheus.endpoint and enabled are the chart's to set, to match the Service: delete them" -}}
   {{- else if and .otlp.enabled (not .otlp.endpoint) -}}
     {{- fail "otlp.endpoint is empty: write the backend's address" -}}
   {{- else if and .otlp.endpoint (not .otlp.enabled) -}}

@@ -26,8 +26,13 @@ The collector's configuration, with the variables and files that it refers to: {
   {{- $order := keys $processors | sortAlpha -}}
   {{- $exporters := dict -}}
   {{- $pipelines := dict -}}
-  {{- if .Values.prometheus.enabled -}}
-    {{- $exporter := mergeOverwrite (include "kafka-lag.prometheus" . | fromYaml) (omit $given.prometheus "enabled") -}}
+  {{- if and .Values.prometheus.enabled .Values.prometheus.direct -}}
+    {{- $_ := set $receiver "prometheus" (set ($receiver.prometheus | default dict) "endpoint" "0.0.0.0:8889") -}}
+    {{- /* A receiver runs only in a pipeline. In this one it makes no points. */ -}}
+    {{- $_ := set $exporters "nop" dict -}}
+    {{- $_ := set $pipelines "logs/nop" (dict "receivers" (list "kafka_lag") "exporters" (list "nop")) -}}
+  {{- else if .Values.prometheus.enabled -}}
+    {{- $exporter := mergeOverwrite (include "kafka-lag.prometheus" . | fromYaml) (omit $given.prometheus "enabled" "direct") -}}
     {{- $_ := set $exporters "prometheus" $exporter -}}
     {{- $_ := set $pipelines "metrics/prometheus" (dict "receivers" (list "kafka_lag") "processors" $order "exporters" (list "prometheus")) -}}
   {{- end -}}
@@ -35,6 +40,10 @@ The collector's configuration, with the variables and files that it refers to: {
     {{- $id := printf "otlp_%s" .Values.otlp.protocol -}}
     {{- $exporter := mergeOverwrite (include "kafka-lag.otlp" . | fromYaml) (omit $given.otlp "enabled" "protocol" "events") -}}
     {{- $_ := set $exporters $id $exporter -}}
+    {{- /* A processor may aggregate across groups, which takes each scrape whole. */ -}}
+    {{- if not (or $order (hasKey $receiver "split_scrapes")) -}}
+      {{- $_ := set $receiver "split_scrapes" true -}}
+    {{- end -}}
     {{- $_ := set $processors "transform/pod" (include "kafka-lag.identity" . | fromYaml) -}}
     {{- $_ := set $pipelines "metrics/otlp" (dict "receivers" (list "kafka_lag") "processors" (prepend $order "transform/pod") "exporters" (list $id)) -}}
     {{- if dig "events" true .Values.otlp -}}
@@ -56,7 +65,7 @@ without_scope_info: true
 
 {{- define "kafka-lag.otlp" -}}
 sending_queue:
-  # A scrape enters the queue whole or not at all.
+  # After an outage a scrape enters the queue whole or not at all.
   sizer: items
   queue_size: {{ include "kafka-lag.queueSize" . }}
   # deploy/collector/otlp.yaml gives the reasons for the rest.

@@ -3,9 +3,14 @@
   {{- max 10000 (mul 10 .Values.receiver.max_partitions) -}}
 {{- end -}}
 
+{{/* Empty unless the pod runs the Prometheus exporter. */}}
+{{- define "kafka-lag.exporter" -}}
+  {{- if and .Values.prometheus.enabled (not .Values.prometheus.direct) }}prometheus{{ end -}}
+{{- end -}}
+
 {{/* The MiB that a shard needs with max_partitions commits: the rule of docs/performance.md, and what each exporter holds. */}}
 {{- define "kafka-lag.memoryNeeded" -}}
-  {{- $perThousand := add 5 (.Values.prometheus.enabled | ternary 25 0) (.Values.otlp.enabled | ternary 5 0) -}}
+  {{- $perThousand := add 5 (include "kafka-lag.exporter" . | empty | ternary 0 25) (.Values.otlp.enabled | ternary 5 0) -}}
   {{- add 70 (div (mul $perThousand .Values.receiver.max_partitions) 1000) -}}
 {{- end -}}
 
@@ -23,7 +28,7 @@
   {{- else if gt $requested $allowed -}}
     {{- fail (printf "resources.requests.memory is %v, which is above the limit of %v" $request $limit) -}}
   {{- end -}}
-  {{- $millicores := max 50 (div (mul (.Values.prometheus.enabled | ternary 1200 200) .Values.receiver.max_partitions) 100000) -}}
+  {{- $millicores := max 50 (div (mul (include "kafka-lag.exporter" . | empty | ternary 200 1200) .Values.receiver.max_partitions) 100000) -}}
   {{- $sized := dict "requests" (dict "cpu" (printf "%dm" $millicores) "memory" $limit) "limits" (dict "memory" $limit) -}}
   {{- $resources := mergeOverwrite $sized $given -}}
   {{- with $resources.limits.cpu -}}
