@@ -62,7 +62,7 @@ func TestTheStatusPageCanBeKeptOffTheNetwork(t *testing.T) {
 
 func TestScrapesAreSplitOnlyWhereNoProcessorCouldNeedThemWhole(t *testing.T) {
 	t.Parallel()
-	const push = "otlp: {enabled: true, endpoint: 'backend:4317'}"
+	const push = "{prometheus: {enabled: false}, otlp: {enabled: true, endpoint: 'backend:4317'}}"
 	assert.Contains(t, render(t, push)["ConfigMap"].Data["config.yaml"], "split_scrapes: true")
 	for _, values := range []string{"processors: {batch: {}}", "receiver: {split_scrapes: false}"} {
 		assert.NotContains(t, render(t, push, values)["ConfigMap"].Data["config.yaml"], "split_scrapes: true", values)

@@ -40,8 +40,8 @@ The collector's configuration, with the variables and files that it refers to: {
     {{- $id := printf "otlp_%s" .Values.otlp.protocol -}}
     {{- $exporter := mergeOverwrite (include "kafka-lag.otlp" . | fromYaml) (omit $given.otlp "enabled" "protocol" "events") -}}
     {{- $_ := set $exporters $id $exporter -}}
-    {{- /* A processor may aggregate across groups, which takes each scrape whole. */ -}}
-    {{- if not (or $order (hasKey $receiver "split_scrapes")) -}}
+    {{- /* A processor may aggregate across groups, which takes each scrape whole. Beside the exporter, splitting saves little. */ -}}
+    {{- if not (or $order (include "kafka-lag.exporter" .) (hasKey $receiver "split_scrapes")) -}}
       {{- $_ := set $receiver "split_scrapes" true -}}
     {{- end -}}
     {{- $_ := set $processors "transform/pod" (include "kafka-lag.identity" . | fromYaml) -}}
