@@ -40,7 +40,7 @@ attributes:
     type: string
     requirement_level: required
   limit:
-    description: "Why more replicas would not help: partitions, hot_partition, no_gain or no_progress. See docs/autoscaling.md."
+    description: "Why more replicas would not help: partitions, hot_partition, no_gain or no_progress. See docs/consumers.md."
     type: string
     requirement_level: required
   partition:

@@ -17,7 +17,7 @@ func groupPath(name string) string {
 	return groupsPath + "/" + strings.ReplaceAll(url.PathEscape(name), ".", "%2E")
 }
 
-// What the command reads of the API's bodies, which docs/http.md describes. A nil pointer is an unknown value.
+// What the command reads of the API's bodies, which docs/inspecting.md describes. A nil pointer is an unknown value.
 type (
 	groupsBody struct {
 		reportFields

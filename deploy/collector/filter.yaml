@@ -5,7 +5,7 @@
 receivers:
   kafka_lag:
     brokers: ${env:KAFKA_BROKERS}
-    # What the exporter can hold: see docs/performance.md before you raise it.
+    # What the exporter can hold: see docs/operations.md before you raise it.
     max_partitions: ${env:MAX_PARTITIONS:-20000}
     storage: file_storage
 

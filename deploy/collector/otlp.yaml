@@ -23,7 +23,7 @@ exporters:
     tls:
       insecure: ${env:OTLP_GRPC_INSECURE:-false}
     sending_queue: &queue
-      # After an outage a scrape enters the queue whole or not at all, so this must exceed its series (docs/performance.md). That holds for
+      # After an outage a scrape enters the queue whole or not at all, so this must exceed its series (docs/operations.md). That holds for
       # 150,000 commits of any kind, and for 500,000 healthy ones on topics of 10 partitions. It also bounds memory
       # while the backend is down: lower it for a small cluster.
       sizer: items

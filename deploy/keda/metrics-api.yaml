@@ -1,5 +1,5 @@
 # Scales the Deployment "notifications" to the count that the receiver's HTTP endpoint gives for its group.
-# The group needs a scaling block, and the receiver an http endpoint that KEDA can reach. See docs/autoscaling.md.
+# The group needs a scaling block, and the receiver an http endpoint that KEDA can reach. See docs/consumers.md.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:

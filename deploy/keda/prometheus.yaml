@@ -1,5 +1,5 @@
 # Scales the Deployment "notifications" to the count that Prometheus holds for its group.
-# The group needs a scaling block. See docs/autoscaling.md.
+# The group needs a scaling block. See docs/consumers.md.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:

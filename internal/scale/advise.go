@@ -1,5 +1,5 @@
 // Package scale turns a group's record into a replica count, and says when more replicas would not help.
-// It remembers nothing, does no I/O and reads no clock. docs/autoscaling.md states the rules.
+// It remembers nothing, does no I/O and reads no clock. docs/consumers.md states the rules.
 //
 // A count is what the group needs now. Damping it is the autoscaler's job.
 package scale

@@ -7,7 +7,7 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// The bodies of the API's answers, which docs/http.md describes. A nil pointer is an unknown value.
+// The bodies of the API's answers, which docs/inspecting.md describes. A nil pointer is an unknown value.
 type (
 	groupsBody struct {
 		reportFields

@@ -15,7 +15,7 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/probe"
 )
 
-// callbacks is all that a franz-go service needs. docs/probe.md shows the same.
+// callbacks is all that a franz-go service needs. docs/consumers.md shows the same.
 func callbacks(p *probe.Probe) []kgo.Opt {
 	return []kgo.Opt{
 		kgo.OnPartitionsAssigned(func(_ context.Context, _ *kgo.Client, assigned map[string][]int32) { p.Assign(assigned) }),

@@ -43,7 +43,7 @@ func TestTheManualsSamplesInstall(t *testing.T) {
 
 func TestTheAutoscalingPagesFormulaFitsTheShippedObject(t *testing.T) {
 	t.Parallel()
-	sample := regexp.MustCompile("```yaml\n(scalingModifiers:.*)\n```").FindStringSubmatch(readFile(t, root+"docs/autoscaling.md"))
+	sample := regexp.MustCompile("```yaml\n(scalingModifiers:.*)\n```").FindStringSubmatch(readFile(t, root+"docs/consumers.md"))
 	require.NotNil(t, sample)
 	shipped := readFile(t, root+"deploy/keda/metrics-api.yaml")
 	edited := strings.Replace(shipped, "  advanced:\n", "  advanced:\n    "+sample[1]+"\n", 1)

@@ -62,7 +62,7 @@ func TestTheManualsWaysToProtectThePageWork(t *testing.T) {
 	} {
 		t.Run(authenticator, func(t *testing.T) {
 			var sample string
-			for _, block := range yamlBlock.FindAllStringSubmatch(readFile(t, root+"docs/http.md"), -1) {
+			for _, block := range yamlBlock.FindAllStringSubmatch(readFile(t, root+"docs/inspecting.md"), -1) {
 				if strings.Contains(block[1], "authenticator: "+authenticator) {
 					sample = block[1]
 				}

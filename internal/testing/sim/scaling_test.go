@@ -16,10 +16,10 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// seeds is how often each scenario is played for the table of docs/autoscaling.md.
+// seeds is how often each scenario is played for the table of docs/measurements.md.
 const seeds = 10
 
-var table = flag.Bool("table", false, "play the table of docs/autoscaling.md, which takes half a minute")
+var table = flag.Bool("table", false, "play the table of docs/measurements.md, which takes half a minute")
 
 func TestUntunedScalingHoldsTheTargetWhereKEDADoesWithFewerPods(t *testing.T) {
 	autoscaler := shippedHPA(t, "metrics-api.yaml")
@@ -60,7 +60,7 @@ func TestTheManualsScalingTableIsTheSimulations(t *testing.T) {
 	if !*table {
 		t.Skip("give -table")
 	}
-	manual, err := os.ReadFile("../../../docs/autoscaling.md")
+	manual, err := os.ReadFile("../../../docs/measurements.md")
 	require.NoError(t, err)
 	hasRow := func(name string, cells []string) {
 		figures := "| " + strings.Join(cells, " | ") + " |"

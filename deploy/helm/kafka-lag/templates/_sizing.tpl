@@ -8,7 +8,7 @@
   {{- if and .Values.prometheus.enabled (not .Values.prometheus.direct) }}prometheus{{ end -}}
 {{- end -}}
 
-{{/* The MiB that a shard needs with max_partitions commits: the rule of docs/performance.md, and what each exporter holds. */}}
+{{/* The MiB that a shard needs with max_partitions commits: the rule of docs/operations.md, and what each exporter holds. */}}
 {{- define "kafka-lag.memoryNeeded" -}}
   {{- $perThousand := add 5 (include "kafka-lag.exporter" . | empty | ternary 0 25) (.Values.otlp.enabled | ternary 5 0) -}}
   {{- add 70 (div (mul $perThousand .Values.receiver.max_partitions) 1000) -}}
