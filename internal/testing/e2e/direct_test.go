@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kfake"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 )
@@ -84,4 +85,22 @@ func TestDirectConfigServesMetricsAndNothingElse(t *testing.T) {
 		require.ErrorContains(t, err, "404", route)
 	}
 	assert.NotContains(t, c.output(t), "status page")
+}
+
+func TestPastTheExportersLimitTheErrorPointsToTheDirectConfig(t *testing.T) {
+	t.Parallel()
+	const partitions = 200
+	fake := startFake(t, kfake.SeedTopics(partitions, "orders"))
+	client := connect(t, fake)
+	for g := range 50 {
+		commitZero(t, client, fmt.Sprint("console-consumer-", g), "orders", 1)
+	}
+	commitZero(t, client, "shipping", "orders", partitions)
+
+	c := startCollector(t, "prometheus.yaml", fake.ListenAddrs(), watching(".*"), "MAX_PARTITIONS=400")
+
+	page := c.metrics.awaitValue(t, "kafka_lag_scrape_errors", labels{"reason": "limit"}, 1)
+	assert.Contains(t, c.output(t), "direct.yaml")
+	assert.Len(t, page.of(lagSeries, labels{"group": "shipping"}), partitions)
+	assert.Len(t, page.of(lagSeries, nil), 2*partitions)
 }
