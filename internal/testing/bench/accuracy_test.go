@@ -68,13 +68,16 @@ func trailersDelay(group int) time.Duration {
 // A score counts the partitions with unread records, the values given for them, and those within tolerance.
 type score struct{ asked, given, right int }
 
-func (s *score) add(value time.Duration, given bool, truth time.Duration) {
+// add reports whether a value was given, and is wrong.
+func (s *score) add(value time.Duration, given bool, truth time.Duration) (wrong bool) {
 	if s.asked++; given {
 		s.given++
 		if (value - truth).Abs() <= lag.Tolerance(sim.DelayTarget, truth) {
 			s.right++
+			return false
 		}
 	}
+	return given
 }
 
 func (s *score) cells() []string {
@@ -99,7 +102,9 @@ func TestAccuracy(t *testing.T) {
 			for group := range trailers {
 				if commit := log.end(now - trailersDelay(group)); commit < log.end(now) {
 					value, given := valueOf(topic, group, commit)
-					scores[key].add(value, given, now-log[commit])
+					if truth := now - log[commit]; scores[key].add(value, given, truth) && method != "lag / rate" {
+						t.Logf("%s, %s, at %s: group %d has waited %s, not %s", topic, method, now, group, truth, value)
+					}
 				}
 			}
 		}
