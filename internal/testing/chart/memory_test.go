@@ -41,9 +41,9 @@ func TestAFullShardFitsItsLimit(t *testing.T) {
 
 	const scraped = "prometheus: {write_timeout: 5m}" // for a busy machine
 	for name, values := range map[string]string{
-		"two Prometheus servers": scraped,
+		"two Prometheus servers":         scraped,
 		"two Prometheus servers, direct": "prometheus: {direct: true}",
-		"a backend that is down": "{prometheus: {enabled: false}, otlp: {enabled: true, protocol: http, endpoint: '" + down.URL + "'}}",
+		"a backend that is down":         "{prometheus: {enabled: false}, otlp: {enabled: true, protocol: http, endpoint: '" + down.URL + "'}}",
 	} {
 		t.Run(name, func(t *testing.T) {
 			n := newNamespace(t, "restricted")
