@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -56,10 +57,13 @@ func TestWaitDoesNotPassOnAReportFromBeforeItBegan(t *testing.T) {
 	s := newStage(t)
 	s.Commit(t, "sink", "orders", 100, 100)
 	var (
-		c        *cluster
-		scraping atomic.Bool
+		c          *cluster
+		scraping   atomic.Bool
+		oneAtATime sync.Mutex
 	)
 	c, address := s.receiver(func() {
+		oneAtATime.Lock()
+		defer oneAtATime.Unlock()
 		if scraping.Load() {
 			c.scrape(context.Background())
 		}
