@@ -36,7 +36,7 @@ type Habit struct {
 	Commits  int           `json:"commits,omitzero"`  // that were seen, until there is a period
 	Age      time.Duration `json:"age,omitzero"`      // of the records of the last commit
 	MidRun   bool          `json:"mid_run,omitzero"`  // that commit left it gaining on most of a backlog
-	Draining bool          `json:"draining,omitzero"` // or on any
+	Draining bool          `json:"draining,omitzero"` // or on any that is older than this run
 
 	// Until there is a period.
 	Long  Streak `json:"long,omitzero"`  // the longest waits, and those like them
@@ -205,11 +205,18 @@ func (g *Group) observeHabit(interval time.Duration) {
 	if g.cycle = (cycle{}); c.seen {
 		h := &g.Habit
 		h.learn(g.Watched, interval, g.Watched-c.wait-g.FirstAlive.Or(g.Watched), c)
+		var run time.Duration // a job may leave what came during its run for the next one
+		if h.Long.Count > 0 {
+			run = g.Watched - h.Long.At + 2*interval
+		}
+		half, untouched := max(h.Long.Max, h.Age)/2, false
 		h.Draining = false
 		for row := range g.Rows() {
-			h.Draining = h.Draining || row.Late && row.Topic.Draining
+			left := row.TimeLag.Or(0)
+			h.Draining = h.Draining || row.Late && row.Topic.Draining && left > run
+			untouched = untouched || row.Waiting && left > half
 		}
-		h.MidRun = h.Draining && c.left > max(h.Long.Max, h.Age)/2
+		h.MidRun = h.Draining && c.left > half || untouched
 	}
 	if c.seen || g.progressed || g.Members.Or(0) > 0 {
 		g.FirstAlive, g.LastAlive = lag.Known(g.FirstAlive.Or(g.Watched)), lag.Known(g.Watched)
@@ -243,10 +250,11 @@ func (g *Group) Patience() time.Duration {
 	if !g.Policy.LearnWindow {
 		return patience
 	}
-	if !g.Habit.Period.IsKnown() {
+	switch shortRun := 2 * g.Entry.Policy.StallAfter; { // of a job that comes every few minutes
+	case !g.Habit.Period.IsKnown() && !g.Habit.Short.lasted(shortRun):
 		patience = max(patience, withoutHabit)
-	} else if g.Watched-g.FirstAlive.Or(0) < 2*g.Entry.Policy.StallAfter {
-		patience = g.Policy.StallAfter * 3 / 2 // the little that we saw may have been one run of a job that comes every few minutes
+	case g.Watched-g.FirstAlive.Or(0) < shortRun:
+		patience = g.Policy.StallAfter * 3 / 2
 	}
 	return max(patience, 2*g.Suspected()*4/3)
 }

@@ -29,7 +29,7 @@ func (j *judge) diagnose(f finding) diagnosis {
 	switch {
 	case f.kind == lag.KindAhead || row.Doubt != tracker.NoDoubt || row.Loss.Skipped > 0:
 		return diagnosis{cause: lag.CauseUnknown, row: row}
-	case isStalling(row):
+	case isStalling(row), f.kind == lag.KindDataLost && row.Overdue(j.interval): // a loss can come before half of the window
 		explain = j.whyStill
 	}
 	cause, evidence := explain(row)
@@ -53,7 +53,7 @@ func (j *judge) whyStill(row tracker.Row) (lag.Cause, string) {
 	switch {
 	case isBlocked(row):
 		return lag.CauseOpenTransaction, "all that is unread lies behind " + j.describeTransaction(row)
-	case row.Commit.IsKnown() && (row.PassedOver || movedSince(owner)) && (!row.Unowned || !j.HadMembers):
+	case (row.PassedOver || movedSince(owner)) && (!row.Unowned || !j.HadMembers && row.Commit.IsKnown()):
 		return lag.CausePoisonRecord, describeOwner(row, "its owner") + " moves on with its other partitions"
 	case looping && row.Commit.IsKnown() && row.OwnerChanged && alone && othersMove:
 		return lag.CausePoisonRecord, describeOwner(row, "each owner, now") + " stops at the same offset while the other members move on"
