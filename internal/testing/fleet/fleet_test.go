@@ -23,7 +23,7 @@ var (
 
 const (
 	faultsAt = 17 * time.Minute // past the 15 minutes that a group with no habit is given
-	endAt    = faultsAt + 15*time.Minute
+	endAt    = faultsAt + noHabitBound + prometheusDelay
 
 	// A scrape of Prometheus and an evaluation of its rules, with 15 s for its answer to be read.
 	prometheusDelay = time.Minute + 30*time.Second + 15*time.Second

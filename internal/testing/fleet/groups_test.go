@@ -17,6 +17,7 @@ type row struct {
 	fault   string
 	inflict func()
 	bound   time.Duration // from the fault to severity 2; zero if it must never get there
+	cause   string        // of its first page, where Kafka shows one
 	unseen  bool          // the collector starts without waiting for its group
 }
 
@@ -36,7 +37,10 @@ func stallBound(period, delay time.Duration) time.Duration {
 	return max(3*time.Minute, 2*period, time.Minute+(period+delay)*5/4)*4/3 + time.Minute
 }
 
-const promptBound = 5 * time.Minute
+const (
+	promptBound  = 5 * time.Minute
+	noHabitBound = 16 * time.Minute
+)
 
 func uuid(n int) string { return fmt.Sprintf("3f2b8c1e-7a4d-4e9b-b6c5-%012x", 0x9d41c07e52a0+n) }
 
@@ -48,9 +52,9 @@ func frameworks(t *testing.T, broker string, orders *topic) []row {
 		{group: "flink-2m", healthy: "Flink, a checkpoint every 2 minutes", fault: "killed",
 			inflict: startFlink(t, broker, "flink-2m", orders, 2*time.Minute).Kill, bound: stallBound(2*time.Minute, 0)},
 		{group: "flink-10m", healthy: "Flink, a checkpoint every 10 minutes", unseen: true},
-		{group: "connect-file", healthy: "Connect's file sink", fault: "killed", inflict: startFileSink(t, broker, orders).Kill, bound: promptBound},
-		{group: "streams", healthy: "Streams", fault: "killed", inflict: startStreams(t, broker, "streams", orders, "at_least_once").Kill, bound: promptBound},
-		{group: "streams-eos", healthy: "Streams with exactly-once", fault: "killed",
+		{group: "connect-file", cause: "members_gone", healthy: "Connect's file sink", fault: "killed", inflict: startFileSink(t, broker, orders).Kill, bound: promptBound},
+		{group: "streams", cause: "members_gone", healthy: "Streams", fault: "killed", inflict: startStreams(t, broker, "streams", orders, "at_least_once").Kill, bound: promptBound},
+		{group: "streams-eos", cause: "members_gone", healthy: "Streams with exactly-once", fault: "killed",
 			inflict: startStreams(t, broker, "streams-eos", orders, "exactly_once_v2").Kill, bound: promptBound},
 		{group: "console-consumer-*", healthy: "The console consumer", fault: "killed", inflict: console.Kill},
 	}
@@ -87,34 +91,37 @@ func habits(t *testing.T, cluster *kafkatest.Cluster, orders *topic) ([]row, []s
 	events := newTopic(t, cluster, "events", 1, nil).flow(10, 1)
 	sparse := newTopic(t, cluster, "sparse", 3, nil).fill(50).flow(1, 1)
 	rare := newTopic(t, cluster, "rare", 3, nil).fill(10).flow(1, 0)
+	fading := newTopic(t, cluster, "fading", 3, nil).flow(3, 3)
 	history := newTopic(t, cluster, "history", 3, nil).fill(9000).flow(3, 3)
 
 	archive := consume("connect-archive", events, "--commit=thousand", "--set=client.id=connector-consumer-archive-0")
 	latest := consume("latest", sparse, "--set=auto.offset.reset=latest", "--fault=partition")
-	lastOffset := consume("last-offset", rare, "--commit=last")
+	lastOffset, neverSeen := consume("last-offset", fading, "--commit=last"), consume("last-offset-idle", rare, "--commit=last")
 	deployed := consume("deployed", orders)
 	consume("cg-control-"+uuid(0), orders, "--commit=never")
 	var jobs []consumer
 
 	rows := []row{
-		{group: "minute-sink", healthy: "Commits every 60 s, after a flush of 5 s", fault: "hangs",
+		{group: "minute-sink", cause: "all_hung", healthy: "Commits every 60 s, after a flush of 5 s", fault: "hangs",
 			inflict: consume("minute-sink", orders, "--commit=minute").fail, bound: promptBound},
 		// The next thousand can take a whole period to collect.
-		{group: "connect-archive", healthy: "A sink that commits every 1,000 records; its topic goes quiet", fault: "hangs, and records come again",
+		{group: "connect-archive", cause: "all_hung", healthy: "A sink that commits every 1,000 records; its topic goes quiet", fault: "hangs, and records come again",
 			inflict: func() { archive.fail(); events.resume() }, bound: 100*time.Second + stallBound(100*time.Second, 0)},
-		{group: "job-5m", healthy: "A job that runs every 5 minutes", fault: "runs no more",
+		{group: "job-5m", cause: "members_gone", healthy: "A job that runs every 5 minutes", fault: "runs no more",
 			inflict: consume("job-5m", orders, "--run-every=300").kill, bound: stallBound(5*time.Minute, 0)},
-		{group: "orders-retry", healthy: "A retry consumer that waits 2 minutes", fault: "hangs",
+		{group: "orders-retry", cause: "all_hung", healthy: "A retry consumer that waits 2 minutes", fault: "hangs",
 			inflict: consume("orders-retry", orders, "--delay=120").fail, bound: stallBound(5*time.Second, 2*time.Minute)},
-		{group: "latest", healthy: "Starts at `latest`; two partitions hold only old records", fault: "never commits one's first new record",
+		{group: "latest", cause: "poison_record", healthy: "Starts at `latest`; two partitions hold only old records", fault: "never commits one's first new record",
 			inflict: func() { latest.fail(); sparse.fill(1) }, bound: promptBound},
-		{group: "last-offset", healthy: "Commits its last offset, on a quiet topic", fault: "hangs, and records come again",
-			inflict: func() { lastOffset.fail(); rare.resume() }, bound: promptBound},
+		{group: "last-offset", cause: "all_hung", healthy: "Commits its last offset; its topic goes quiet", fault: "hangs, and records come again",
+			inflict: func() { lastOffset.fail(); fading.resume() }, bound: promptBound},
+		{group: "last-offset-idle", cause: "all_hung", healthy: "The same, on a topic that was quiet before the start", fault: "hangs, and records come again",
+			inflict: func() { neverSeen.fail(); rare.resume() }, bound: noHabitBound},
 		{group: "assigned", healthy: "Assigns itself one of four partitions", fault: "killed",
 			inflict: consume("assigned", orders, "--assign=2").kill, bound: promptBound},
-		{group: "backfill", healthy: "Drains 2.5 hours of backlog, one partition at a time", fault: "hangs",
+		{group: "backfill", cause: "all_hung", healthy: "Drains 2.5 hours of backlog, one partition at a time", fault: "hangs",
 			inflict: consume("backfill", history, "--in-order", "--rate=20").fail, bound: promptBound},
-		{group: "deployed", healthy: "A deploy takes 3 minutes", fault: "hangs", inflict: func() { deployed.fail() }, bound: promptBound},
+		{group: "deployed", cause: "all_hung", healthy: "A deploy takes 3 minutes", fault: "hangs", inflict: func() { deployed.fail() }, bound: promptBound},
 		{group: "cg-control-*", healthy: "Named as Iceberg's control group; never commits"},
 		{group: "export-*", healthy: "Twenty jobs with a UUID in their names read for a minute", unseen: true},
 	}
@@ -131,6 +138,7 @@ func habits(t *testing.T, cluster *kafkatest.Cluster, orders *topic) ([]row, []s
 		}},
 		{4 * time.Minute, deployed.leave},
 		{7 * time.Minute, func() { deployed = consume("deployed", orders) }},
+		{2 * time.Minute, fading.quiet},
 		{7 * time.Minute, events.quiet},
 	}
 }
@@ -151,17 +159,17 @@ func faults(t *testing.T, cluster *kafkatest.Cluster, orders *topic) []row {
 	consume("hung-before", newTopic(t, cluster, "refunds", 1, nil).fill(50), "--limit=40")
 	const prompt, short = "Prompt", "Prompt, on a retention of 1 minute"
 	return []row{
-		{group: "killed", healthy: prompt, fault: "killed", inflict: consume("killed", orders).kill, bound: promptBound},
-		{group: "poisoned", healthy: prompt, fault: "hangs on one partition", inflict: consume("poisoned", orders, "--fault=partition").fail, bound: promptBound},
-		{group: "evicted", healthy: prompt, fault: "evicted in a loop", bound: promptBound,
+		{group: "killed", cause: "members_gone", healthy: prompt, fault: "killed", inflict: consume("killed", orders).kill, bound: promptBound},
+		{group: "poisoned", cause: "poison_record", healthy: prompt, fault: "hangs on one partition", inflict: consume("poisoned", orders, "--fault=partition").fail, bound: promptBound},
+		{group: "evicted", cause: "rebalance_loop", healthy: prompt, fault: "evicted in a loop", bound: promptBound,
 			inflict: consume("evicted", orders, "--fault=evicted", "--set=max.poll.interval.ms=10000", "--set=session.timeout.ms=10000").fail},
-		{group: "slowed", healthy: prompt, fault: "reads a third of its traffic", inflict: consume("slowed", orders, "--fault=slow").fail, bound: 15 * time.Minute},
+		{group: "slowed", cause: "consumer_slowed", healthy: prompt, fault: "reads a third of its traffic", inflict: consume("slowed", orders, "--fault=slow").fail, bound: 15 * time.Minute},
 		{group: "delayed", healthy: prompt, fault: "steadily 5 minutes late", inflict: consume("delayed", orders, "--fault=late").fail, bound: 10 * time.Minute},
-		{group: "blocked", healthy: prompt, fault: "a transaction hangs in front of it", inflict: func() { payments.hangTransaction(cluster) }, bound: promptBound},
-		{group: "shared", healthy: "Two services share a group id", fault: "one is killed", inflict: consume("shared", invoices).kill, bound: promptBound},
-		{group: "expired-dead", healthy: short, fault: "killed, and overtaken", inflict: consume("expired-dead", expiring).kill, bound: lossBound},
-		{group: "expired-alive", healthy: short, fault: "hangs, and is overtaken", inflict: consume("expired-alive", expiring).fail, bound: lossBound},
-		{group: "hung-before", fault: "10 behind on a quiet topic, from the start", bound: 16 * time.Minute},
-		{group: "never-commits", fault: "never commits, from the start", bound: 16 * time.Minute},
+		{group: "blocked", cause: "open_transaction", healthy: prompt, fault: "a transaction hangs in front of it", inflict: func() { payments.hangTransaction(cluster) }, bound: promptBound},
+		{group: "shared", cause: "members_gone", healthy: "Two services share a group id", fault: "one is killed", inflict: consume("shared", invoices).kill, bound: promptBound},
+		{group: "expired-dead", cause: "members_gone", healthy: short, fault: "killed, and overtaken", inflict: consume("expired-dead", expiring).kill, bound: lossBound},
+		{group: "expired-alive", cause: "all_hung", healthy: short, fault: "hangs, and is overtaken", inflict: consume("expired-alive", expiring).fail, bound: lossBound},
+		{group: "hung-before", cause: "all_hung", fault: "10 behind on a quiet topic, from the start", bound: noHabitBound},
+		{group: "never-commits", fault: "never commits, from the start", bound: noHabitBound},
 	}
 }

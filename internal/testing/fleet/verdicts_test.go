@@ -41,6 +41,9 @@ func (h *history) judge(rows []row, broken time.Duration) (table string, finding
 			}
 			highest, otlp, prometheus = max(highest, one.highestBefore(from)), append(otlp, one...), append(prometheus, other...)
 		}
+		if reason := h.reasons[groups[0]]; !strings.Contains(reason, r.cause) {
+			findings = append(findings, fmt.Sprintf("%s: paged with %s, and not for %s", r.group, reason, r.cause))
+		}
 		healthy, bound := fmt.Sprintf("%s | %d", r.healthy, highest), "never"
 		if r.healthy == "" {
 			healthy = " | "

@@ -5,6 +5,7 @@ A line on standard input sets off its fault. At the end of standard input it com
 
 import argparse
 import collections
+import random
 import sys
 import threading
 import time
@@ -77,7 +78,7 @@ def run(until):
             else:
                 held[record.partition()].append(record)
         if suffers("evicted") and any(held.values()):
-            closing.wait(15)
+            closing.wait(random.uniform(12, 20))  # a fixed time could keep step with the scrapes
             held.clear()
 
         rate = 2 if suffers("slow") else args.rate
