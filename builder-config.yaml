@@ -30,6 +30,7 @@ extensions:
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/extension/bearertokenauthextension v0.165.0
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/extension/healthcheckextension v0.165.0
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/extension/storage/filestorage v0.165.0
+    import: github.com/kafkalagreceiver/kafkalagreceiver/distribution/filestorage
 
 providers:
   - gomod: go.opentelemetry.io/collector/confmap/provider/envprovider v1.71.0
