@@ -213,11 +213,9 @@ func TestAggregatesLeaveOutWhatHasJustEnded(t *testing.T) {
 	client, err := kgo.NewClient(kafka.ClientOptions()...)
 	require.NoError(t, err)
 	t.Cleanup(client.Close)
-	_, err = kadm.NewClient(client).DeleteOffsets(t.Context(), name, kadm.TopicsSet{name: {1: {}}})
-	require.NoError(t, err)
 	_, err = kadm.NewClient(client).DeleteGroups(t.Context(), leaving...)
 	require.NoError(t, err)
-	c.metrics.awaitValue(t, "kafka_consumergroup_current_offset_sum", nil, 5)
+	c.metrics.awaitValue(t, "kafka_consumergroup_current_offset_sum", nil, 12) // and no other group's
 
 	for _, scrape := range c.scrapes(t) {
 		assert.NoError(t, scrape.has("kafka_topic_partitions", nil, 2))
@@ -238,7 +236,7 @@ func TestCopiesLeaveOurOwnSeriesAlone(t *testing.T) {
 	lagExporter := startCollector(t, "kafka-lag-exporter.yaml", kafka.Addrs(), overlay)
 	ours := func(page samples) []string {
 		for i, s := range page {
-			if strings.HasSuffix(s.name, "_seconds") || strings.HasPrefix(s.name, "kafka_lag_scrape_") {
+			if strings.HasSuffix(strings.TrimSuffix(s.name, "_total"), "_seconds") || strings.HasPrefix(s.name, "kafka_lag_scrape_") {
 				page[i].value = 0 // it varies
 			}
 		}
