@@ -65,6 +65,10 @@ func (s *stage) startCollectorOf(checkout string, args ...string) *collector {
 // await returns the traffic of the next scrape, once all its points have been exported.
 func (c *collector) await() (traffic tally, decode func() output) {
 	kafkatest.Await(c, func(context.Context) error {
+		// Taken after a long export, the traffic would include the requests between scrapes.
+		if traffic.requests == 0 && c.link.scraped(time.Second) {
+			traffic = c.link.take()
+		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if len(c.exports) == 0 || time.Since(c.lastAt) < time.Second {
@@ -73,7 +77,7 @@ func (c *collector) await() (traffic tally, decode func() output) {
 		return nil
 	})
 	exports := c.take()
-	return c.link.take(), func() output {
+	return traffic, func() output {
 		outputs := c.decode(exports)
 		require.Len(c, outputs, 1)
 		return outputs[0]

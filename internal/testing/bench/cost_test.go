@@ -70,6 +70,7 @@ func TestCost(t *testing.T) {
 		f.compareFirstScrapes()
 	}
 	f.grow(10, 10*groupsPerBlock)
+	f.warmUp()
 	compare(20 * time.Millisecond)
 	f.grow(10, 50*groupsPerBlock)
 	f.atTheLimit()
@@ -94,7 +95,7 @@ func (f *fleet) compareFirstScrapes() {
 func (f *fleet) atTheLimit() {
 	t := f.T
 	results := newTable(t, "monitor", "scrape", "lags", "series", "unsettled", "duration")
-	watch := func(name string, m monitor, outputs func() []output) {
+	watch := func(name string, m monitor, interval time.Duration, outputs func() []output) {
 		defer m.stop()
 		began, rounds := time.Now(), 0
 		for end := began.Add(time.Duration(*warmScrapes+1) * interval); time.Until(end) > interval/2; rounds++ {
@@ -112,9 +113,10 @@ func (f *fleet) atTheLimit() {
 
 	f.advance(time.Now())
 	r := f.startReader()
-	watch("pulled", r, r.readEachInterval())
-	c := f.startCollector()
-	watch("pushed", c, func() []output {
+	watch("pulled", r, interval, r.readEachInterval())
+	// Two cores cannot carry the brokers, the traffic and the export of so many points in one default interval.
+	c := f.startCollector("--config", "yaml:receivers: {kafka_lag: {collection_interval: 30s, timeout: 12s}}")
+	watch("pushed, every 30 s", c, 2*interval, func() []output {
 		c.stop()
 		outputs := f.decode(c.take())
 		require.GreaterOrEqual(t, len(outputs), *warmScrapes)

@@ -51,11 +51,15 @@ func newStage(t *testing.T) *stage {
 	skipUnlessMeasuring(t)
 	s := &stage{T: t, link: newLink(t)}
 	s.cluster = kafkatest.NewReal(t, kafkatest.Config{
-		Brokers:    brokers,
-		Listeners:  []kafkatest.Listener{{Name: "LINK", Protocol: "PLAINTEXT"}},
-		Proxies:    map[string][]string{"LINK": s.link.addrs()},
-		JVMFlags:   []string{"-Xms1g", "-Xmx1g", "-XX:TieredStopAtLevel=4"},
-		Properties: map[string]string{"num.network.threads": "3", "num.io.threads": "8", "broker.session.timeout.ms": "60000"},
+		Brokers:   brokers,
+		Listeners: []kafkatest.Listener{{Name: "LINK", Protocol: "PLAINTEXT"}},
+		Proxies:   map[string][]string{"LINK": s.link.addrs()},
+		JVMFlags:  []string{"-Xms1g", "-Xmx1g", "-XX:TieredStopAtLevel=4"},
+		Properties: map[string]string{
+			"num.network.threads": "3", "num.io.threads": "8", "broker.session.timeout.ms": "60000",
+			// No monitor asks a follower, and copying 500,000 commits an interval would take the cores from it.
+			"offsets.topic.replication.factor": "1",
+		},
 	})
 	s.link.serve(s.cluster.ListenerAddrs("LINK"))
 	s.client = s.newClient()
