@@ -18,22 +18,25 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 )
 
-var commits = flag.Int("commits", 0, "measure a pod's memory with this many commits, a multiple of 500")
+var (
+	commits    = flag.Int("commits", 0, "measure a pod's memory with this many commits, a multiple of 500")
+	partitions = flag.Int("partitions", 10, "of each topic in that measurement: 1, 2, 5 or 10")
+)
 
-// Groups read five topics of ten partitions, ten groups to a topic, and all are stuck, which makes the most series.
+// Groups read five topics, ten groups to a topic, and all are stuck, which makes the most series.
 func TestAFullShardFitsItsLimit(t *testing.T) {
 	if *commits == 0 {
 		t.Skip("it takes minutes: add -commits")
 	}
 	kafka := kafkatest.New(t)
-	for i := range *commits / 100 {
+	for i := range *commits / 10 / *partitions {
 		topic := fmt.Sprint("warehouse.inventory.events-", i)
-		kafka.CreateTopic(t, topic, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0)
-		for partition := range int32(10) {
+		kafka.CreateTopic(t, topic, []int32{0, 1, 2, 0, 1, 2, 0, 1, 2, 0}[:*partitions]...)
+		for partition := range int32(*partitions) {
 			kafka.Produce(t, topic, partition, kafkatest.Records{Count: 10})
 		}
 		for reader := range 10 {
-			kafka.Commit(t, fmt.Sprintf("inventory-projection-%d-%d", i/5, reader), topic, make([]int64, 10)...)
+			kafka.Commit(t, fmt.Sprintf("inventory-projection-%d-%d", i/5, reader), topic, make([]int64, *partitions)...)
 		}
 	}
 	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))
@@ -41,9 +44,9 @@ func TestAFullShardFitsItsLimit(t *testing.T) {
 
 	const scraped = "prometheus: {write_timeout: 5m}" // for a busy machine
 	for name, values := range map[string]string{
-		"two Prometheus servers":         scraped,
-		"two Prometheus servers, direct": "prometheus: {direct: true}",
-		"a backend that is down":         "{prometheus: {enabled: false}, otlp: {enabled: true, protocol: http, endpoint: '" + down.URL + "'}}",
+		"two Prometheus servers": scraped,
+		"two direct readers":     "prometheus: {direct: true}",
+		"a backend that is down": "{prometheus: {enabled: false}, otlp: {enabled: true, protocol: http, endpoint: '" + down.URL + "'}}",
 	} {
 		t.Run(name, func(t *testing.T) {
 			n := newNamespace(t, "restricted")
