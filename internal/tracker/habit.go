@@ -16,6 +16,8 @@ const (
 	relearnAfter = 18 * time.Hour
 	// enoughWaits is how many waits tell a period when none of them is known to span all of it.
 	enoughWaits = 8
+	// fewRecords is a backlog that can shrink for minutes by chance.
+	fewRecords = 30
 )
 
 // A cycle is what the commits that one scrape found tell of how a group commits. It has the longest of each.
@@ -213,8 +215,9 @@ func (g *Group) observeHabit(interval time.Duration) {
 		h.Draining = false
 		for row := range g.Rows() {
 			left := row.TimeLag.Or(0)
-			h.Draining = h.Draining || row.Late && row.Topic.Draining && left > run
-			untouched = untouched || row.Waiting && left > half
+			h.Draining = h.Draining || row.Late && row.Topic.Draining && left > run && row.backlog.Unread > fewRecords
+			// A consumer that waits by design never reads records that are much newer than those it leaves.
+			untouched = untouched || row.Waiting && left > max(half, c.age+2*quickWait)
 		}
 		h.MidRun = h.Draining && c.left > half || untouched
 	}
@@ -250,8 +253,9 @@ func (g *Group) Patience() time.Duration {
 	if !g.Policy.LearnWindow {
 		return patience
 	}
-	switch shortRun := 2 * g.Entry.Policy.StallAfter; { // of a job that comes every few minutes
-	case !g.Habit.Period.IsKnown() && !g.Habit.Short.lasted(shortRun):
+	shortRun := 2 * g.Entry.Policy.StallAfter // of a job that comes every few minutes
+	switch steady := g.Habit.Short.lasted(shortRun) && g.Habit.Short.mean() <= quickWait; {
+	case !g.Habit.Period.IsKnown() && !steady:
 		patience = max(patience, withoutHabit)
 	case g.Watched-g.FirstAlive.Or(0) < shortRun:
 		patience = g.Policy.StallAfter * 3 / 2

@@ -106,12 +106,22 @@ func (r Row) learnRest(backlog lag.Backlog, advance int64) (rested bool) {
 	switch {
 	case t.Remainder == mirrorLag && !g.mayBeMirrored(), t.Remainder == 1 && !prompted:
 		t.Remainder = 0
-	case r.Rest.Lag == 1 && 2*r.Rest.Lasted >= r.Stalled && prompted && backlog.Unread == 1 && !t.ReachedEnd:
+	case r.Rest.Lag == 1 && 2*r.Rest.Lasted >= r.Stalled && prompted && backlog.Unread == 1 && !t.ReachedEnd && (t.Remainder > 0 || !r.othersWait()):
 		t.Remainder, rested = max(t.Remainder, 1), true
 	case r.Rest.Lag > 0 && r.Rest.Lag <= mirrorLag && backlog.Unread > 0 && g.mayBeMirrored() && r.Rest.Lasted >= max(g.Policy.StallAfter, 2*g.Suspected()) && r.HasMoved:
 		t.Remainder, rested = mirrorLag, true
 	}
 	return rested
+}
+
+// othersWait reports whether one of the topic's partitions has an old backlog of more than a remainder and a new record.
+func (r Row) othersWait() bool {
+	for row := range r.Group.RowsOf(r.Topic) {
+		if row.Backlog.Or(lag.Backlog{}).Unread > 2 && row.TimeLag.Or(0) > quickWait {
+			return true
+		}
+	}
+	return false
 }
 
 // A Rest is the longest time, since a commit last moved, for which neither it nor the end did.

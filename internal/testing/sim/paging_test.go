@@ -63,6 +63,19 @@ func TestHealthyGroupsOfEveryHabitAreNotPaged(t *testing.T) {
 	}
 }
 
+// With a few records an hour, chance can look like a backlog that drains, or like a client that rests before the end.
+func TestAConsumerThatWaitsOnAQuietTopicIsNotPagedWhileItsHabitIsLearned(t *testing.T) {
+	t.Parallel()
+	for _, seed := range []uint64{327, 408, 471, 3189, 4440, 5808, 22026} {
+		w := startWatching(newWorkload(rand.New(rand.NewPCG(seed, 6)), retry, 0.002), true)
+		require.Less(t, w.rate, 0.01, "seed %d no longer draws a quiet topic", seed)
+		for w.Now.Monotonic < 2*time.Hour {
+			w.next()
+		}
+		assert.Zero(t, w.pages[w.name].count, "seed %d", seed)
+	}
+}
+
 // An injection is a fault with the cause that the receiver should name.
 type injection struct {
 	cause  lag.Cause
@@ -135,7 +148,8 @@ func TestEveryFaultPagesInTimeAndWithItsCause(t *testing.T) {
 		require.Zero(t, watch.pages[w.name].count, about)
 
 		injection.inject(w)
-		began, awayBefore, g := w.Now.Monotonic, watch.away, watch.next()
+		began, awayBefore := w.Now.Monotonic, watch.away
+		g := watch.next()
 		allowed := func() time.Duration {
 			bound := w.bound(injection.slow) + 2*(watch.away-awayBefore)
 			if w.transaction { // it first reads and commits what came before
