@@ -8,7 +8,8 @@
   {{- if and .Values.prometheus.enabled (not .Values.prometheus.direct) }}prometheus{{ end -}}
 {{- end -}}
 
-{{/* The MiB that a shard needs with max_partitions commits: the rule of docs/operations.md, and what each exporter holds. */}}
+{{/* The MiB that a shard needs with max_partitions commits, by the rules of docs/operations.md. The receiver's own 5 are its 2
+and room for topics of one partition, or for scrapes that are not split. */}}
 {{- define "kafka-lag.memoryNeeded" -}}
   {{- $perThousand := add 5 (include "kafka-lag.exporter" . | empty | ternary 0 25) (.Values.otlp.enabled | ternary 5 0) -}}
   {{- add 70 (div (mul $perThousand .Values.receiver.max_partitions) 1000) -}}
