@@ -22,12 +22,13 @@ const (
 
 // A cycle is what the commits that one scrape found tell of how a group commits. It has the longest of each.
 type cycle struct {
-	seen    bool
-	wait    time.Duration // of records, for this commit
-	whole   bool          // records waited for most of the time since the commit before, so the wait is near a whole period
-	unowned bool          // for some of that time, no member owned the partition
-	age     time.Duration // of the oldest record that was committed, in the scrape before
-	left    time.Duration // the age of the oldest that was not
+	seen     bool
+	advanced bool          // also by a commit that tells nothing of the period
+	wait     time.Duration // of records, for this commit
+	whole    bool          // records waited for most of the time since the commit before, so the wait is near a whole period
+	unowned  bool          // for some of that time, no member owned the partition
+	age      time.Duration // of the oldest record that was committed, in the scrape before
+	left     time.Duration // the age of the oldest that was not
 }
 
 // A Habit is a group's commit period and usual delay, with the evidence that may set or replace them.

@@ -95,7 +95,8 @@ func (r Row) learnRest(backlog lag.Backlog, advance int64) (rested bool) {
 	g, t := r.Group, r.Topic
 	sink := g.IsConnectSink()
 	produced := backlog.End - r.endAtCommit
-	g.Step.learn(advance, func(size int64) bool { return r.HasMoved && produced%size != 0 || sink && backlog.Unread > 0 }, sink)
+	g.Step.learn(advance, func(size int64) bool { return r.HasMoved && produced%size != 0 || sink && backlog.Unread > 0 }, sink, !g.cycle.advanced)
+	g.cycle.advanced = true
 
 	const nextToNothing = 5
 	if g.ExactCommits = min(g.ExactCommits+1, 3); backlog.Unread > nextToNothing || advance >= mirrorLag*9/10 {

@@ -23,8 +23,9 @@ func isNearMultiple(offsets, size int64) bool {
 }
 
 // learn takes in how far one commit advanced. Only a Connect sink may be inexact: anything that commits by the clock on
-// steady traffic is nearly regular too.
-func (s *Step) learn(advance int64, varied func(size int64) bool, sink bool) {
+// steady traffic is nearly regular too. For others, only a scrape's first commit counts in favour, since producers that
+// take the partitions in turn make all of them advance alike.
+func (s *Step) learn(advance int64, varied func(size int64) bool, sink, first bool) {
 	size := advance
 	for rest := s.Size; rest != 0; {
 		size, rest = rest, size%rest
@@ -44,5 +45,8 @@ func (s *Step) learn(advance int64, varied func(size int64) bool, sink bool) {
 		*s = Step{Size: advance, Count: 1}
 		return
 	}
-	*s = Step{Size: size, Count: min(s.Count+1, 3), Varied: s.Varied || s.Count > 0 && varied(size)}
+	s.Size, s.Varied = size, s.Varied || s.Count > 0 && varied(size)
+	if first || sink {
+		s.Count = min(s.Count+1, 3)
+	}
 }
