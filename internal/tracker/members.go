@@ -14,6 +14,7 @@ import (
 type Member struct {
 	lag.Owner
 	JoinedAt time.Duration // on the group's clock
+	Recalled bool          // it was a partition's owner before a restart, so JoinedAt is only when we came back
 	topics   []string      // as of the last stable description
 
 	MovedAt lag.Maybe[time.Duration] // one of its commits last did, on the group's clock

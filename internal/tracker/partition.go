@@ -161,6 +161,7 @@ func (r Row) observeStall(wall time.Time, tick tick, backlog lag.Backlog) {
 		r.LateSince = wall.Unix()
 	}
 	if r.owner != nil {
+		r.owner.Recalled = r.owner.Recalled || !r.seen && r.LastOwner != nil && *r.LastOwner == r.owner.Owner
 		r.OwnerChanged = r.OwnerChanged || r.lastMember != nil && r.owner != r.lastMember && r.Stalled > r.Group.CommitDue(tick.interval)
 		r.lastMember, r.LastOwner = r.owner, &r.owner.Owner
 	}

@@ -62,7 +62,7 @@ func (j *judge) whyStill(row tracker.Row) (lag.Cause, string) {
 	case row.Unowned && row.LastOwner != nil:
 		return lag.CauseMembersGone, "no member is left to read it, and " + describeOwner(row, "the last was")
 	case row.Unowned || owner == nil || j.State != lag.Stable,
-		j.Watched-owner.JoinedAt < max(j.Entry.Policy.StallAfter/3, j.CommitDue(j.interval)): // it has not had its chance yet
+		!owner.Recalled && j.Watched-owner.JoinedAt < max(j.Entry.Policy.StallAfter/3, j.CommitDue(j.interval)): // it has not had its chance yet
 		return lag.CauseUnknown, ""
 	case row.Commit.IsKnown() && row.OwnerChanged && alone:
 		return lag.CausePoisonRecord, "it stayed at that offset when " + describeOwner(row, "a new owner") + " took over"
