@@ -38,7 +38,9 @@ func TestFleet(t *testing.T) {
 	}
 	require.NoError(t, os.RemoveAll(records))
 	require.NoError(t, os.MkdirAll(records, 0o700))
-	cluster := kafkatest.NewReal(t, kafkatest.Config{Properties: map[string]string{"log.retention.check.interval.ms": "5000"}})
+	cluster := kafkatest.NewReal(t, kafkatest.Config{Properties: map[string]string{
+		"log.retention.check.interval.ms": "5000", "transaction.max.timeout.ms": "3600000",
+	}})
 	broker := cluster.Addrs()[0]
 	orders := newTopic(t, cluster, "orders", 4, nil).flow(6, 4)
 	mirrorRows, mirrorSteps := mirrored(t, broker)

@@ -72,9 +72,9 @@ func (p *topic) flow(rate int, partitions int32) *topic {
 func (p *topic) quiet()  { p.flowing.Store(0) }
 func (p *topic) resume() { p.flowing.Store(p.partitions) }
 
-// hangTransaction writes a record in a transaction, and leaves that open for as long as a broker allows by default.
+// hangTransaction writes a record in a transaction, and leaves that open until after the run.
 func (p *topic) hangTransaction(cluster *kafkatest.Cluster) {
-	producer := newProducer(p.t, cluster, kgo.TransactionalID("hung"), kgo.TransactionTimeout(15*time.Minute))
+	producer := newProducer(p.t, cluster, kgo.TransactionalID("hung"), kgo.TransactionTimeout(time.Hour))
 	require.NoError(p.t, producer.BeginTransaction())
 	require.NoError(p.t, producer.ProduceSync(p.t.Context(), p.record(0, 0, time.Now())).FirstErr())
 }

@@ -108,17 +108,21 @@ func TestConsumersThatKeepUpRaiseNoAlert(t *testing.T) {
 
 func TestEveryStallIsFoundInTime(t *testing.T) {
 	var (
-		found, midBacklog, pastBound int
-		slowest                      time.Duration // of those with no failed scrape
+		found, midBacklog, pastBound, inTurn int
+		slowest                              time.Duration // of those with no failed scrape
 	)
 	for seed := range *days {
 		s := newService(rand.New(rand.NewPCG(uint64(seed), 2)))
 		failed := make([][]time.Duration, len(s.shares)) // the scrapes that could not read each partition
 		victim, calmUntil := -1, time.Duration(0)
+		var workedOffAt time.Duration // the consumer last committed in the middle of a backlog, which restarts the stall clock
 		s.play(func(due time.Duration, partitions []lag.PartitionLag) {
 			for i, p := range partitions {
 				if p.Status == lag.Unknown {
 					failed[i] = append(failed[i], due)
+				}
+				if i != victim && p.TimeLag.Or(0) > DelayTarget && due-s.shares[i].committedAt <= Interval {
+					workedOffAt = due
 				}
 			}
 			if victim < 0 {
@@ -144,12 +148,15 @@ func TestEveryStallIsFoundInTime(t *testing.T) {
 			}
 			// A record that waited while the commit was still moving was not yet part of a stall.
 			began := max(firstUnread, p.committedAt)
-			require.LessOrEqual(t, due-began, allowed(began), "day %d, at %v: %s", seed, due, status)
+			itsTurn := max(began, workedOffAt)
+			require.LessOrEqual(t, due-itsTurn, allowed(itsTurn), "day %d, at %v: %s", seed, due, status)
 			if !stuck(status) {
 				return
 			}
 			require.GreaterOrEqual(t, due-began, StallAfter-Interval, "day %d, at %v: found too soon", seed, due)
-			found++
+			if found++; due-began > allowed(began) {
+				inTurn++
+			}
 			if allowed(began) == StallAfter+2*Interval {
 				slowest = max(slowest, due-began)
 			}
@@ -165,5 +172,6 @@ func TestEveryStallIsFoundInTime(t *testing.T) {
 	}
 	assert.Greater(t, found, *days)
 	t.Logf("%d consumer-days, %d stalls, all found; slowest with no failed scrape %v", *days, found, slowest)
+	t.Logf("%d were found later, since the consumer was working off another partition's backlog", inTurn)
 	t.Logf("%d began with a commit that left records unread; counted from those records, %d were past the bound", midBacklog, pastBound)
 }
