@@ -91,7 +91,7 @@ def run(until):
             if args.commit == "thousand" and uncommitted == 1000:
                 consumer.commit()
                 uncommitted = 0
-        if args.commit == "minute" and uncommitted and time.monotonic() - flushed >= 60:
+        if args.commit == "minute" and uncommitted and not suffers("hang") and time.monotonic() - flushed >= 60:
             flushed, uncommitted = time.monotonic(), 0
             time.sleep(5)
             consumer.commit()
