@@ -2,7 +2,6 @@ package receiver_test
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"net"
 	"os"
@@ -285,12 +284,7 @@ func TestLeaderAndCoordinatorMoveBetweenScrapes(t *testing.T) {
 	s.cluster.MoveCoordinator(t, s.prefix+"listed")
 	s.cluster.MoveCoordinator(t, s.prefix+"named")
 	// A new coordinator lacks the last commit until its followers have fetched, which on a busy machine outlasts a scrape.
-	kafkatest.Await(t, func(ctx context.Context) error {
-		if commits, err := s.cluster.Admin().FetchOffsets(ctx, s.prefix+"named"); len(commits) == 0 {
-			return fmt.Errorf("the last commit is not back: %w", err)
-		}
-		return nil
-	})
+	s.cluster.AwaitCommit(t, s.prefix+"named", s.prefix+"orders", 0, 20)
 	r := s.after(stallAfter)
 	r.has("lag", values{"listed/orders/0": 90, "named/orders/0": 80})
 	r.has("status", values{"listed/orders/0/stopped": 1, "named/orders/0/stopped": 1})

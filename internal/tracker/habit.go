@@ -23,7 +23,7 @@ const (
 // A cycle is what the commits that one scrape found tell of how a group commits. It has the longest of each.
 type cycle struct {
 	seen     bool
-	advanced bool          // also by a commit that tells nothing of the period
+	advanced bool          // a commit has been shown to the step, even if it tells nothing of the period
 	wait     time.Duration // of records, for this commit
 	whole    bool          // records waited for most of the time since the commit before, so the wait is near a whole period
 	unowned  bool          // for some of that time, no member owned the partition

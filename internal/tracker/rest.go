@@ -107,7 +107,7 @@ func (r Row) learnRest(backlog lag.Backlog, advance int64) (rested bool) {
 	switch {
 	case t.Remainder == mirrorLag && !g.mayBeMirrored(), t.Remainder == 1 && !prompted:
 		t.Remainder = 0
-	case r.Rest.Lag == 1 && 2*r.Rest.Lasted >= r.Stalled && prompted && backlog.Unread == 1 && !t.ReachedEnd && (t.Remainder > 0 || !r.othersWait()):
+	case r.Rest.Lag == 1 && 2*r.Rest.Lasted >= r.Stalled && prompted && backlog.Unread == 1 && !t.ReachedEnd && (t.Remainder > 0 || !r.topicHasOldBacklog()):
 		t.Remainder, rested = max(t.Remainder, 1), true
 	case r.Rest.Lag > 0 && r.Rest.Lag <= mirrorLag && backlog.Unread > 0 && g.mayBeMirrored() && r.Rest.Lasted >= max(g.Policy.StallAfter, 2*g.Suspected()) && r.HasMoved:
 		t.Remainder, rested = mirrorLag, true
@@ -115,8 +115,8 @@ func (r Row) learnRest(backlog lag.Backlog, advance int64) (rested bool) {
 	return rested
 }
 
-// othersWait reports whether one of the topic's partitions has an old backlog of more than a remainder and a new record.
-func (r Row) othersWait() bool {
+// topicHasOldBacklog reports whether more than a remainder and a new record wait for long on any of its partitions.
+func (r Row) topicHasOldBacklog() bool {
 	for row := range r.Group.RowsOf(r.Topic) {
 		if row.Backlog.Or(lag.Backlog{}).Unread > 2 && row.TimeLag.Or(0) > quickWait {
 			return true

@@ -115,8 +115,9 @@ func (f *fleet) atTheLimit() {
 	r := f.startReader()
 	watch("pulled", r, interval, r.readEachInterval())
 	// Two cores cannot carry the brokers, the traffic and the export of so many points in one default interval.
-	c := f.startCollector("--config", "yaml:receivers: {kafka_lag: {collection_interval: 30s, timeout: 12s}}")
-	watch("pushed, every 30 s", c, 2*interval, func() []output {
+	const slower = 2 * interval
+	c := f.startCollector("--config", fmt.Sprintf("yaml:receivers: {kafka_lag: {collection_interval: %v, timeout: 12s}}", slower))
+	watch(fmt.Sprint("pushed, every ", slower), c, slower, func() []output {
 		c.stop()
 		outputs := f.decode(c.take())
 		require.GreaterOrEqual(t, len(outputs), *warmScrapes)

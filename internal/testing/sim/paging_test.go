@@ -20,11 +20,15 @@ type tally struct {
 	scrapes, warned       int
 }
 
+func watchHealthy(seed int, s style, storage bool) *watch {
+	return startWatching(newWorkload(rand.New(rand.NewPCG(uint64(seed), 6)), s, 0.002), storage)
+}
+
 func playHealthy(t *testing.T, storage bool) map[style]*tally {
 	tallies := map[style]*tally{}
 	for seed, played := 0, 0; played < *days; seed++ {
 		s := styles[seed%len(styles)]
-		w := startWatching(newWorkload(rand.New(rand.NewPCG(uint64(seed), 6)), s, 0.002), storage)
+		w := watchHealthy(seed, s, storage)
 		if tallies[s] == nil {
 			tallies[s] = &tally{}
 		}
@@ -66,8 +70,8 @@ func TestHealthyGroupsOfEveryHabitAreNotPaged(t *testing.T) {
 // With a few records an hour, chance can look like a backlog that drains, or like a client that rests before the end.
 func TestAConsumerThatWaitsOnAQuietTopicIsNotPagedWhileItsHabitIsLearned(t *testing.T) {
 	t.Parallel()
-	for _, seed := range []uint64{327, 408, 471, 3189, 4440, 5808, 22026} {
-		w := startWatching(newWorkload(rand.New(rand.NewPCG(seed, 6)), retry, 0.002), true)
+	for _, seed := range []int{327, 408, 471, 3189, 4440, 5808, 22026} {
+		w := watchHealthy(seed, retry, true)
 		require.Less(t, w.rate, 0.01, "seed %d no longer draws a quiet topic", seed)
 		for w.Now.Monotonic < 2*time.Hour {
 			w.next()
