@@ -28,7 +28,7 @@ func matches(pattern, text string) (found []string) {
 	return found
 }
 
-// keysOf returns a struct's keys, and those of the blocks that this package defines.
+// keysOf returns a struct's keys, and those of the blocks that this module defines.
 func keysOf(config reflect.Type, prefix string) (keys []string) {
 	for field := range config.Fields() {
 		key, option, _ := strings.Cut(field.Tag.Get("mapstructure"), ",")
@@ -42,7 +42,7 @@ func keysOf(config reflect.Type, prefix string) (keys []string) {
 		switch {
 		case option == "squash" && prefix == "": // an entry's are the top level's again
 			keys = append(keys, keysOf(block, prefix)...)
-		case key != "" && block.PkgPath() == reflect.TypeFor[Config]().PkgPath():
+		case key != "" && strings.Contains(block.PkgPath(), "/internal/config"):
 			keys = append(append(keys, prefix+key), keysOf(block, inside)...)
 		case key != "":
 			keys = append(keys, prefix+key)

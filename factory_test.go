@@ -16,6 +16,7 @@ import (
 	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/configtest"
 )
 
 // silentBroker accepts connections and never answers.
@@ -29,8 +30,7 @@ func silentBroker(t *testing.T) net.Listener {
 
 func start(t *testing.T, yaml string) (component.Component, *consumertest.MetricsSink, *observer.ObservedLogs) {
 	t.Helper()
-	cfg, err := decode(resolve(t, yaml))
-	require.NoError(t, err)
+	cfg := configtest.Valid(t, yaml)
 	core, logs := observer.New(zap.DebugLevel)
 	set := receivertest.NewNopSettings(metadata.Type)
 	set.ID, set.Logger = component.NewIDWithName(metadata.Type, "prod"), zap.New(core)
@@ -75,4 +75,26 @@ func TestShutdownInterruptsAScrapeAndEmitsNothing(t *testing.T) {
 	require.NoError(t, r.Shutdown(t.Context())) // left alone, the scrape would take hours
 	assert.Zero(t, sink.DataPointCount())
 	assert.Empty(t, logs.All())
+}
+
+func TestTwoReceiversOnOnePortAreBothNamed(t *testing.T) {
+	for endpoint, clashes := range map[string]bool{"localhost:9099": true, "127.0.0.1:9099": true, "0.0.0.0:9099": true, ":9099": true, "127.0.0.2:9099": false, "localhost:9100": false} {
+		factory := NewFactory()
+		create := func(name, yaml string) (component.Component, error) {
+			cfg := configtest.Valid(t, yaml)
+			set := receivertest.NewNopSettings(metadata.Type)
+			set.ID = component.NewIDWithName(metadata.Type, name)
+			return factory.CreateMetrics(t.Context(), set, cfg, consumertest.NewNop())
+		}
+		first, err := create("a", "http:")
+		require.NoError(t, err)
+		if _, err = create("b", "http: {endpoint: '"+endpoint+"'}"); clashes {
+			assert.ErrorContains(t, err, "kafka_lag/a would serve at localhost:9099, and kafka_lag/b at "+endpoint)
+		} else {
+			assert.NoError(t, err)
+		}
+		require.NoError(t, first.Shutdown(t.Context()))
+		_, err = create("b", "http:")
+		assert.NoError(t, err, "after a reload")
+	}
 }

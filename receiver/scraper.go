@@ -1,4 +1,4 @@
-// Package receiver is the Collector's side of the engine: it turns each report into OTLP points and events.
+// Package receiver is the Collector's side of the engine: it runs the scrapes and the servers, and turns each report into OTLP points and events.
 // It serves the factory in the module's root, which is what a collector imports.
 package receiver
 

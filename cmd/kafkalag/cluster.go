@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -13,12 +12,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/bootstrap"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/clientprops"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/config"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/login"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/web"
 )
 
@@ -76,10 +75,10 @@ var wording = []string{
 }
 
 func (o *options) connection() (conn.Settings, error) {
-	client, file := clientprops.Client{Brokers: o.bootstrapServers}, "a file for --command-config"
+	client, file := login.Client{Brokers: o.bootstrapServers}, "a file for --command-config"
 	if o.commandConfig != "" {
 		var err error
-		if client, err = clientprops.Load(o.commandConfig, o.bootstrapServers); err != nil {
+		if client, err = login.Load(o.commandConfig, o.bootstrapServers); err != nil {
 			return conn.Settings{}, fmt.Errorf("--command-config: %w", err)
 		}
 		if file = o.commandConfig; len(client.Brokers) == 0 {
@@ -87,36 +86,33 @@ func (o *options) connection() (conn.Settings, error) {
 		}
 	}
 	inFile := func(text string) string { return strings.ReplaceAll(text, "the properties file", file) }
-	brokers, problems := bootstrap.Addresses(client.Brokers, client.Protocol, clientprops.Cures)
+	brokers, problems := login.Addresses(client.Brokers, client.Protocol, login.FileCures)
 	if problems != nil {
 		return conn.Settings{}, fmt.Errorf("the bootstrap server: %s", inFile(problems[0].Error()))
 	}
-	pairs := slices.Concat(wording, clientprops.Wording)
+	pairs := slices.Concat(wording, login.Wording)
 	for i := range pairs {
 		pairs[i] = inFile(pairs[i])
 	}
 	return conn.Settings{
-		Brokers: brokers, ClientID: "kafkalag", DialTimeout: 10 * time.Second, TLS: client.TLS, Login: client.Login, Wording: strings.NewReplacer(pairs...),
+		Brokers: brokers, ClientID: "kafkalag", DialTimeout: config.DefaultDialTimeout, TLS: client.TLS, Login: client.Login, Wording: strings.NewReplacer(pairs...),
 	}, nil
 }
 
 // selection has every topic, as Kafka's own tool shows them. A group that is named is asked for even if no broker lists it.
 func (o *options) selection(groups []string) (lag.Selection, error) {
-	s := lag.Selection{MaxPartitions: math.MaxInt32, Default: lag.Policy{
-		DelayTarget: cmp.Or(o.delayTarget.Duration, time.Minute),
-		StallAfter:  cmp.Or(o.stallAfter.Duration, max(3*time.Minute, 2*o.interval.Duration)),
-		LearnTarget: o.delayTarget.Duration == 0, LearnWindow: o.stallAfter.Duration == 0,
-	}}
-	if s.Default.StallAfter < 2*o.interval.Duration {
-		return s, fmt.Errorf("--stall-after is under two looks: write at least %s, or a shorter --interval", 2*o.interval.Duration)
+	s := lag.Selection{MaxPartitions: math.MaxInt32, Default: config.DefaultPolicy(o.interval.Duration)}
+	if o.delayTarget.Duration != 0 {
+		s.Default.DelayTarget, s.Default.LearnTarget = o.delayTarget.Duration, false
 	}
-	switch strings.ToLower(o.uncommitted) {
-	case "earliest":
-	case "latest":
-		s.Default.Uncommitted = lag.FromLatest
-	case "ignore":
-		s.Default.Uncommitted = lag.Ignore
-	default:
+	if o.stallAfter.Duration != 0 {
+		s.Default.StallAfter, s.Default.LearnWindow = o.stallAfter.Duration, false
+	}
+	if shortest := config.ShortestStall(o.interval.Duration); s.Default.StallAfter < shortest {
+		return s, fmt.Errorf("--stall-after is under two looks: write at least %s, or a shorter --interval", shortest)
+	}
+	var known bool
+	if s.Default.Uncommitted, known = config.ParseUncommitted(o.uncommitted); !known {
 		return s, fmt.Errorf("--uncommitted is %q: write earliest, latest or ignore", o.uncommitted)
 	}
 	for _, name := range groups {

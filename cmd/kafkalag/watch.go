@@ -9,14 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/config"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 func (o *options) withWatch(command *cobra.Command) *cobra.Command {
 	flags := command.Flags()
 	flags.BoolVarP(&o.watch, "watch", "w", false, "keep looking, which tells stuck from slow: on a terminal until Ctrl-C, and otherwise until it can tell")
-	flags.Var(&o.stallAfter, "stall-after", "how long a commit may stand still before it is stuck (default 3m)")
-	flags.Var(&o.delayTarget, "delay-target", "how long a record may wait before its group is behind (default 1m)")
+	flags.Var(&o.stallAfter, "stall-after", "how long a commit may stand still before it is stuck (default "+brief(config.DefaultStallAfter)+")")
+	flags.Var(&o.delayTarget, "delay-target", "how long a record may wait before its group is behind (default "+brief(config.DefaultDelayTarget)+")")
 	flags.Var(&o.timeout, "timeout", "how long one look may take (default "+brief(defaultLookTimeout)+")")
 	return command
 }
