@@ -19,8 +19,9 @@ type faultLog struct {
 
 // A faultKey leaves out the cause, whose wording can vary from one attempt to the next.
 type faultKey struct {
-	reason                  lag.Reason
-	broker, subject, remedy string
+	reason         lag.Reason
+	subject        lag.Subject
+	broker, remedy string
 }
 
 // keyOf keeps the subject only where each needs a remedy of its own: one lost coordinator can affect a thousand groups.

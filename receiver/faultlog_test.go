@@ -28,7 +28,7 @@ func TestASecondMissingTopicIsNewsButASecondOrphanedGroupIsNot(t *testing.T) {
 	for reason, lines := range map[lag.Reason]int{lag.UnknownTopic: 2, lag.NoCoordinator: 1} {
 		core, logs := observer.New(zap.InfoLevel)
 		in := faultLog{logger: zap.New(core)}
-		faults := []lag.Fault{{Reason: reason, Subject: "a"}, {Reason: reason, Subject: "b"}}
+		faults := []lag.Fault{{Reason: reason, Subject: lag.GroupSubject("a")}, {Reason: reason, Subject: lag.GroupSubject("b")}}
 		in.update(faults[:1], nil)
 		in.update(faults, nil)
 		require.Equal(t, lines, logs.Len(), reason)

@@ -4,12 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"net/http"
-	"net/http/httptest"
-	"net/url"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/config"
@@ -54,7 +50,7 @@ func (o *options) kafkaSource(groups []string, waiting bool) (*source, error) {
 		site:    web.NewSite(settings.Brokers[0], lag.Shard{}, interval, clock),
 		timeout: o.lookTimeout(waiting), stallAfter: selection.Default.StallAfter, interval: interval,
 	}
-	return &source{client: &http.Client{Transport: c}, base: &url.URL{Scheme: "http", Host: "localhost"}, cluster: c}, nil
+	return &source{cluster: c}, nil
 }
 
 func systemClock() lag.Clock {
@@ -63,15 +59,6 @@ func systemClock() lag.Clock {
 		now := time.Now()
 		return lag.Moment{Wall: now.Round(0), Monotonic: now.Sub(origin)}
 	}
-}
-
-// wording rewords the remedies that name keys of the receiver's config.
-var wording = []string{
-	" in brokers and in ", " in the bootstrap address and in ",
-	" in brokers", "",
-	"raise timeout", "raise --timeout",
-	"raise or remove protocol_version; ", "",
-	"if this is not Apache Kafka, try a lower protocol_version", "check that it is a Kafka broker",
 }
 
 func (o *options) connection() (conn.Settings, error) {
@@ -85,17 +72,13 @@ func (o *options) connection() (conn.Settings, error) {
 			return conn.Settings{}, fmt.Errorf("%s has no bootstrap.servers: add --bootstrap-server HOST:PORT", file)
 		}
 	}
-	inFile := func(text string) string { return strings.ReplaceAll(text, "the properties file", file) }
-	brokers, problems := login.Addresses(client.Brokers, client.Protocol, login.FileCures)
+	brokers, problems := login.Addresses(client.Brokers, client.Protocol, login.FileCures(file))
 	if problems != nil {
-		return conn.Settings{}, fmt.Errorf("the bootstrap server: %s", inFile(problems[0].Error()))
-	}
-	pairs := slices.Concat(wording, login.Wording)
-	for i := range pairs {
-		pairs[i] = inFile(pairs[i])
+		return conn.Settings{}, fmt.Errorf("the bootstrap server: %w", problems[0])
 	}
 	return conn.Settings{
-		Brokers: brokers, ClientID: "kafkalag", DialTimeout: config.DefaultDialTimeout, TLS: client.TLS, Login: client.Login, Wording: strings.NewReplacer(pairs...),
+		Brokers: brokers, ClientID: "kafkalag", DialTimeout: config.DefaultDialTimeout, TLS: client.TLS, Login: client.Login,
+		Origin: conn.Origin{Flags: true, Properties: file},
 	}, nil
 }
 
@@ -119,13 +102,6 @@ func (o *options) selection(groups []string) (lag.Selection, error) {
 		s.Groups.Exclude, s.Entries = regexp.MustCompile(""), append(s.Entries, lag.Entry{Name: name, Policy: s.Default})
 	}
 	return s, nil
-}
-
-// RoundTrip answers a request of the API with no network.
-func (c *cluster) RoundTrip(request *http.Request) (*http.Response, error) {
-	recorder := httptest.NewRecorder()
-	c.site.ServeHTTP(recorder, request)
-	return recorder.Result(), nil
 }
 
 func (c *cluster) scrape(ctx context.Context) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
@@ -25,65 +26,65 @@ func (o *options) describeCommand() *cobra.Command {
 	}, func(ctx context.Context, s *source, args []string) error {
 		return o.show(ctx, s, func(verdicts verdicts) (view, error) {
 			body, text, faults, err := s.group(ctx, args[0])
-			return view{body.reportFields, []group{body.group}, faults, text, describeText(o.stdout, body, verdicts)}, err
+			return view{body.Report, []api.Group{body.Group}, faults, text, describeText(o.stdout, body, verdicts)}, err
 		})
 	}))
 }
 
-func describeText(o output, body groupBody, v verdicts) string {
-	g := body.group
-	text := o.paint(bold, quoted(g.trueName())) + o.paint(plain, ": "+g.facts(v)) + "\n"
+func describeText(o output, body api.GroupBody, v verdicts) string {
+	g := body.Group
+	text := o.paint(bold, quoted(g.TrueName())) + o.paint(plain, ": "+factsOf(g, v)) + "\n"
 	if v.incidents && g.Severity != nil {
-		severity := g.severityCell()
+		severity := severityCell(g)
 		text += "severity: " + o.paint(severity.style, severity.text) + "\n"
 	}
 	if v.incidents && g.Incident != nil {
-		text += "incident: " + incidentText(o, g, body.reportFields)
+		text += "incident: " + incidentText(o, g, body.Report)
 	}
 	if len(g.Topics) == 0 {
 		return text + "It has no commits, and no partition is assigned to it.\n"
 	}
 
-	topics, partitions := slices.Clone(g.Topics), g.partitions()
-	slices.SortStableFunc(topics, func(a, b topic) int {
-		return cmp.Or(verdict.Rank(a.Status)-verdict.Rank(b.Status), largerFirst(a.TimeLag, b.TimeLag), largerFirst(a.Lag, b.Lag))
+	topics, partitions := slices.Clone(g.Topics), partitionsOf(g)
+	slices.SortStableFunc(topics, func(a, b api.GroupTopic) int {
+		return cmp.Or(verdict.Rank(a.Status)-verdict.Rank(b.Status), largerFirst(a.TimeLagMax, b.TimeLagMax), largerFirst(a.LagSum, b.LagSum))
 	})
 	slices.SortStableFunc(partitions, func(a, b partition) int {
 		return cmp.Or(verdict.Rank(a.Status)-verdict.Rank(b.Status), largerFirst(a.TimeLag, b.TimeLag), largerFirst(a.Lag, b.Lag))
 	})
-	return text + "\n" + table(o, topics, []column[topic]{
-		{heading: "TOPIC", cell: func(t topic) cell { return cell{text: quoted(t.Name)} }},
-		{heading: "STATUS", hidden: !v.statuses, cell: func(t topic) cell { return v.statusCell(t.Status, t.Lag) }},
-		{heading: "LAG", number: true, cell: func(t topic) cell { return countCell(t.Lag, unknown) }},
-		{heading: "TIME-LAG", number: true, cell: func(t topic) cell { return g.timeLagCell(t.TimeLag, t.Statuses[lag.Unknown] > 0) }},
-		{heading: "LOST", number: true, cell: func(t topic) cell { return lostCell(t.Lost, unknown) }},
-		{heading: "RETENTION-LEFT", number: true, cell: func(t topic) cell { return timeCell(t.RetentionLeft, none) }},
-		{heading: "CATCH-UP", number: true, hidden: !v.statuses, cell: func(t topic) cell { return timeCell(t.CatchUp, none) }},
+	return text + "\n" + table(o, topics, []column[api.GroupTopic]{
+		{heading: "TOPIC", cell: func(t api.GroupTopic) cell { return cell{text: quoted(t.Name)} }},
+		{heading: "STATUS", hidden: !v.statuses, cell: func(t api.GroupTopic) cell { return v.statusCell(t.Status, t.LagSum) }},
+		{heading: "LAG", number: true, cell: func(t api.GroupTopic) cell { return countCell(t.LagSum, unknown) }},
+		{heading: "TIME-LAG", number: true, cell: func(t api.GroupTopic) cell { return timeLagCell(g, t.TimeLagMax, t.Statuses[lag.Unknown] > 0) }},
+		{heading: "LOST", number: true, cell: func(t api.GroupTopic) cell { return lostCell(t.LostSum, unknown) }},
+		{heading: "RETENTION-LEFT", number: true, cell: func(t api.GroupTopic) cell { return timeCell(t.RetentionHeadroom, none) }},
+		{heading: "CATCH-UP", number: true, hidden: !v.statuses, cell: func(t api.GroupTopic) cell { return timeCell(t.CatchUpTime, none) }},
 	}...) + "\n" + table(o, partitions, []column[partition]{
-		{heading: "TOPIC", cell: func(p partition) cell { return cell{text: quoted(p.Topic)} }},
-		{heading: "PARTITION", number: true, cell: func(p partition) cell { return cell{text: strconv.Itoa(p.Index)} }},
+		{heading: "TOPIC", cell: func(p partition) cell { return cell{text: quoted(p.topic)} }},
+		{heading: "PARTITION", number: true, cell: func(p partition) cell { return cell{text: strconv.Itoa(p.id().index)} }},
 		{heading: "STATUS", hidden: !v.statuses, cell: func(p partition) cell { return v.statusCell(p.Status, p.Lag) }},
 		{heading: "COMMIT", number: true, cell: func(p partition) cell {
 			if p.Lag == nil {
-				return countCell(p.Commit, unknown)
+				return countCell(p.Offset, unknown)
 			}
-			return countCell(p.Commit, none)
+			return countCell(p.Offset, none)
 		}},
 		{heading: "END", number: true, cell: func(p partition) cell { return countCell(p.End, unknown) }},
 		{heading: "LAG", number: true, cell: func(p partition) cell { return countCell(p.Lag, unknown) }},
-		{heading: "TIME-LAG", number: true, cell: func(p partition) cell { return g.timeLagCell(p.TimeLag, false) }},
+		{heading: "TIME-LAG", number: true, cell: func(p partition) cell { return timeLagCell(g, p.TimeLag, false) }},
 		{heading: "LOST", number: true, cell: func(p partition) cell { return lostCell(p.Lost, unknown) }},
-		{heading: "OWNER", cell: func(p partition) cell { return p.ownerCell() }},
+		{heading: "OWNER", cell: func(p partition) cell { return ownerCell(p.Owner, p.LastOwner, p.Unowned) }},
 	}...)
 }
 
-func (g group) facts(v verdicts) string {
+func factsOf(g api.Group, v verdicts) string {
 	facts := []string{"state " + string(g.State)}
 	if g.Members != nil {
 		facts = append(facts, counted(*g.Members, "member"))
 	}
 	if g.Protocol != "" && g.Protocol != "unknown" {
-		facts = append(facts, g.Protocol+" protocol")
+		facts = append(facts, string(g.Protocol)+" protocol")
 	}
 	if g.Team != "" {
 		facts = append(facts, "team "+quoted(g.Team))
@@ -91,10 +92,10 @@ func (g group) facts(v verdicts) string {
 	if g.CommitPeriod != nil && *g.CommitPeriod < 1 {
 		facts = append(facts, "commits promptly")
 	} else if g.CommitPeriod != nil {
-		facts = append(facts, "commits every "+brief(g.CommitPeriod.duration()))
+		facts = append(facts, "commits every "+brief(g.CommitPeriod.Duration()))
 	}
 	if v.statuses {
-		facts = append(facts, "delay target "+brief(g.DelayTarget.duration()))
+		facts = append(facts, "delay target "+brief(g.DelayTarget.Duration()))
 	}
 	return strings.Join(facts, ", ")
 }
@@ -106,6 +107,6 @@ func counted[N int | int64](n N, thing string) string {
 	return fmt.Sprintf("%d %ss", n, thing)
 }
 
-func largerFirst[N seconds | int | int64](a, b *N) int {
+func largerFirst[N api.Seconds | lag.Severity | int64](a, b *N) int {
 	return cmp.Compare(*cmp.Or(b, new(N)), *cmp.Or(a, new(N)))
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -36,20 +37,20 @@ type target struct {
 }
 
 // see takes in one look. It fails once the goal can no longer be reached.
-func (g *goal) see(body group) error {
+func (g *goal) see(body api.Group) error {
 	if g.targets == nil {
 		g.targets = map[partitionID]*target{}
 	}
 	shown := map[partitionID]bool{}
-	for _, p := range body.partitions() {
-		if len(g.topics) > 0 && !slices.Contains(g.topics, p.Topic) {
+	for _, p := range partitionsOf(body) {
+		if len(g.topics) > 0 && !slices.Contains(g.topics, p.topic) {
 			continue
 		}
-		id := partitionID{p.Topic, p.Index}
+		id := p.id()
 		if shown[id] = true; g.targets[id] == nil {
 			g.targets[id] = &target{}
 		}
-		if err := g.targets[id].see(p, body.Protocol == string(lag.Share)); err != nil {
+		if err := g.targets[id].see(p, body.Protocol == lag.Share); err != nil {
 			return fmt.Errorf("%s: %w", id, err)
 		}
 	}
@@ -77,22 +78,22 @@ func (t *target) see(p partition, share bool) error {
 	case p.Lag == nil || p.Lost == nil || p.Start == nil || p.End == nil:
 		t.obstacle = "cannot be read"
 		return nil
-	case p.Commit != nil && *p.Commit > *p.End:
+	case p.Offset != nil && *p.Offset > *p.End:
 		t.obstacle = "has a commit beyond the end of its log"
 		return nil
-	case p.Commit == nil:
+	case p.Offset == nil:
 		t.obstacle = "has no commit"
 	}
 
 	// The lag leaves out transaction markers. A share group's also leaves out what was acknowledged out of order.
 	position := *p.End - *p.Lag
-	if share && *p.Lag > 0 && p.Commit != nil {
-		position = *p.Commit
+	if share && *p.Lag > 0 && p.Offset != nil {
+		position = *p.Offset
 	}
 	if !t.set {
 		*t = target{set: true, from: position, end: *p.End, position: position, lost: *p.Lost, obstacle: t.obstacle}
-		if p.Commit != nil { // the engine confirms an old loss only at its second look
-			t.lost = max(t.lost, *p.Start-*p.Commit)
+		if p.Offset != nil { // the engine confirms an old loss only at its second look
+			t.lost = max(t.lost, *p.Start-*p.Offset)
 		}
 	}
 	overtaken := *p.Start > t.position && t.position < t.end
@@ -101,9 +102,9 @@ func (t *target) see(p partition, share bool) error {
 		return fmt.Errorf("its end went back from %d to %d, so the log was truncated or made anew", t.end, *p.End)
 	case *p.Lost > t.lost:
 		return fmt.Errorf("it lost %s, deleted before the group read them", counted(*p.Lost-t.lost, "record"))
-	case overtaken && p.Commit == nil:
+	case overtaken && p.Offset == nil:
 		return fmt.Errorf("it lost %s, deleted before the group read them", counted(*p.Start-t.position, "record"))
-	case overtaken && *p.Commit < *p.Start:
+	case overtaken && *p.Offset < *p.Start:
 		t.obstacle = "has had records deleted that the group has not committed"
 		return nil
 	case overtaken:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -33,58 +34,63 @@ how long until retention deletes what it has not read, and who owns its worst pa
 			if err == nil && len(body.Groups) == 0 && len(body.Errors) > 0 {
 				err = s.cannotRead("any group", body.Errors)
 			}
-			return view{body.reportFields, body.Groups, body.Errors, text, listText(o.stdout, body, verdicts)}, err
+			return view{body.Report, body.Groups, body.Errors, text, listText(o.stdout, body, verdicts)}, err
 		})
 	}))
 }
 
-func listText(o output, body groupsBody, v verdicts) string {
+func listText(o output, body api.GroupsBody, v verdicts) string {
 	groups := body.Groups
 	if len(groups) == 0 {
 		return "No consumer groups are seen. Kafka hides those on which the user has no Describe right.\n"
 	}
 	if v.incidents {
-		slices.SortStableFunc(groups, func(a, b group) int { return largerFirst(a.Severity, b.Severity) })
+		slices.SortStableFunc(groups, func(a, b api.Group) int { return largerFirst(a.Severity, b.Severity) })
 	}
-	anyHas := func(has func(group) bool) bool { return v.incidents && slices.ContainsFunc(groups, has) }
-	text := table(o, groups, []column[group]{
-		{heading: "GROUP", cell: func(g group) cell { return cell{text: quoted(g.trueName())} }},
-		{heading: "TEAM", hidden: !anyHas(func(g group) bool { return g.Team != "" }), cell: func(g group) cell {
+	anyHas := func(has func(api.Group) bool) bool { return v.incidents && slices.ContainsFunc(groups, has) }
+	text := table(o, groups, []column[api.Group]{
+		{heading: "GROUP", cell: func(g api.Group) cell { return cell{text: quoted(g.TrueName())} }},
+		{heading: "TEAM", hidden: !anyHas(func(g api.Group) bool { return g.Team != "" }), cell: func(g api.Group) cell {
 			if g.Team == "" {
 				return none
 			}
 			return cell{text: quoted(g.Team)}
 		}},
-		{heading: "SEVERITY", hidden: !anyHas(func(g group) bool { return g.Severity != nil }), cell: group.severityCell},
-		{heading: "STATUS", hidden: !v.statuses, cell: func(g group) cell { return v.statusCell(g.Status, g.Lag) }},
-		{heading: "MEMBERS", number: true, cell: func(g group) cell { return countCell(g.Members, unknown) }},
-		{heading: "LAG", number: true, cell: func(g group) cell { return countCell(g.Lag, g.unknownOrNone()) }},
-		{heading: "TIME-LAG", number: true, cell: func(g group) cell { return g.timeLagCell(g.TimeLag, g.Statuses[lag.Unknown] > 0) }},
-		{heading: "LOST", number: true, cell: func(g group) cell { return lostCell(g.Lost, g.unknownOrNone()) }},
-		{heading: "RETENTION-LEFT", number: true, cell: func(g group) cell { return timeCell(g.retentionLeft(), none) }},
-		{heading: "OWNER", cell: func(g group) cell { return g.Worst.ownerCell() }},
+		{heading: "SEVERITY", hidden: !anyHas(func(g api.Group) bool { return g.Severity != nil }), cell: severityCell},
+		{heading: "STATUS", hidden: !v.statuses, cell: func(g api.Group) cell { return v.statusCell(g.Status, g.LagSum) }},
+		{heading: "MEMBERS", number: true, cell: func(g api.Group) cell { return countCell(g.Members, unknown) }},
+		{heading: "LAG", number: true, cell: func(g api.Group) cell { return countCell(g.LagSum, unknownOrNone(g.Summary)) }},
+		{heading: "TIME-LAG", number: true, cell: func(g api.Group) cell { return timeLagCell(g, g.TimeLagMax, g.Statuses[lag.Unknown] > 0) }},
+		{heading: "LOST", number: true, cell: func(g api.Group) cell { return lostCell(g.LostSum, unknownOrNone(g.Summary)) }},
+		{heading: "RETENTION-LEFT", number: true, cell: func(g api.Group) cell { return timeCell(retentionLeft(g), none) }},
+		{heading: "OWNER", cell: func(g api.Group) cell {
+			if g.Worst == nil {
+				return none
+			}
+			return ownerCell(g.Worst.Owner, g.Worst.LastOwner, g.Worst.Unowned)
+		}},
 	}...)
 	for _, g := range groups {
 		if g.Incident != nil && v.incidents {
-			text += "\n" + o.paint(bold, quoted(g.trueName())+": ") + incidentText(o, g, body.reportFields)
+			text += "\n" + o.paint(bold, quoted(g.TrueName())+": ") + incidentText(o, g, body.Report)
 		}
 	}
 	return text
 }
 
 // retentionLeft is the least of the group's topics.
-func (g group) retentionLeft() (least *seconds) {
+func retentionLeft(g api.Group) (least *api.Seconds) {
 	for _, t := range g.Topics {
-		if t.RetentionLeft != nil && (least == nil || *t.RetentionLeft < *least) {
-			least = t.RetentionLeft
+		if t.RetentionHeadroom != nil && (least == nil || *t.RetentionHeadroom < *least) {
+			least = t.RetentionHeadroom
 		}
 	}
 	return least
 }
 
-func incidentText(o output, g group, report reportFields) string {
+func incidentText(o output, g api.Group, report api.Report) string {
 	i := g.Incident
-	text := o.paint(g.severityCell().style, i.Kind+" for "+brief(report.ScrapedAt.Sub(i.Since))) + o.paint(plain, ", cause "+i.Cause) + "\n"
+	text := o.paint(severityCell(g).style, string(i.Kind)+" for "+brief(report.ScrapedAt.Sub(i.Since))) + o.paint(plain, ", cause "+string(i.Cause)) + "\n"
 	for _, sentence := range []string{i.Summary, i.Action} {
 		if sentence != "" {
 			text += o.sentence(plain, "  ", sentence)

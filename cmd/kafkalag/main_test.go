@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 )
 
@@ -218,7 +219,7 @@ func TestNamesFromKafkaReachTheTerminalAsText(t *testing.T) {
 		assert.Contains(t, list.stdout, "\n"+shown+" ")
 		assert.True(t, strings.HasPrefix(describe.stdout, shown+": "), describe)
 		assert.Equal(t, shown+" has nothing left to read.\n", wait.stdout)
-		var body groupBody
+		var body api.GroupBody
 		require.NoError(t, json.Unmarshal([]byte(asJSON.stdout), &body))
 		assert.Equal(t, strings.ToValidUTF8(name, "\uFFFD"), body.Name)
 		for _, r := range []result{list, describe, wait, asJSON, s.kafkalag("describe", name+"x")} {

@@ -5,86 +5,58 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/url"
-	"os"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/spelling"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/web"
 )
-
-const tokenVariable = "KAFKALAG_TOKEN"
 
 // A source answers the JSON API's requests: a receiver over the network, or a cluster of our own in this process.
 type source struct {
-	client  *http.Client
-	base    *url.URL
-	cluster *cluster // nil for a receiver
-}
-
-func receiverSource(address string, timeout time.Duration) (*source, error) {
-	if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
-		address = "http://" + address
-	}
-	base, err := url.Parse(address)
-	// The address is not quoted. A password with a / or # in it passes for a port, a path or a fragment.
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.User == nil && strings.Contains(address, "@") {
-		return nil, errors.New("--url is not a receiver's address: write one such as http://localhost:9099, with a password in it percent-encoded")
-	}
-	base.Path, _, _ = strings.Cut(base.Path, groupsPath)
-	base.Path, base.RawPath, base.RawQuery, base.Fragment = strings.TrimSuffix(base.Path, "/"), "", "", ""
-	return &source{client: &http.Client{Timeout: timeout}, base: base}, nil
+	receiver *receiver // nil for a cluster
+	cluster  *cluster  // nil for a receiver
 }
 
 func (s *source) close() {
-	s.client.CloseIdleConnections()
 	if s.cluster != nil {
 		s.cluster.client.Close()
+	} else {
+		s.receiver.client.CloseIdleConnections()
 	}
 }
-
-// address is the receiver's, without its login.
-func (s *source) address() string { return s.base.Scheme + "://" + s.base.Host + s.base.Path }
 
 // A refusal is an error that the API itself gave.
 type refusal struct {
-	status  int
-	Message string `json:"error"`
-	Shard   *int   `json:"shard"`
+	status int
+	body   api.ErrorBody
 }
 
-func (r refusal) Error() string { return r.Message }
+func (r refusal) Error() string { return r.body.Error }
 
-func get[Body groupsBody | groupBody](ctx context.Context, s *source, path string) (body Body, text []byte, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.base.String()+path, nil)
-	if err != nil {
-		return body, nil, errors.Unwrap(err)
+// get asks a receiver for a path, or our own cluster's site for the same.
+func get[Body api.GroupsBody | api.GroupBody](ctx context.Context, s *source, path string, own func(*web.Site) (int, []byte)) (body Body, text []byte, err error) {
+	var status int
+	if s.cluster != nil {
+		status, text = own(s.cluster.site)
+	} else if status, text, err = s.receiver.get(ctx, path); err != nil {
+		return body, nil, err
 	}
-	if token := strings.TrimSpace(os.Getenv(tokenVariable)); token != "" && s.base.User == nil {
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
-	response, err := s.client.Do(request)
-	if err != nil {
-		return body, nil, fmt.Errorf("cannot reach the receiver at %s: %w", s.address(), errors.Unwrap(err))
-	}
-	defer response.Body.Close()
-	if text, err = io.ReadAll(response.Body); err != nil {
-		return body, nil, fmt.Errorf("the receiver at %s broke off: %w", s.address(), err)
-	}
-
-	var report reportFields
-	switch refused := (refusal{status: response.StatusCode}); {
-	case response.StatusCode == http.StatusUnauthorized:
-		return body, nil, fmt.Errorf("the receiver at %s wants a login, or refused ours: set %s, or write https://USER:PASSWORD@HOST", s.address(), tokenVariable)
-	case response.StatusCode != http.StatusOK && json.Unmarshal(text, &refused) == nil && refused.Message != "":
+	if refused := (refusal{status: status}); status != http.StatusOK && json.Unmarshal(text, &refused.body) == nil && refused.body.Error != "" {
 		return body, nil, refused
-	case response.StatusCode != http.StatusOK || json.Unmarshal(text, &report) != nil || report.ScrapedAt.IsZero() || json.Unmarshal(text, &body) != nil:
-		return body, nil, fmt.Errorf("%s answered %s, not as a kafka_lag receiver does: check that --url is its http.endpoint", s.address(), response.Status)
 	}
-	return body, text, nil
+	var report api.Report
+	switch {
+	case status == http.StatusOK && json.Unmarshal(text, &report) == nil && !report.ScrapedAt.IsZero() && json.Unmarshal(text, &body) == nil:
+		return body, text, nil
+	case s.cluster != nil:
+		return body, nil, errors.New(string(text))
+	default:
+		return body, nil, fmt.Errorf("%s answered %d %s, not as a kafka_lag receiver does: check that --url is its http.endpoint", s.receiver, status, http.StatusText(status))
+	}
 }
 
 // refresh takes a new look at Kafka. A receiver does that by itself.
@@ -95,8 +67,8 @@ func (s *source) refresh(ctx context.Context) {
 }
 
 // groups fails if Kafka could not be read at all.
-func (s *source) groups(ctx context.Context) (groupsBody, []byte, error) {
-	body, text, err := get[groupsBody](ctx, s, groupsPath)
+func (s *source) groups(ctx context.Context) (api.GroupsBody, []byte, error) {
+	body, text, err := get[api.GroupsBody](ctx, s, api.GroupsPath, (*web.Site).Groups)
 	if err == nil && !body.Up {
 		err = s.cannotRead("Kafka", body.Errors)
 	}
@@ -106,20 +78,20 @@ func (s *source) groups(ctx context.Context) (groupsBody, []byte, error) {
 var errNoGroup = errors.New("there is no group")
 
 // group fails if nothing could be read of the group. Its faults say why anything is unknown.
-func (s *source) group(ctx context.Context, name string) (body groupBody, text []byte, faults []fault, err error) {
-	body, text, err = get[groupBody](ctx, s, groupPath(name))
+func (s *source) group(ctx context.Context, name string) (body api.GroupBody, text []byte, faults []api.Fault, err error) {
+	body, text, err = get[api.GroupBody](ctx, s, api.GroupPath(name), func(site *web.Site) (int, []byte) { return site.Group(name) })
 	refused, _ := errors.AsType[refusal](err)
-	absent := refused.status == http.StatusNotFound && refused.Shard == nil || body.Status == "missing" && s.cluster != nil
-	if !absent && (err != nil || body.Up && body.complete()) {
+	absent := refused.status == http.StatusNotFound && refused.body.Shard == nil || body.Status == lag.GroupMissing && s.cluster != nil
+	if !absent && (err != nil || body.Up && isComplete(body.Group)) {
 		return body, text, nil, err
 	}
 	all, _, err := s.groups(ctx)
-	faults = slices.DeleteFunc(all.Errors, func(f fault) bool { return f.concernsAnother(body.group) })
+	faults = slices.DeleteFunc(all.Errors, func(f api.Fault) bool { return concernsAnother(f, body.Group) })
 	switch {
 	case err != nil:
 	case absent:
 		err = s.noGroup(ctx, name, faults)
-	case body.Status == "unknown" && len(body.Topics) == 0:
+	case body.Status == lag.Unknown && len(body.Topics) == 0:
 		err = s.cannotRead(fmt.Sprintf("the group %q", name), faults)
 	}
 	return body, text, faults, err
@@ -128,10 +100,10 @@ func (s *source) group(ctx context.Context, name string) (body groupBody, text [
 // An unreadable is an error that faults explain.
 type unreadable struct {
 	what   string
-	faults []fault
+	faults []api.Fault
 }
 
-func (s *source) cannotRead(what string, faults []fault) error {
+func (s *source) cannotRead(what string, faults []api.Fault) error {
 	if s.cluster == nil {
 		return unreadable{"the receiver cannot read " + what, faults}
 	}
@@ -145,7 +117,7 @@ func (u unreadable) Error() string {
 	return u.what + ": " + u.faults[0].String()
 }
 
-func (s *source) noGroup(ctx context.Context, name string, faults []fault) error {
+func (s *source) noGroup(ctx context.Context, name string, faults []api.Fault) error {
 	where, advice := "", "kafkalag list shows those that there are"
 	if s.cluster == nil {
 		where = " in the receiver's last report"
@@ -169,7 +141,7 @@ func (s *source) names(ctx context.Context) (names []string) {
 	}
 	body, _, _ := s.groups(ctx)
 	for _, g := range body.Groups {
-		names = append(names, g.trueName())
+		names = append(names, g.TrueName())
 	}
 	return names
 }

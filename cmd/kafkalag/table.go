@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -71,16 +72,16 @@ func lostCell(n *int64, otherwise cell) cell {
 	return lost
 }
 
-func timeCell(s *seconds, otherwise cell) cell {
+func timeCell(s *api.Seconds, otherwise cell) cell {
 	if s == nil {
 		return otherwise
 	}
-	return cell{text: brief(s.duration())}
+	return cell{text: brief(s.Duration())}
 }
 
 // timeLagCell is for a partition of the group, or for the longest of several, of which some may be unread.
-func (g group) timeLagCell(timeLag *seconds, partial bool) cell {
-	if g.Protocol == string(lag.Share) || len(g.Statuses) == 0 {
+func timeLagCell(g api.Group, timeLag *api.Seconds, partial bool) cell {
+	if g.Protocol == lag.Share || len(g.Statuses) == 0 {
 		return none
 	}
 	c := timeCell(timeLag, unknown)
@@ -97,7 +98,7 @@ func (g group) timeLagCell(timeLag *seconds, partial bool) cell {
 }
 
 // unknownOrNone is for a total that is null.
-func (t totals) unknownOrNone() cell {
+func unknownOrNone(t api.Summary) cell {
 	if len(t.Statuses) == 0 && t.Status != lag.Unknown {
 		return none
 	}
@@ -117,22 +118,20 @@ func statusCell(status lag.Status) cell {
 	}
 }
 
-func (g group) severityCell() cell {
+func severityCell(g api.Group) cell {
 	if g.Severity == nil || *g.Severity < 0 || *g.Severity > 2 {
 		return unknown
 	}
 	return []cell{{"fine", green}, {"warning", yellow}, {"page", red}}[*g.Severity]
 }
 
-func (p *partition) ownerCell() cell {
+func ownerCell(owner, last *lag.Owner, unowned bool) cell {
 	switch {
-	case p == nil:
-		return none
-	case p.Owner != nil:
-		return cell{text: p.Owner.String()}
-	case p.LastOwner != nil:
-		return cell{"was " + p.LastOwner.String(), faint}
-	case p.Unowned:
+	case owner != nil:
+		return cell{text: ownerText(*owner)}
+	case last != nil:
+		return cell{"was " + ownerText(*last), faint}
+	case unowned:
 		return none
 	default:
 		return unknown
@@ -140,6 +139,6 @@ func (p *partition) ownerCell() cell {
 }
 
 // Kafka writes a member's address after a slash.
-func (o owner) String() string {
+func ownerText(o lag.Owner) string {
 	return quoted(o.ClientID + "@" + strings.TrimPrefix(o.ClientHost, "/"))
 }

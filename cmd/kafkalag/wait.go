@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -98,7 +99,7 @@ func (w *waiter) look(ctx context.Context) error {
 	asked := time.Now()
 	body, text, faults, err := w.source.group(ctx, w.name)
 	refused, _ := errors.AsType[refusal](err)
-	denied := slices.IndexFunc(faults, func(f fault) bool { return f.Reason == lag.Authorization.String() })
+	denied := slices.IndexFunc(faults, func(f api.Fault) bool { return f.Reason == lag.Authorization.String() })
 	switch {
 	case ctx.Err() != nil:
 		return nil
@@ -111,12 +112,10 @@ func (w *waiter) look(ctx context.Context) error {
 	case err != nil:
 		w.trouble = err
 		return nil
-	case body.Duration == nil:
-		return errors.New("the receiver is of an older release, whose answers lack the ends of the logs: upgrade it, or ask Kafka")
 	}
 	w.answered, w.trouble = true, nil
 	// A receiver's scrape that began before we did has not seen all that was there.
-	if w.source.cluster == nil && (body.Age+*body.Duration).duration() > asked.Sub(w.began) {
+	if w.source.cluster == nil && (body.Age+body.Duration).Duration() > asked.Sub(w.began) {
 		w.trouble = errors.New("the receiver has made no report since the wait began")
 		return nil
 	}
@@ -127,7 +126,7 @@ func (w *waiter) look(ctx context.Context) error {
 		return nil
 	}
 	w.json, w.scrapedAt = text, body.ScrapedAt
-	if err := w.goal.see(body.group); err != nil {
+	if err := w.goal.see(body.Group); err != nil {
 		return fmt.Errorf("%s cannot catch up on %w", quoted(w.name), err)
 	}
 	left, _ := w.goal.progress()

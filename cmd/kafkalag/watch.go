@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/config"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
@@ -39,9 +40,9 @@ func (v verdicts) statusCell(status lag.Status, unread *int64) cell {
 
 // A view is what list or describe made of one look.
 type view struct {
-	report reportFields
-	groups []group
-	faults []fault
+	report api.Report
+	groups []api.Group
+	faults []api.Fault
 	json   []byte
 	text   string
 }
@@ -117,7 +118,7 @@ func (o *options) notes(to output, s *source, shown view, v verdicts) (text stri
 		note(yellow, "kafkalag list --json has %s.", counted(more, "more error"))
 	}
 	if shown.report.Stale && s.cluster == nil {
-		note(red, "This report is stale: the receiver made it %s ago.", brief(shown.report.Age.duration()))
+		note(red, "This report is stale: the receiver made it %s ago.", brief(shown.report.Age.Duration()))
 	}
 	if shard := shown.report.Shard; shard.Count > 1 {
 		note(faint, "This receiver is shard %d of %d, and has only that shard's groups.", shard.Index, shard.Count)

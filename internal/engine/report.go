@@ -37,6 +37,7 @@ func groupReport(g *tracker.Group, severity lag.Maybe[lag.Severity]) lag.GroupRe
 			report.Topics = append(report.Topics, read)
 		}
 	}
+	report.Status = verdict.GroupStatus(&report)
 	return report
 }
 

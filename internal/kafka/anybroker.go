@@ -46,7 +46,7 @@ func askAny[T any](ctx context.Context, s *Session, question func(*conn.Conn) (T
 				s.client.prefer(r.address)
 				return r.answer, nil
 			}
-			faults = append(faults, faultOf(r.err, r.address, ""))
+			faults = append(faults, s.faultOf(r.err, r.address, lag.Subject{}))
 			if ctx.Err() == nil {
 				start(1)
 			}

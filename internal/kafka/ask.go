@@ -56,7 +56,7 @@ func ask[T any](ctx context.Context, s *Session, to route, question func(*conn.C
 			return answer, s.failed(address, s.client.requestFault(err), false)
 		}
 	}
-	return answer, s.failed(address, conn.SilenceFault(), waitedLong())
+	return answer, s.failed(address, s.client.settings.SilenceFault(), waitedLong())
 }
 
 // failed names the broker in an error, and can give up on it for the rest of the scrape. All lanes then tell the same cause.
@@ -66,7 +66,7 @@ func (s *Session) failed(address string, err error, giveUp bool) lag.Fault {
 	if first, down := s.down[address]; down {
 		return first
 	}
-	fault := faultOf(err, address, "")
+	fault := s.faultOf(err, address, lag.Subject{})
 	fault.Broker = address
 	if giveUp {
 		s.down[address] = fault

@@ -3,7 +3,6 @@ package kafka
 import (
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/IBM/sarama"
@@ -17,11 +16,14 @@ var errOmitted = errors.New("the broker left it out of its answer")
 
 var errTooLarge = errors.New("its answer is too large to read")
 
-func groupSubject(name string) string { return "group " + strconv.Quote(name) }
-func topicSubject(name string) string { return "topic " + strconv.Quote(name) }
-
 // faultOf explains an error about one subject. An error that is already a fault keeps its own broker and subject.
-func faultOf(err error, broker, subject string) lag.Fault {
+func (s *Session) faultOf(err error, broker string, subject lag.Subject) lag.Fault {
+	return explain(err, broker, subject, s.client.settings.Origin)
+}
+
+func reasonOf(err error) lag.Reason { return explain(err, "", lag.Subject{}, conn.Origin{}).Reason }
+
+func explain(err error, broker string, subject lag.Subject, origin conn.Origin) lag.Fault {
 	if fault, ok := errors.AsType[lag.Fault](err); ok {
 		fault.Cause = strings.Join(strings.Fields(fault.Cause), " ") // one line, whatever the other side said
 		return fault
@@ -43,14 +45,14 @@ func faultOf(err error, broker, subject string) lag.Fault {
 		fault.Reason, fault.Remedy = lag.NoCoordinator, "if this lasts, look for offline partitions of __consumer_offsets"
 	case slices.Contains(leaderCodes, code):
 		fault.Reason, fault.Remedy = lag.NoLeader, "if this lasts, look for offline partitions and the brokers that hold them"
-	case errors.Is(err, errTooLarge) && subject != "":
+	case errors.Is(err, errTooLarge) && subject.Kind != lag.OfNeither:
 		fault.Remedy = "look for huge metadata in its members' subscriptions, or leave it out with group_exclude"
 	case errors.Is(err, errTooLarge):
 		fault.Remedy = "grant this user Describe on fewer topics and groups, and give the others a receiver of their own"
 	case errors.Is(err, errIndescribable):
 		fault.Remedy = "raise or remove protocol_version"
 	case errors.Is(err, conn.ErrUnsupported):
-		fault.Subject, fault.Remedy = "", "raise or remove protocol_version; Kafka before 1.0 is not supported"
+		fault.Subject, fault.Remedy = lag.Subject{}, origin.KeyOrFlag("raise or remove protocol_version; ", "")+"Kafka before 1.0 is not supported"
 	default:
 		fault.Remedy = "see the broker's log"
 	}
@@ -73,7 +75,7 @@ func mayHaveMoved(err error) bool {
 		return code == sarama.ErrUnknownTopicOrPartition || slices.Contains(coordinatorCodes, code) || slices.Contains(leaderCodes, code)
 	}
 	fault, ok := errors.AsType[lag.Fault](err)
-	return ok && fault.Subject == "" && (fault.Reason == lag.Unreachable || fault.Reason == lag.Timeout)
+	return ok && fault.Subject.Kind == lag.OfNeither && (fault.Reason == lag.Unreachable || fault.Reason == lag.Timeout)
 }
 
 // errorOf turns an error code into an error, which is nil for none.
@@ -88,13 +90,17 @@ func errorOf[Code ~int16](code Code) error {
 func (c *Client) requestFault(err error) lag.Fault {
 	switch {
 	case !conn.HungUp(err):
-		return lag.Fault{Reason: lag.Other, Cause: "cannot read its answer (" + err.Error() + ")", Remedy: "if this is not Apache Kafka, try a lower protocol_version"}
+		return lag.Fault{
+			Reason: lag.Other,
+			Cause:  "cannot read its answer (" + err.Error() + ")",
+			Remedy: c.settings.Origin.KeyOrFlag("if this is not Apache Kafka, try a lower protocol_version", "check that it is a Kafka broker"),
+		}
 	case c.settings.Login.Mechanism == "" && c.layout.Load() == nil:
 		// A SASL listener tells anyone its versions, and hangs up on whatever else comes before a login.
 		return lag.Fault{
 			Reason: lag.Authentication,
 			Cause:  "it hung up on our first question, so it probably requires a SASL login",
-			Remedy: "add an auth.sasl or auth.kerberos block",
+			Remedy: c.settings.Origin.AddLogin(),
 		}
 	default:
 		return lag.Fault{Reason: lag.Unreachable, Cause: "it closed the connection (" + err.Error() + ")", Remedy: "see the broker's log"}

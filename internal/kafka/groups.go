@@ -86,7 +86,7 @@ func (s *Session) Groups(ctx context.Context, names []string) map[string]lag.Gro
 		delete(s.client.deniedGroups, q.name)
 		s.commitBytes[q.name] = q.commitBytes
 		for _, err := range q.errors() {
-			reason := s.record(faultOf(err, q.coordinator, groupSubject(q.name)))
+			reason := s.record(s.faultOf(err, q.coordinator, lag.GroupSubject(q.name)))
 			q.Description, q.Commits = q.Description.Because(reason), q.Commits.Because(reason)
 		}
 		groups[q.name] = q.Group

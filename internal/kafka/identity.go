@@ -49,11 +49,11 @@ func (i *identity) learn(configured []string, answers map[string]string) {
 // admits reports whether an answer with this id is our cluster's. Some imitations of Kafka give none.
 func (i *identity) admits(id string) bool { return id == "" || i.id == "" || id == i.id }
 
-func (i *identity) fault(address, id string) lag.Fault {
+func (i *identity) fault(address, id string, origin conn.Origin) lag.Fault {
 	return lag.Fault{
 		Reason: lag.Other, Broker: address,
 		Cause:  fmt.Sprintf("it belongs to another cluster: its id is %q, and we read %q, which %s led to", id, i.id, i.address),
-		Remedy: "list one cluster's addresses in brokers, and give each cluster a receiver of its own",
+		Remedy: "list one cluster's addresses" + origin.InBrokers() + ", and give each cluster a receiver of its own",
 	}
 }
 
@@ -113,6 +113,6 @@ func (s *Session) settleIdentity() {
 		}
 	}
 	for address, id := range i.strangers {
-		s.record(i.fault(address, id))
+		s.record(i.fault(address, id, s.client.settings.Origin))
 	}
 }

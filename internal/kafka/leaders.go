@@ -43,7 +43,7 @@ func (s *Session) onLeaders(ctx context.Context, fraction float64, partitions []
 	}
 	reasons := make(map[lag.Partition]lag.Reason, len(failed))
 	for p, err := range failed {
-		reasons[p] = s.record(faultOf(err, s.leaderOf(p), topicSubject(p.Topic)))
+		reasons[p] = s.record(s.faultOf(err, s.leaderOf(p), lag.TopicSubject(p.Topic)))
 	}
 	return reasons
 }

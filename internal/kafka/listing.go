@@ -38,7 +38,7 @@ func (s *Session) ListGroups(ctx context.Context) lag.Listing {
 	listing := lag.Listing{Complete: true}
 	if slices.Contains(s.layout().topics[offsetsTopic].leaders, "") {
 		listing.Complete = false
-		fault := faultOf(sarama.ErrConsumerCoordinatorNotAvailable, "", topicSubject(offsetsTopic))
+		fault := s.faultOf(sarama.ErrConsumerCoordinatorNotAvailable, "", lag.TopicSubject(offsetsTopic))
 		fault.Cause = "a partition has no leader, so its groups cannot be listed"
 		s.record(fault)
 	}
@@ -64,7 +64,7 @@ func (s *Session) ListGroups(ctx context.Context) lag.Listing {
 			err = errorOf(response.Err)
 		}
 		if err != nil {
-			s.record(faultOf(err, address, ""))
+			s.record(s.faultOf(err, address, lag.Subject{}))
 		}
 		listing.Answered, listing.Complete = listing.Answered || err == nil, listing.Complete && err == nil
 	}

@@ -56,7 +56,7 @@ func (s *Session) lookup(ctx context.Context, to route, request lag.LookupReques
 		}
 		response.Results[i] = lag.LookupResult{
 			Hit: lag.KnownIf(answer.Hit, answer.err == nil && answer.Offset >= 0), Err: answer.err,
-			Busy: rejected || answer.err != nil && faultOf(answer.err, "", "").Reason == lag.Timeout,
+			Busy: rejected || answer.err != nil && reasonOf(answer.err) == lag.Timeout,
 		}
 	}
 	return response

@@ -103,7 +103,7 @@ func (r *offsetFetchReader) partition(answer *committed) {
 	case code == sarama.ErrUnknownTopicOrPartition: // the topic has just been deleted
 		return
 	case code != sarama.ErrNoError:
-		answer.err, commit.Offset = code, lag.UnknownFor[int64](faultOf(code, "", "").Reason)
+		answer.err, commit.Offset = code, lag.UnknownFor[int64](reasonOf(code))
 	case offset < 0:
 		return
 	default:

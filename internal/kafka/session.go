@@ -36,8 +36,9 @@ type Session struct {
 }
 
 type faultKey struct {
-	reason          lag.Reason
-	broker, subject string
+	reason  lag.Reason
+	broker  string
+	subject lag.Subject
 }
 
 // Begin starts a scrape that will have its last answer shortly before the timeout.
@@ -73,7 +74,7 @@ func (s *Session) End() []lag.Fault {
 	}
 	s.settleIdentity()
 	return slices.SortedFunc(maps.Values(s.faults), func(a, b lag.Fault) int {
-		return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Broker, b.Broker), cmp.Compare(a.Reason, b.Reason))
+		return cmp.Or(cmp.Compare(a.Subject.Kind, b.Subject.Kind), cmp.Compare(a.Subject.Name, b.Subject.Name), cmp.Compare(a.Broker, b.Broker), cmp.Compare(a.Reason, b.Reason))
 	})
 }
 
@@ -89,9 +90,6 @@ func (s *Session) layout() *layout { return s.client.layout.Load() }
 func (s *Session) record(f lag.Fault) lag.Reason {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if wording := s.client.settings.Wording; wording != nil {
-		f.Remedy = wording.Replace(f.Remedy)
-	}
 	key := faultKey{f.Reason, f.Broker, f.Subject}
 	if _, known := s.faults[key]; !known {
 		s.faults[key] = f

@@ -36,7 +36,7 @@ func describeShare(c *conn.Conn, names []string) (map[string]described, error) {
 func noShareLagFault(group string) lag.Fault {
 	return lag.Fault{
 		Reason:  lag.Other,
-		Subject: groupSubject(group),
+		Subject: lag.GroupSubject(group),
 		Cause:   "the broker gives no lag for this share group",
 		Remedy:  "that takes Kafka 4.2, and a protocol_version that allows it; or leave the group out with group_exclude",
 	}
@@ -69,7 +69,7 @@ func fetchShareCommits(c *conn.Conn, names []string) (map[string]committed, erro
 					continue
 				case p.ErrorCode != 0:
 					answer.err = errorOf(p.ErrorCode)
-					commit.Offset = lag.UnknownFor[int64](faultOf(answer.err, "", "").Reason)
+					commit.Offset = lag.UnknownFor[int64](reasonOf(answer.err))
 				case p.StartOffset < 0: // Kafka stores none before the first acknowledgement, so a quiet partition has no commit
 					continue
 				case request.Version == 0 || p.Lag < 0:

@@ -69,7 +69,7 @@ func (s *Session) readLayout(ctx context.Context, fraction float64) []lag.Fault 
 	}
 	if s.ClusterID() == "" && l.cluster != "" && !s.adopt(l) {
 		s.client.prefer("")
-		return []lag.Fault{s.client.identity.fault(l.source, l.cluster)}
+		return []lag.Fault{s.client.identity.fault(l.source, l.cluster, s.client.settings.Origin)}
 	}
 	s.client.layout.Store(l)
 	s.client.keepOnly(append(slices.Clone(l.brokers), s.client.preferredBroker()))
@@ -87,7 +87,7 @@ func (s *Session) metadataQuestion(request sarama.MetadataRequest) func(*conn.Co
 		response, err := c.Broker.GetMetadata(&request)
 		if err == nil && response.ClusterID != nil && !identity.admits(*response.ClusterID) {
 			s.metStranger.Store(true)
-			return nil, identity.fault(c.Broker.Addr(), *response.ClusterID)
+			return nil, identity.fault(c.Broker.Addr(), *response.ClusterID, s.client.settings.Origin)
 		}
 		return response, err
 	}
@@ -133,13 +133,13 @@ func (s *Session) explainAbsent(ctx context.Context, names []string) {
 	defer cancel()
 	response, faults := askAny(ctx, s, s.metadataQuestion(sarama.MetadataRequest{Topics: names}))
 	for _, name := range names {
-		fault := faultOf(sarama.ErrUnknownTopicOrPartition, "", topicSubject(name))
+		fault := s.faultOf(sarama.ErrUnknownTopicOrPartition, "", lag.TopicSubject(name))
 		if faults != nil {
 			fault.Cause += ", or we may not describe it: no broker said which"
 		} else if slices.ContainsFunc(response.Topics, func(t *sarama.TopicMetadata) bool {
 			return t.Name == name && t.Err == sarama.ErrTopicAuthorizationFailed
 		}) {
-			fault = faultOf(sarama.ErrTopicAuthorizationFailed, "", topicSubject(name))
+			fault = s.faultOf(sarama.ErrTopicAuthorizationFailed, "", lag.TopicSubject(name))
 		}
 		s.record(fault)
 	}

@@ -1,6 +1,9 @@
 package lag
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // A Reason says why a value is unknown, and sorts faults for the errors metric.
 type Reason uint8
@@ -30,10 +33,39 @@ var Reasons = []Reason{Unreachable, Timeout, Authentication, Authorization, NoLe
 // A Fault says why something is missing from a report.
 type Fault struct {
 	Reason  Reason
-	Broker  string // its address; empty when no one broker is to blame
-	Subject string // the group or topic, quoted; empty when the whole broker is affected
+	Broker  string  // its address; empty when no one broker is to blame
+	Subject Subject // zero when the whole broker is affected
 	Cause   string
 	Remedy  string
+}
+
+// A Subject is the one group or topic that a fault is about.
+type Subject struct {
+	Kind SubjectKind
+	Name string
+}
+
+// A SubjectKind tells a group from a topic.
+type SubjectKind string
+
+// The kinds of subject, as a message spells them.
+const (
+	OfNeither SubjectKind = ""
+	OfGroup   SubjectKind = "group"
+	OfTopic   SubjectKind = "topic"
+)
+
+// GroupSubject names a group.
+func GroupSubject(name string) Subject { return Subject{OfGroup, name} }
+
+// TopicSubject names a topic.
+func TopicSubject(name string) Subject { return Subject{OfTopic, name} }
+
+func (s Subject) String() string {
+	if s.Kind == OfNeither {
+		return ""
+	}
+	return string(s.Kind) + " " + strconv.Quote(s.Name)
 }
 
 func (f Fault) Error() string {
@@ -41,8 +73,8 @@ func (f Fault) Error() string {
 	if f.Broker != "" {
 		parts = append(parts, "broker "+f.Broker)
 	}
-	if f.Subject != "" {
-		parts = append(parts, f.Subject)
+	if f.Subject.Kind != OfNeither {
+		parts = append(parts, f.Subject.String())
 	}
 	return strings.Join(append(parts, f.Cause), ": ")
 }

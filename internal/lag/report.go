@@ -31,6 +31,7 @@ type GroupReport struct {
 	Members    Maybe[int64]
 	RestoreLag Maybe[int64]
 	Topics     []GroupTopic
+	Status     Status // the worst of its partitions, or one that only a whole group can have
 
 	CommitsUnknown bool // so it may have more topics than these
 

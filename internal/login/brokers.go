@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 )
 
 // A Protocol is one of Kafka's four security protocols.
@@ -22,6 +24,16 @@ func ParseProtocol(name string) (protocol Protocol, known bool) {
 
 // Cures say what to write, in the words of the place that holds the security settings.
 type Cures struct{ AddTLS, RemoveTLS, AddLogin, MoveLogin string }
+
+// FileCures are for an address that disagrees with a properties file, which they call by the given name.
+func FileCures(file string) Cures {
+	return Cures{
+		AddTLS:    "write security.protocol=SSL or SASL_SSL in " + file,
+		RemoveTLS: "remove the prefix, or change security.protocol in " + file,
+		AddLogin:  conn.Origin{Properties: file}.AddLogin(),
+		MoveLogin: "put the login in " + file,
+	}
+}
 
 // SplitBrokers returns the entries of a list. One item may hold several, as an environment variable does.
 func SplitBrokers(list ...string) []string {

@@ -96,7 +96,7 @@ func (a *Admission) Take(answers map[string]lag.Group) {
 		answer := answers[g.Name]
 		if g.named && answer.Denied {
 			a.faults = append(a.faults, lag.Fault{
-				Reason: lag.Authorization, Subject: fmt.Sprintf("group %q", g.Name), Cause: "we may not describe it", Remedy: "grant Describe on the group",
+				Reason: lag.Authorization, Subject: lag.GroupSubject(g.Name), Cause: "we may not describe it", Remedy: "grant Describe on the group",
 			})
 		}
 		if !g.named && (answer.Missing || answer.Denied) {

@@ -8,10 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-func encode[T groupsBody | groupBody | scaleBody | historyBody | eventsBody | errorBody](code int, body T) answer {
+func encode[T api.GroupsBody | api.GroupBody | api.ScaleBody | api.HistoryBody | api.EventsBody | api.ErrorBody](code int, body T) answer {
 	text, err := json.Marshal(body)
 	if err != nil {
 		return failure(err)
@@ -19,38 +20,43 @@ func encode[T groupsBody | groupBody | scaleBody | historyBody | eventsBody | er
 	return answer{code, "application/json", append(text, '\n')}
 }
 
-func refuse(code int, why string) answer { return encode(code, errorBody{Error: why}) }
+func refuse(code int, why string) answer { return encode(code, api.ErrorBody{Error: why}) }
 
 func tooEarly() answer {
 	return refuse(http.StatusServiceUnavailable, "the first scrape has not ended yet")
 }
 
-func (s *Site) groupsJSON(r *http.Request) answer {
+// Groups is the API's list of all groups, for a caller in this process.
+func (s *Site) Groups() (status int, body []byte) {
+	a := s.listGroups(nil)
+	return a.code, a.body
+}
+
+// Group is the API's answer about one group, for a caller in this process.
+func (s *Site) Group(name string) (status int, body []byte) {
+	a := s.about(name, s.groupJSON)
+	return a.code, a.body
+}
+
+func (s *Site) groupsJSON(r *http.Request) answer { return s.listGroups(r.URL.Query()) }
+
+func (s *Site) listGroups(query url.Values) answer {
 	report := s.latest.Load()
 	if report == nil {
 		return tooEarly()
 	}
-	f, err := filterOf(r.URL.Query(), report.Report)
+	f, err := filterOf(query, report.Report)
 	if err != nil {
 		return refuse(http.StatusBadRequest, err.Error())
 	}
 	named := f.byNames(report.worstFirst())
-	body := groupsBody{reportFields: s.reportFields(report), Errors: faultsFields(report.Faults), Groups: make([]groupFields, 0, len(named))}
+	body := api.GroupsBody{Report: s.reportFields(report), Errors: faultsFields(report.Faults), Groups: make([]api.Group, 0, len(named))}
 	for _, group := range named {
 		if f.hasStatus(group) && f.hasSeverity(group) {
 			body.Groups = append(body.Groups, groupFieldsOf(group))
 		}
 	}
 	return encode(http.StatusOK, body)
-}
-
-// groupPath escapes dots too, where a client would take them for a step in the path.
-func groupPath(name string) string {
-	escaped := url.PathEscape(name)
-	if name == "." || name == ".." {
-		escaped = strings.Repeat("%2E", len(name))
-	}
-	return "/api/v1/groups/" + escaped
 }
 
 // serveGroup tells its routes apart itself, since the mux matches no single segment to the names "" and "/".
@@ -70,7 +76,7 @@ func (s *Site) serveGroup(w http.ResponseWriter, r *http.Request) {
 func (s *Site) about(name string, makeAnswer func(*cachedReport, *lag.GroupReport) answer) answer {
 	if index := s.shard.IndexOf(name); index != s.shard.Index {
 		why := fmt.Sprintf("group %q belongs to shard %d of %d, and this is shard %d", name, index, s.shard.Count, s.shard.Index)
-		return encode(http.StatusNotFound, errorBody{why, &index})
+		return encode(http.StatusNotFound, api.ErrorBody{Error: why, Shard: &index})
 	}
 	report := s.latest.Load()
 	if report == nil {
@@ -84,7 +90,7 @@ func (s *Site) about(name string, makeAnswer func(*cachedReport, *lag.GroupRepor
 }
 
 func (s *Site) groupJSON(report *cachedReport, g *lag.GroupReport) answer {
-	body := groupBody{s.reportFields(report), groupFieldsOf(rankedGroup{g, summarizeGroup(g)})}
+	body := api.GroupBody{Report: s.reportFields(report), Group: groupFieldsOf(rankedGroup{g, summarizeGroup(g)})}
 	for t := range g.Topics {
 		body.Topics[t].Partitions = partitionsFields(g.Topics[t].Partitions)
 		report.setOffsets(&body.Topics[t])
@@ -100,7 +106,9 @@ func (s *Site) scaleJSON(report *cachedReport, g *lag.GroupReport) answer {
 	case stale:
 		return refuse(http.StatusServiceUnavailable, fmt.Sprintf("the last report is %s old, which is over %d collection intervals", age.Round(time.Millisecond), staleAfter))
 	case known:
-		return encode(http.StatusOK, scaleBody{g.Name, replicas, orNull(g.ScalingLimit), orNull(g.Members), age.Seconds()})
+		return encode(http.StatusOK, api.ScaleBody{
+			Group: g.Name, DesiredReplicas: replicas, ScalingLimit: orNull(g.ScalingLimit), Members: orNull(g.Members), Age: api.SecondsOf(age),
+		})
 	case g.Policy.Scaling.IsKnown():
 		return refuse(http.StatusServiceUnavailable, fmt.Sprintf("too little is known of group %q to give a replica count: see the errors at /api/v1/groups", g.Name))
 	default:

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -44,7 +45,7 @@ func TestAGroupHasEveryFieldAndNullForWhatIsUnknown(t *testing.T) {
 	}`, response.Body.String())
 }
 
-func (s *stage) list(t *testing.T) (body groupsBody) {
+func (s *stage) list(t *testing.T) (body api.GroupsBody) {
 	t.Helper()
 	require.NoError(t, json.Unmarshal(s.get("/api/v1/groups").Body.Bytes(), &body))
 	return body
@@ -66,16 +67,16 @@ func TestAGroupAddsUpItsTopics(t *testing.T) {
 	}
 	g := group("g", standing(lag.OK, 1, time.Second))
 	g.Topics = append(g.Topics, draining(20, time.Hour, time.Minute), draining(300, 2*time.Minute, 5*time.Minute))
-	assert.Equal(t, summaryFields{
-		Status: lag.CatchingUp, Statuses: map[lag.Status]int{lag.OK: 1, lag.CatchingUp: 2}, LagSum: new(int64(321)), TimeLagMax: new(3600.0), CatchUpTime: new(300.0),
+	assert.Equal(t, api.Summary{
+		Status: lag.CatchingUp, Statuses: map[lag.Status]int{lag.OK: 1, lag.CatchingUp: 2}, LagSum: new(int64(321)), TimeLagMax: new(api.Seconds(3600)), CatchUpTime: new(api.Seconds(300)),
 		LostSum: new(int64(0)),
-	}, stageOf(g).list(t).Groups[0].summaryFields)
+	}, stageOf(g).list(t).Groups[0].Summary)
 
 	g.Topics = append(g.Topics, lag.GroupTopic{Partitions: []lag.PartitionLag{unreadable}})
 	partial := stageOf(g).list(t).Groups[0]
 	assert.Nil(t, partial.LagSum)
 	assert.Nil(t, partial.CatchUpTime)
-	assert.Equal(t, new(3600.0), partial.TimeLagMax)
+	assert.Equal(t, new(api.Seconds(3600)), partial.TimeLagMax)
 
 	assert.Nil(t, stageOf(group("no topics")).list(t).Groups[0].LagSum)
 }
@@ -121,15 +122,15 @@ func TestEveryNameIsReachedByItsPath(t *testing.T) {
 	list := s.list(t).Groups
 	require.Len(t, list, len(awkwardNames))
 	for _, listed := range list {
-		var whole groupBody
+		var whole api.GroupBody
 		require.NoError(t, json.Unmarshal(s.get(listed.Path).Body.Bytes(), &whole), listed.Path)
 		assert.Equal(t, listed.LagSum, whole.LagSum, listed.Path)
 
-		var scale scaleBody
+		var scale api.ScaleBody
 		require.NoError(t, json.Unmarshal(s.get(listed.Path+"/scale").Body.Bytes(), &scale), listed.Path)
 		assert.Equal(t, listed.Name, scale.Group)
 
-		var past historyBody
+		var past api.HistoryBody
 		require.NoError(t, json.Unmarshal(s.get(listed.Path+"/history").Body.Bytes(), &past), listed.Path)
 		require.Len(t, past.Points, 1, listed.Path)
 		assert.EqualValues(t, *listed.LagSum, *past.Points[0].Lag, listed.Path)

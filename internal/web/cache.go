@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -50,7 +51,7 @@ func topicsByName(topics []lag.TopicReport) map[string]lag.TopicReport {
 }
 
 // setOffsets gives a topic's partitions the two ends of their logs.
-func (c *cachedReport) setOffsets(topic *topicFields) {
+func (c *cachedReport) setOffsets(topic *api.GroupTopic) {
 	logs := c.topics()[topic.Name].Partitions
 	for i := range topic.Partitions {
 		if p := &topic.Partitions[i]; p.Partition < len(logs) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -49,7 +50,7 @@ func (s *Site) newDetail(report *cachedReport, g *lag.GroupReport, over string, 
 	const latestEvents = 30
 	whole, events, wall := summarizeGroup(g), eventsOf(report, g.Name), s.clock().Wall
 	d := &detail{
-		summaryView: whole.view(g.Policy), Verdict: viewVerdict(rankedGroup{g, whole}, wall), Name: g.Name, JSON: "." + groupPath(g.Name),
+		summaryView: whole.view(g.Policy), Verdict: viewVerdict(rankedGroup{g, whole}, wall), Name: g.Name, JSON: "." + api.GroupPath(g.Name),
 		Graphs: graphsOf(s.pointsOf(g.Name, over), events, g.Policy.DelayTarget, wall), Habit: habitWords(g),
 		Events: listEvents(events, latestEvents, "api/v1/events"+link(nil, "group", g.Name), wall),
 		Facts:  groupFacts(g, whole), Paging: pagingOf(whole.partitions, query),
@@ -62,7 +63,7 @@ func (s *Site) newDetail(report *cachedReport, g *lag.GroupReport, over string, 
 	}
 	summaries := make([]summary, len(g.Topics))
 	for t := range g.Topics {
-		summaries[t] = summarize(g.Topics[t:t+1], g.Policy)
+		summaries[t] = summarizeTopic(g, t)
 	}
 	before := 0
 	for _, t := range inOrder(len(g.Topics), func(t int) sortKey { return summaries[t].sortKey }) {

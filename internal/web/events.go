@@ -7,13 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
-
-type eventsBody struct {
-	reportFields
-	Events []lag.Event `json:"events"`
-}
 
 // eventsJSON takes any group and team, since events outlast their groups.
 func (s *Site) eventsJSON(r *http.Request) answer {
@@ -38,7 +34,7 @@ func (s *Site) eventsJSON(r *http.Request) answer {
 		return (group == "" || e.Group == group || !exact && strings.EqualFold(e.Group, group)) && (team == "" || strings.EqualFold(e.Team, team)) &&
 			(name == "" || string(e.Name) == name) && !e.At.Before(since)
 	})
-	return encode(http.StatusOK, eventsBody{s.reportFields(report), events})
+	return encode(http.StatusOK, api.EventsBody{Report: s.reportFields(report), Events: events})
 }
 
 func newestFirst(events []lag.Event, keep func(lag.Event) bool) []lag.Event {

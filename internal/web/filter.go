@@ -158,6 +158,7 @@ func (f filter) byNames(groups []rankedGroup) (passed []rankedGroup) {
 			}
 			part := *g.GroupReport
 			part.Topics = g.Topics[t : t+1]
+			part.Status = verdict.GroupStatus(&part)
 			g = rankedGroup{&part, summarizeGroup(&part)}
 		}
 		if f.Member == "" || has(membersOf(g.GroupReport), func(name string) bool { return name == f.Member }) {

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/history"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
@@ -28,29 +29,12 @@ func (s *Site) pointsOf(group, over string) []history.Point {
 	return s.history.Of(group, s.clock(), ranges[over])
 }
 
-type historyBody struct {
-	reportFields
-	Group       string        `json:"group"`
-	DelayTarget float64       `json:"delay_target_seconds"`
-	Points      []pointFields `json:"points"`
-}
-
-// pointFields are as precise as the history is.
-type pointFields struct {
-	At          time.Time `json:"at"`
-	Until       time.Time `json:"until"`
-	TimeLag     *float32  `json:"time_lag_seconds"`
-	Lag         *float32  `json:"lag"`
-	ProduceRate *float32  `json:"produce_rate"`
-	ConsumeRate *float32  `json:"consume_rate"`
-}
-
 func (s *Site) historyJSON(report *cachedReport, g *lag.GroupReport, query url.Values) answer {
 	over, err := rangeOf(query, "day")
 	if err != nil {
 		return refuse(http.StatusBadRequest, err.Error())
 	}
-	body := historyBody{s.reportFields(report), g.Name, g.Policy.DelayTarget.Seconds(), []pointFields{}}
+	body := api.HistoryBody{Report: s.reportFields(report), Group: g.Name, DelayTarget: api.SecondsOf(g.Policy.DelayTarget), Points: []api.Point{}}
 	for _, p := range s.pointsOf(g.Name, over) {
 		value := func(m history.Measure) *float32 {
 			if v, known := p.Values[m].Get(); known {
@@ -58,9 +42,9 @@ func (s *Site) historyJSON(report *cachedReport, g *lag.GroupReport, query url.V
 			}
 			return nil
 		}
-		body.Points = append(body.Points, pointFields{
-			p.At.Round(time.Millisecond), p.Until.Round(time.Millisecond),
-			value(history.TimeLag), value(history.Lag), value(history.ProduceRate), value(history.ConsumeRate),
+		body.Points = append(body.Points, api.Point{
+			At: p.At.Round(time.Millisecond), Until: p.Until.Round(time.Millisecond),
+			TimeLag: value(history.TimeLag), Lag: value(history.Lag), ProduceRate: value(history.ProduceRate), ConsumeRate: value(history.ConsumeRate),
 		})
 	}
 	return encode(http.StatusOK, body)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -71,7 +72,7 @@ func TestThePageAndTheAPIShareTheirFilters(t *testing.T) {
 	} {
 		assert.Equal(t, want, s.listed("/?"+query), query)
 		var (
-			body  groupsBody
+			body  api.GroupsBody
 			names []string
 		)
 		require.NoError(t, json.Unmarshal(s.get("/api/v1/groups?"+query).Body.Bytes(), &body))
@@ -112,7 +113,7 @@ func TestEventsAreListedMarkedAndOutlastTheirGroup(t *testing.T) {
 
 	for query, want := range map[string]string{"": "g old", "group=OLD": "old", "name=Rebalanced": "g", "since=2026-03-01T13:00:01+01:00": "g", "team=none": ""} {
 		var (
-			body   eventsBody
+			body   api.EventsBody
 			groups []string
 		)
 		require.NoError(t, json.Unmarshal(s.get("/api/v1/events?"+query).Body.Bytes(), &body))

@@ -76,7 +76,7 @@ func TestErrorsAndAgeAreOnTop(t *testing.T) {
 	s.now = s.now.Add(3 * interval)
 	assert.Contains(t, s.read("/"), "Report is 45s old, no errors")
 
-	lost := lag.Fault{Reason: lag.NoCoordinator, Subject: `group "<b>"`, Cause: "it moved", Remedy: "wait"}
+	lost := lag.Fault{Reason: lag.NoCoordinator, Subject: lag.GroupSubject("<b>"), Cause: "it moved", Remedy: "wait"}
 	s.Publish(&lag.Report{Faults: append(slices.Repeat([]lag.Fault{lost}, 1000), lag.Fault{Reason: lag.Timeout, Broker: "a:9092", Cause: "silence"})})
 	s.now = s.now.Add(2 * time.Minute)
 	assert.Regexp(t, `Report is 2m old This report is stale.*Kafka did not answer.*`+

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -30,7 +31,7 @@ func TestAnotherShardsGroupIsA404ThatNamesTheShard(t *testing.T) {
 
 func TestAShardSaysThatItShowsOnlyAPart(t *testing.T) {
 	s := shardStage()
-	assert.Equal(t, shardFields{Index: 0, Count: 3}, s.list(t).Shard)
+	assert.Equal(t, api.Shard{Index: 0, Count: 3}, s.list(t).Shard)
 	assert.Contains(t, s.read("/"), "prod, shard 0 of 3")
 	assert.Contains(t, s.read("/"), "only this shard's groups")
 	assert.Contains(t, s.read("/?q=notifications"), "A group named exactly notifications belongs to shard 1.")

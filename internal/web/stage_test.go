@@ -5,10 +5,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
 const interval = 15 * time.Second
@@ -24,6 +26,16 @@ func emptyStage() *stage {
 	s.Site = NewSite("prod", lag.Shard{}, interval, func() lag.Moment { return s.now })
 	s.KeepHistory()
 	return s
+}
+
+// Publish gives each group its status, as the engine does.
+func (s *stage) Publish(report *lag.Report) {
+	judged := *report
+	judged.Groups = slices.Clone(report.Groups)
+	for i := range judged.Groups {
+		judged.Groups[i].Status = verdict.GroupStatus(&judged.Groups[i])
+	}
+	s.Site.Publish(&judged)
 }
 
 func stageOf(groups ...lag.GroupReport) *stage {

@@ -24,20 +24,14 @@ type summary struct {
 	catchUp lag.Maybe[time.Duration] // of the last topic to catch up, if all that need to are on their way
 }
 
-func summarizeGroup(g *lag.GroupReport) summary {
-	s := summarize(g.Topics, g.Policy)
-	switch {
-	case g.State == lag.Missing:
-		s.status = verdict.Worse(s.status, lag.GroupMissing)
-	case s.partitions == 0 && (g.State == lag.UnknownState || g.CommitsUnknown):
-		s.status = lag.Unknown
-	}
-	s.sortKey = sortKeyOf(s.status, s.timeLag, g.Policy.DelayTarget)
-	return s
+func summarizeGroup(g *lag.GroupReport) summary { return summarize(g.Topics, g.Status, g.Policy) }
+
+func summarizeTopic(g *lag.GroupReport, t int) summary {
+	return summarize(g.Topics[t:t+1], verdict.TopicsStatus(g.Topics[t:t+1]), g.Policy)
 }
 
-func summarize(topics []lag.GroupTopic, policy lag.Policy) summary {
-	s := summary{status: lag.NoPartitions, statuses: map[lag.Status]int{}}
+func summarize(topics []lag.GroupTopic, status lag.Status, policy lag.Policy) summary {
+	s := summary{status: status, statuses: map[lag.Status]int{}}
 	unread, counted, onItsWay := int64(0), len(topics) > 0, true
 	for t := range topics {
 		topic := &topics[t]
@@ -61,9 +55,6 @@ func summarize(topics []lag.GroupTopic, policy lag.Policy) summary {
 	s.lag, s.timeLag = s.lag.Because(s.reason), s.timeLag.Because(s.reason)
 	if !onItsWay {
 		s.catchUp = lag.Maybe[time.Duration]{}
-	}
-	for status := range s.statuses {
-		s.status = verdict.Worse(s.status, status)
 	}
 	s.sortKey = sortKeyOf(s.status, s.timeLag, policy.DelayTarget)
 	return s

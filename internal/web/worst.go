@@ -3,21 +3,13 @@ package web
 import (
 	"cmp"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
-// worstFields name the partition to look at first, so that the list of groups tells whom to go to.
-type worstFields struct {
-	Topic     string     `json:"topic"`
-	Partition int32      `json:"partition"`
-	Owner     *lag.Owner `json:"owner"`
-	LastOwner *lag.Owner `json:"last_owner"`
-	Unowned   bool       `json:"unowned"`
-}
-
 // worstOf goes by status, then by time lag, then by lag. It is nil for a group with no partitions.
-func worstOf(g *lag.GroupReport) *worstFields {
+func worstOf(g *lag.GroupReport) *api.Worst {
 	var worst lag.Row
 	for row := range (&lag.Report{Groups: []lag.GroupReport{*g}}).Rows() {
 		if worst.PartitionLag == nil || isWorse(row.PartitionLag, worst.PartitionLag) {
@@ -27,7 +19,7 @@ func worstOf(g *lag.GroupReport) *worstFields {
 	if worst.PartitionLag == nil {
 		return nil
 	}
-	fields := &worstFields{Topic: worst.Topic.Name, Partition: worst.Index, Unowned: worst.Unowned}
+	fields := &api.Worst{Topic: worst.Topic.Name, Partition: worst.Index, Unowned: worst.Unowned}
 	if fields.Owner = orNull(worst.Owner); worst.Trouble != nil {
 		fields.LastOwner = orNull(worst.Trouble.LastOwner)
 	}

@@ -1,8 +1,6 @@
 package collector
 
 import (
-	"strings"
-
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/config"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/login"
@@ -39,8 +37,8 @@ func (c *Config) connection(m *config.Mistakes) conn.Settings {
 		if len(login.SplitBrokers(c.Brokers...)) == 0 {
 			key = "brokers, or bootstrap.servers in " + c.ClientProperties
 		}
-		s.Brokers = addresses(m, key, client.Brokers, client.Protocol, login.FileCures)
-		s.TLS, s.Login, s.Wording = client.TLS, client.Login, strings.NewReplacer(login.Wording...)
+		s.TLS, s.Login, s.Origin.Properties = client.TLS, client.Login, "the properties file"
+		s.Brokers = addresses(m, key, client.Brokers, client.Protocol, login.FileCures(s.Origin.Properties))
 	}
 	return s
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/tls"
 	"net"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -24,7 +23,7 @@ type Settings struct {
 	ProtocolVersion string // empty, or one that CheckProtocolVersion accepts
 	TLS             TLS    // nil for plaintext
 	Login           Login
-	Wording         *strings.Replacer // if set, rewords remedies for settings that were not written as the blocks tls and auth
+	Origin          Origin
 }
 
 // TLS gives the config of one new connection, or nil for plaintext.
@@ -77,9 +76,9 @@ func (s Settings) Dial(ctx context.Context, address string) (*Conn, error) {
 		case ctx.Err() == nil:
 			return nil, err
 		case greeted.Load():
-			return nil, s.Login.slowFault()
+			return nil, s.Login.slowFault(s.Origin)
 		default:
-			return nil, SilenceFault()
+			return nil, s.SilenceFault()
 		}
 	}
 	return cn, nil
@@ -87,12 +86,12 @@ func (s Settings) Dial(ctx context.Context, address string) (*Conn, error) {
 
 // greet starts TLS if that is configured, and learns which versions the broker speaks.
 func (s Settings) greet(ctx context.Context, cn *Conn, address string) error {
-	var g greeting
+	g := greeting{origin: s.Origin}
 	if s.TLS != nil {
 		// Loading for each connection is what picks up replaced files.
 		config, err := s.TLS.LoadTLSConfig(ctx)
 		if err != nil {
-			return tlsFilesFault(err)
+			return g.filesFault(err)
 		}
 		if config != nil {
 			g.tls = true
@@ -111,7 +110,7 @@ func (s Settings) greet(ctx context.Context, cn *Conn, address string) error {
 		return lag.Fault{
 			Reason: lag.Unreachable,
 			Cause:  "this port is a KRaft controller's, not a broker's",
-			Remedy: "in brokers, write the port of a listener that controller.listener.names does not list",
+			Remedy: s.Origin.KeyOrFlag("in brokers, ", "") + "write the port of a listener that controller.listener.names does not list",
 		}
 	}
 	cn.versions.limitTo(s.ProtocolVersion)
@@ -133,7 +132,7 @@ func (s Settings) logIn(logins context.Context, cn *Conn) error {
 		_, err = cn.Broker.Connected()
 	}
 	if err != nil {
-		return s.Login.fault(err, tokens)
+		return s.Login.fault(err, tokens, s.Origin)
 	}
 	return nil
 }

@@ -24,17 +24,17 @@ func TooLarge(err error) bool {
 }
 
 // SilenceFault is the fault of a broker that let a request run out.
-func SilenceFault() lag.Fault {
+func (s Settings) SilenceFault() lag.Fault {
 	return lag.Fault{
 		Reason: lag.Timeout,
 		Cause:  "it did not answer in time",
-		Remedy: "check whether it is hung, overloaded or throttling this client; on a large or distant cluster, raise timeout",
+		Remedy: "check whether it is hung, overloaded or throttling this client; on a large or distant cluster, raise " + s.Origin.KeyOrFlag("timeout", "--timeout"),
 	}
 }
 
 func (s Settings) dialFault(address string, err error) lag.Fault {
 	if slices.Contains(s.Brokers, address) {
-		return lag.Fault{Reason: lag.Unreachable, Cause: "cannot connect (" + err.Error() + ")", Remedy: "check that it runs, and its address in brokers"}
+		return lag.Fault{Reason: lag.Unreachable, Cause: "cannot connect (" + err.Error() + ")", Remedy: "check that it runs, and its address" + s.Origin.InBrokers()}
 	}
 	return lag.Fault{
 		Reason: lag.Unreachable,

@@ -12,6 +12,7 @@ import (
 // A greeting is how far a new connection got. Most mistakes in a config end in the same bare EOF, and only this tells
 // them apart.
 type greeting struct {
+	origin           Origin
 	tls              bool
 	wantsCertificate bool // the broker asked for ours
 	hasCertificate   bool // we have one to give
@@ -43,36 +44,45 @@ func (g *greeting) fault(err error) lag.Fault {
 	fault := func(reason lag.Reason, cause, remedy string) lag.Fault {
 		return lag.Fault{Reason: reason, Cause: cause + " (" + err.Error() + ")", Remedy: remedy}
 	}
+	o := g.origin
 	switch {
 	case misnamed:
 		return fault(lag.Authentication, "its TLS certificate is for another host",
-			"use a host name that it lists, in brokers and in advertised.listeners, or set tls.server_name_override")
+			"use a host name that it lists, in "+o.KeyOrFlag("brokers", "the bootstrap address")+" and in advertised.listeners, or "+
+				o.blockOrFile("set tls.server_name_override", "leave ssl.endpoint.identification.algorithm empty"))
 	case invalid.Reason == x509.Expired:
 		return fault(lag.Authentication, "its TLS certificate is out of date", "renew the broker's certificate, or check this machine's clock")
 	case untrusted:
-		return fault(lag.Authentication, "its TLS certificate is not trusted", "set tls.ca_file to the CA that signed it")
+		return fault(lag.Authentication, "its TLS certificate is not trusted",
+			o.blockOrFile("set tls.ca_file to", "set ssl.truststore.location to a store with")+" the CA that signed it")
 	case errors.Is(err, errTLSRecord):
-		return fault(lag.Unreachable, "it expects TLS, and we sent plaintext", "add a tls block, or use a plaintext listener")
+		return fault(lag.Unreachable, "it expects TLS, and we sent plaintext", o.addTLS()+", or use a plaintext listener")
 	case errors.Is(err, ErrMalformed):
-		return fault(lag.Unreachable, "what answers on this port is not a Kafka broker", "check the port in brokers")
+		return fault(lag.Unreachable, "what answers on this port is not a Kafka broker", "check the port"+o.InBrokers())
 	case g.wantsCertificate && g.hasCertificate:
 		return fault(lag.Authentication, "it refused our TLS client certificate",
-			"check that tls.cert_file has not expired, and that the brokers trust the CA that signed it")
+			"check that "+o.blockOrFile("tls.cert_file", "the keystore's certificate")+" has not expired, and that the brokers trust the CA that signed it")
 	case g.wantsCertificate:
-		return fault(lag.Authentication, "it requires a TLS client certificate, and we have none", "set tls.cert_file and tls.key_file")
+		return fault(lag.Authentication, "it requires a TLS client certificate, and we have none",
+			o.blockOrFile("set tls.cert_file and tls.key_file", "set ssl.keystore.location"))
 	case g.tls && !g.secured && (notTLS || HungUp(err)):
 		return fault(lag.Unreachable, "it did not answer our TLS handshake, so it probably expects plaintext",
-			"remove the tls block, or use a TLS listener")
+			o.blockOrFile("remove the tls block", "write security.protocol=PLAINTEXT or SASL_PLAINTEXT")+", or use a TLS listener")
 	case g.tls && !g.secured:
-		return fault(lag.Unreachable, "the TLS handshake failed", "check that tls.min_version and the cipher suites suit the brokers")
+		return fault(lag.Unreachable, "the TLS handshake failed",
+			"check that "+o.blockOrFile("tls.min_version", "ssl.enabled.protocols")+" and the cipher suites suit the brokers")
 	case g.tls:
 		return fault(lag.Unreachable, "it closed the connection at the first request", "check that this port is a running Kafka broker")
 	default:
 		return fault(lag.Unreachable, "it closed the connection at the first request",
-			"check that this port is a running Kafka broker, and add a tls block if it expects TLS")
+			"check that this port is a running Kafka broker, and "+o.addTLS()+" if it expects TLS")
 	}
 }
 
-func tlsFilesFault(err error) lag.Fault {
-	return lag.Fault{Reason: lag.Authentication, Cause: "cannot load our TLS files: " + err.Error(), Remedy: "check the files that the tls block names"}
+func (g *greeting) filesFault(err error) lag.Fault {
+	return lag.Fault{
+		Reason: lag.Authentication,
+		Cause:  "cannot load our TLS files: " + err.Error(),
+		Remedy: "check the files that " + g.origin.blockOrFile("the tls block", g.origin.Properties) + " names",
+	}
 }

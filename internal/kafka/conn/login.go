@@ -76,7 +76,7 @@ func (l Login) configure(ctx context.Context, config *sarama.Config, v versions)
 	return tokens
 }
 
-func (l Login) fault(err error, tokens *tokenSource) lag.Fault {
+func (l Login) fault(err error, tokens *tokenSource, o Origin) lag.Fault {
 	fault := func(cause, remedy string) lag.Fault {
 		return lag.Fault{Reason: lag.Authentication, Cause: cause, Remedy: remedy}
 	}
@@ -86,13 +86,14 @@ func (l Login) fault(err error, tokens *tokenSource) lag.Fault {
 	}
 	switch {
 	case errors.Is(err, errNoToken):
-		return fault(err.Error(), "check the extension's settings and its token endpoint, or the AWS credentials")
+		return fault(err.Error(),
+			"check "+o.blockOrFile("the extension's settings and its token endpoint", "the token endpoint and the client's id and secret")+", or the AWS credentials")
 	case errors.Is(err, sarama.ErrUnsupportedSASLMechanism):
 		return fault("it does not offer the mechanism "+string(l.Mechanism), "use one of the listener's sasl.enabled.mechanisms")
 	case errors.Is(err, sarama.ErrIllegalSASLState):
-		return fault("this listener takes no SASL login", "remove the auth block, or use a SASL listener")
+		return fault("this listener takes no SASL login", o.blockOrFile("remove the auth block", "write security.protocol=SSL or PLAINTEXT")+", or use a SASL listener")
 	case l.Kerberos.KeytabFile != "" && strings.ContainsRune(detail, 0): // gokrb5 quotes all of such a file, keys included
-		return fault("our keytab is damaged", "replace auth.kerberos.keytab_file")
+		return fault("our keytab is damaged", "replace "+o.blockOrFile("auth.kerberos.keytab_file", "the keytab"))
 	case HungUp(err):
 		return fault("it hung up during the login"+detail, "check the credentials, and see the broker's log")
 	case l.Mechanism == OAuthBearer:
@@ -100,9 +101,11 @@ func (l Login) fault(err error, tokens *tokenSource) lag.Fault {
 	case l.Mechanism == GSSAPI && errors.Is(err, sarama.ErrSASLAuthenticationFailed):
 		return fault("it refused our Kerberos ticket"+detail, "check the clocks, and the broker's keytab and sasl.kerberos.principal.to.local.rules")
 	case l.Mechanism == GSSAPI:
-		return fault("cannot get a Kerberos ticket"+detail, "check the KDC, the keytab or password, service_name, and the clocks")
+		return fault("cannot get a Kerberos ticket"+detail,
+			"check the KDC, the keytab or password, "+o.blockOrFile("service_name", "sasl.kerberos.service.name")+", and the clocks")
 	default:
-		return fault("it refused our username or password"+detail, "check auth.sasl.username and auth.sasl.password")
+		return fault("it refused our username or password"+detail,
+			"check "+o.blockOrFile("auth.sasl.username and auth.sasl.password", "the username and password in "+o.Properties))
 	}
 }
 
@@ -118,13 +121,17 @@ func repeats(message, token string) bool {
 }
 
 // slowFault blames the third party if there is one, since the broker has just answered our greeting.
-func (l Login) slowFault() lag.Fault {
+func (l Login) slowFault(o Origin) lag.Fault {
 	const cause = "the login did not finish in time"
 	switch l.Mechanism {
 	case OAuthBearer:
 		return lag.Fault{Reason: lag.Timeout, Cause: cause + ", so the token source is probably hung", Remedy: "check the token endpoint, or the source of the AWS credentials"}
 	case GSSAPI:
-		return lag.Fault{Reason: lag.Timeout, Cause: cause + ", so the KDC is probably out of reach", Remedy: "check the KDC that auth.kerberos.config_file names"}
+		return lag.Fault{
+			Reason: lag.Timeout,
+			Cause:  cause + ", so the KDC is probably out of reach",
+			Remedy: "check the KDC that " + o.blockOrFile("auth.kerberos.config_file", "krb5.conf") + " names",
+		}
 	default:
 		return lag.Fault{Reason: lag.Timeout, Cause: cause, Remedy: "check the broker's load, and whatever checks passwords for it"}
 	}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
+)
+
+const tokenVariable = "KAFKALAG_TOKEN"
+
+// A receiver is a running one, which is asked over the network.
+type receiver struct {
+	client *http.Client
+	base   *url.URL
+}
+
+func receiverSource(address string, timeout time.Duration) (*source, error) {
+	if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	base, err := url.Parse(address)
+	// The address is not quoted. A password with a / or # in it passes for a port, a path or a fragment.
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.User == nil && strings.Contains(address, "@") {
+		return nil, errors.New("--url is not a receiver's address: write one such as http://localhost:9099, with a password in it percent-encoded")
+	}
+	base.Path, _, _ = strings.Cut(base.Path, api.GroupsPath)
+	base.Path, base.RawPath, base.RawQuery, base.Fragment = strings.TrimSuffix(base.Path, "/"), "", "", ""
+	return &source{receiver: &receiver{&http.Client{Timeout: timeout}, base}}, nil
+}
+
+// String is the receiver's address, without its login.
+func (r *receiver) String() string { return r.base.Scheme + "://" + r.base.Host + r.base.Path }
+
+func (r *receiver) get(ctx context.Context, path string) (status int, body []byte, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.base.String()+path, nil)
+	if err != nil {
+		return 0, nil, errors.Unwrap(err)
+	}
+	if token := strings.TrimSpace(os.Getenv(tokenVariable)); token != "" && r.base.User == nil {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := r.client.Do(request)
+	if err != nil {
+		return 0, nil, fmt.Errorf("cannot reach the receiver at %s: %w", r, errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	if response.StatusCode == http.StatusUnauthorized {
+		return 0, nil, fmt.Errorf("the receiver at %s wants a login, or refused ours: set %s, or write https://USER:PASSWORD@HOST", r, tokenVariable)
+	}
+	if body, err = io.ReadAll(response.Body); err != nil {
+		return 0, nil, fmt.Errorf("the receiver at %s broke off: %w", r, err)
+	}
+	return response.StatusCode, body, nil
+}
