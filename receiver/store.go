@@ -1,15 +1,11 @@
 package receiver
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"runtime/debug"
 	"time"
 
-	"github.com/klauspost/compress/gzip"
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/extension/xextension/storage"
 	"go.uber.org/zap"
@@ -20,15 +16,9 @@ import (
 // The stored format. Each cluster has the key clusterPrefix + its id, whose value is gzipped JSON: an object with
 // "version" and the fields of [engine.State]. lastClusterKey holds the id of the cluster that was saved last.
 const (
-	storeVersion   = 1
 	clusterPrefix  = "cluster/"
 	lastClusterKey = "last_cluster"
 )
-
-type storedState struct {
-	Version int `json:"version"`
-	engine.State
-}
 
 // A store keeps an engine's state in a storage extension. It is memory, never a need: whatever goes wrong with it is
 // logged once, and the scrapes go on. The zero store keeps nothing.
@@ -132,57 +122,4 @@ func guarded(work func(context.Context) error) (err error) {
 		}
 	}()
 	return work(ctx)
-}
-
-// encodeState writes one group at a time, since an encoder holds all the text of what it is given.
-func encodeState(state engine.State) ([]byte, error) {
-	groups := state.Groups
-	state.Groups = nil
-	head, err := json.Marshal(storedState{storeVersion, state})
-	if err != nil {
-		return nil, err
-	}
-	var value bytes.Buffer
-	zipper, err := gzip.NewWriterLevel(&value, gzip.BestSpeed)
-	if err != nil {
-		return nil, err
-	}
-	fmt.Fprintf(zipper, `%s,"groups":[`, bytes.TrimSuffix(head, []byte("}")))
-	encoder := json.NewEncoder(zipper)
-	for i := range groups {
-		if i > 0 {
-			fmt.Fprint(zipper, ",")
-		}
-		if err := encoder.Encode(&groups[i]); err != nil {
-			return nil, err
-		}
-	}
-	fmt.Fprint(zipper, "]}")
-	err = zipper.Close() // which has any error of the writes
-	return value.Bytes(), err
-}
-
-func decodeState(value []byte) (engine.State, error) {
-	var (
-		text   []byte
-		header struct{ Version int }
-		stored storedState
-	)
-	unzipper, err := gzip.NewReader(bytes.NewReader(value))
-	if err == nil {
-		text, err = io.ReadAll(unzipper) // which checks the checksum
-	}
-	if err == nil {
-		err = json.Unmarshal(text, &header)
-	}
-	if err == nil && header.Version > storeVersion {
-		return engine.State{}, fmt.Errorf("it is from a newer release, with format %d where this one knows %d", header.Version, storeVersion)
-	}
-	if err == nil {
-		err = json.Unmarshal(text, &stored)
-	}
-	if err != nil {
-		return engine.State{}, fmt.Errorf("it is damaged: %w", err)
-	}
-	return stored.State, nil
 }

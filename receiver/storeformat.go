@@ -1,0 +1,77 @@
+package receiver
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
+)
+
+// A state is stored as gzipped JSON: an object with "version" and the fields of [engine.State].
+const storeVersion = 1
+
+type storedState struct {
+	Version int `json:"version"`
+	engine.State
+}
+
+// errNewerFormat is the one error of decodeState that does not mean damage.
+var errNewerFormat = errors.New("it is from a newer release")
+
+// encodeState writes one group at a time, since an encoder holds all the text of what it is given.
+func encodeState(state engine.State) ([]byte, error) {
+	groups := state.Groups
+	state.Groups = nil
+	head, err := json.Marshal(storedState{storeVersion, state})
+	if err != nil {
+		return nil, err
+	}
+	var value bytes.Buffer
+	zipper, err := gzip.NewWriterLevel(&value, gzip.BestSpeed)
+	if err != nil {
+		return nil, err
+	}
+	fmt.Fprintf(zipper, `%s,"groups":[`, bytes.TrimSuffix(head, []byte("}")))
+	encoder := json.NewEncoder(zipper)
+	for i := range groups {
+		if i > 0 {
+			fmt.Fprint(zipper, ",")
+		}
+		if err := encoder.Encode(&groups[i]); err != nil {
+			return nil, err
+		}
+	}
+	fmt.Fprint(zipper, "]}")
+	err = zipper.Close() // which has any error of the writes
+	return value.Bytes(), err
+}
+
+func decodeState(value []byte) (engine.State, error) {
+	var (
+		text   []byte
+		header struct{ Version int }
+		stored storedState
+	)
+	unzipper, err := gzip.NewReader(bytes.NewReader(value))
+	if err == nil {
+		text, err = io.ReadAll(unzipper) // which checks the checksum
+	}
+	if err == nil {
+		err = json.Unmarshal(text, &header)
+	}
+	if err == nil && header.Version > storeVersion {
+		return engine.State{}, fmt.Errorf("%w, with format %d where this one knows %d", errNewerFormat, header.Version, storeVersion)
+	}
+	if err == nil {
+		err = json.Unmarshal(text, &stored)
+	}
+	if err != nil {
+		return engine.State{}, fmt.Errorf("it is damaged: %w", err)
+	}
+	return stored.State, nil
+}
