@@ -81,6 +81,6 @@ It asks the brokers, and needs only Describe rights; or it asks a running kafka_
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see %s --help", err, command.CommandPath())
 	})
-	root.AddCommand(o.listCommand(), o.describeCommand(), o.waitCommand())
+	root.AddCommand(o.listCommand(), o.describeCommand(), o.waitCommand(), o.replayCommand())
 	return root
 }

@@ -46,7 +46,9 @@ type bracket struct {
 func (h *History) bracket(q Question) bracket {
 	w := h.sightings.window(q.Offset, h.now.Monotonic)
 	b := bracket{window: w, stamps: h.stamps.span(q.Offset), earliest: w.from.at, latest: w.to.at, surelyBy: w.to.at}
-	tolerance := func() int64 { return max(lag.Tolerance(q.DelayTarget, milliseconds(w.now-b.latest)).Milliseconds(), 1) }
+	tolerance := func() int64 {
+		return max(max(lag.Tolerance(q.DelayTarget, milliseconds(w.now-b.latest)), q.Resolution).Milliseconds(), 1)
+	}
 	b.tolerance = tolerance()
 
 	// The middle of a narrow window is good enough whatever the timestamps say. A wide one is of little use without

@@ -59,6 +59,7 @@ func (h *History) Tidy(offsets []int64, all bool) {
 type Question struct {
 	Offset      int64
 	DelayTarget time.Duration
+	Resolution  time.Duration // no lookup can tell times apart that are closer, as in a recording
 	Retention   time.Duration // if set, it asks instead how old the record is by its timestamp, on a topic that keeps it this long
 }
 

@@ -21,6 +21,7 @@ type Settings struct {
 	InspectRecords bool
 	Needs          Needs
 	Clock          lag.Clock
+	Resolution     time.Duration // of the records' timestamps, where a recording stands in for them
 
 	Recall func(cluster string) State // if set, returns what was saved for a cluster that has just been reached
 }
@@ -48,7 +49,7 @@ type Engine struct {
 // New returns an engine that has seen nothing.
 func New(s Settings) *Engine {
 	return &Engine{settings: s, ages: age.Histories{}, tracker: tracker.New(tracker.Settings{
-		Interval: s.Interval, Selection: s.Selection,
+		Interval: s.Interval, Selection: s.Selection, Resolution: s.Resolution,
 		TimeLags: s.Needs.TimeLags, TimeSpans: s.Needs.TimeSpans, NewestAges: s.Needs.NewestAges,
 	})}
 }

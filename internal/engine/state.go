@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/events"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
@@ -34,9 +35,17 @@ func (e *Engine) follow(cluster string) (closings []lag.Event) {
 	}
 	e.reached, e.cluster = true, cluster
 	if e.settings.Recall != nil {
-		state := e.settings.Recall(cluster)
-		e.recent = state.Events
-		e.tracker.Restore(state.Groups, e.settings.Clock().Wall.Sub(state.SavedAt))
+		e.Recall(cluster, e.settings.Recall(cluster))
 	}
 	return closings
+}
+
+// Recall takes up what was saved of the cluster that the engine follows, for the groups of which it knows less.
+// It ignores the state of any other cluster. No scrape may be running.
+func (e *Engine) Recall(cluster string, state State) {
+	if !e.reached || cluster != e.cluster {
+		return
+	}
+	e.recent = events.Merge(state.Events, e.recent, e.settings.Clock().Wall)
+	e.tracker.Restore(state.Groups, e.settings.Clock().Wall.Sub(state.SavedAt))
 }

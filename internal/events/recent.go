@@ -39,3 +39,11 @@ func Recent(before, fresh []lag.Event, wall time.Time) []lag.Event {
 	slices.SortStableFunc(kept, func(a, b lag.Event) int { return a.At.Compare(b.At) }) // a repeat that was held is told late
 	return kept
 }
+
+// Merge puts before a list of events those saved ones that are older than it.
+func Merge(saved, own []lag.Event, wall time.Time) []lag.Event {
+	if len(own) > 0 {
+		saved = slices.DeleteFunc(slices.Clone(saved), func(e lag.Event) bool { return !e.At.Before(own[0].At) })
+	}
+	return Recent(saved, own, wall)
+}

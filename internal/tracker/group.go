@@ -46,6 +46,7 @@ type Group struct {
 	unjoined     Member // stands for the consumers of a group with no members
 	seen, missed bool   // it could be read in any scrape; it could not in the last one
 	observedAt   time.Duration
+	resolution   time.Duration
 
 	named   bool
 	size    int // its partitions, when it was last asked about

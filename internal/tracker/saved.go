@@ -47,7 +47,7 @@ func (t *Tracker) Save() []SavedGroup {
 	return groups
 }
 
-// Restore takes up what was saved that long ago. It must come before the first scrape that reaches the cluster.
+// Restore takes up what was saved that long ago, for the groups that it has watched for less time.
 func (t *Tracker) Restore(groups []SavedGroup, away time.Duration) {
 	selection := t.settings.Selection
 	for _, saved := range groups {
@@ -55,16 +55,19 @@ func (t *Tracker) Restore(groups []SavedGroup, away time.Duration) {
 		if g == nil && selection.Groups.Admits(saved.Name) && selection.Shard.Has(saved.Name) {
 			g = t.add(saved.Name)
 		}
-		if g == nil {
+		if g == nil || g.seen && g.Watched > saved.Watched {
 			continue
 		}
+		g.members, g.changedAt = nil, nil
 		g.LastingGroup, g.away = saved.LastingGroup, max(away, 0)
 		g.Policy, g.claim.progressed = g.Habit.over(g.Entry.Policy), saved.LastAlive.IsKnown()
 		for _, s := range saved.Topics {
 			topic := g.topic(s.Name)
 			topic.LastingTopic, topic.committed, topic.subscribed, topic.saved = s.LastingTopic, true, s.Subscribed, s.Partitions
-			t.topics[s.Name] = &Topic{Name: s.Name}
-			copy(t.topics[s.Name].id[:], s.ID)
+			if topic.Partitions = nil; t.topics[s.Name] == nil {
+				t.topics[s.Name] = &Topic{Name: s.Name}
+				copy(t.topics[s.Name].id[:], s.ID)
+			}
 		}
 	}
 }

@@ -15,8 +15,9 @@ import (
 
 // Settings say which groups to track, and how often scrapes come.
 type Settings struct {
-	Interval  time.Duration
-	Selection lag.Selection
+	Interval   time.Duration
+	Selection  lag.Selection
+	Resolution time.Duration // of the records' timestamps
 
 	TimeLags, TimeSpans, NewestAges bool // which ages are worth timestamp lookups
 }
@@ -54,7 +55,7 @@ func New(s Settings) *Tracker {
 }
 
 func (t *Tracker) add(name string) *Group {
-	g := &Group{Name: name, Protocol: lag.UnknownProtocol, serial: len(t.groups)}
+	g := &Group{Name: name, Protocol: lag.UnknownProtocol, serial: len(t.groups), resolution: t.settings.Resolution}
 	g.Entry, g.Expected = t.settings.Selection.EntryFor(name)
 	g.Policy, g.Team = g.Entry.Policy, t.settings.Selection.TeamOf(name)
 	t.groups[name] = g

@@ -43,7 +43,7 @@ func (s *stage) checkOne(report *lag.Report, row lag.Row, topic lag.TopicReport,
 		"lag_sum": totals.LagSum, "lag_max": totals.LagMax,
 		"severity": lag.KnownIf(int64(group.Severity.Or(0)), group.Severity.IsKnown()), "pages": lag.Known(s.pages[group.Name].count),
 		"receiver": lag.Known(int64(report.Severity)), "rebalances": lag.Known(group.Rebalances),
-		"probes": lag.Known(int64(s.receiver.last.probes)), "fetches": lag.Known(int64(s.receiver.last.fetches)),
+		"probes": lag.Known(int64(s.receiver.last.Probes)), "fetches": lag.Known(int64(s.receiver.last.Fetches)),
 	}
 	rates := map[string]lag.Maybe[float64]{"consume_rate": row.Topic.ConsumeRate, "produce_rate": topic.ProduceRate}
 	times := map[string]lag.Maybe[time.Duration]{

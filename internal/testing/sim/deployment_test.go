@@ -167,9 +167,9 @@ func (d *deployment) work(lanes []*lane, speed int64) (read int64) {
 func (d *deployment) read(l *lane, most int64) int64 {
 	from, to := l.position, min(l.position+most, l.log.End)
 	for l.position < to {
-		b := &l.log.batches[l.batch]
+		b := &l.log.Batches[l.batch]
 		count := min(b.Last+1, to) - l.position
-		waited := int((d.Now.Monotonic - b.arrived) / time.Second)
+		waited := int((d.Now.Monotonic - b.Arrived) / time.Second)
 		if missing := waited + 1 - len(d.delays); missing > 0 {
 			d.delays = append(d.delays, make([]int64, missing)...)
 		}
@@ -185,7 +185,7 @@ func (d *deployment) read(l *lane, most int64) int64 {
 func (d *deployment) purge() {
 	for _, l := range d.lanes {
 		l.log.DeleteBefore(min(l.log.EndAt(d.Now.Monotonic-10*time.Minute), l.commit))
-		l.batch = l.log.index(l.position)
+		l.batch = l.log.Index(l.position)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/replay"
 )
 
 // Every half hour a new group with a topic of its own replaces the oldest of four. All four also read a topic that
@@ -23,7 +24,7 @@ func TestHeapIsFlatOverAWeekOfGroupsThatComeAndGo(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 0))
 	c, receiver := NewCluster(), NewReceiver(Defaults(), interval)
 	shared := lag.Partition{Topic: "shared"}
-	c.Log(shared).batches = make([]batch, 0, 7*day/interval+1) // so that the model's own growth is not counted
+	c.Log(shared).Batches = make([]replay.Batch, 0, 7*day/interval+1) // so that the model's own growth is not counted
 	c.Group("stuck").Commit(shared, 0)
 	name := func(n int) string { return fmt.Sprint("job-", n) }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/replay"
 )
 
 // The receiver's default settings.
@@ -24,7 +25,7 @@ func Defaults() lag.Selection {
 // A Receiver is the real one's scrape, with a Cluster in the place of Kafka.
 type Receiver struct {
 	engine *engine.Engine
-	last   session
+	last   replay.Session
 }
 
 // NewReceiver returns a receiver that has just started, and knows nothing.
@@ -54,13 +55,13 @@ func ResumeReceiver(selection lag.Selection, interval time.Duration, saved []byt
 		InspectRecords: true,
 		Needs:          engine.Needs{TimeLags: true, NewestAges: true, Retention: true},
 		Recall:         func(string) engine.State { return state },
-		Clock:          func() lag.Moment { return r.last.cluster.Now },
+		Clock:          func() lag.Moment { return r.last.Cluster.Now },
 	})
 	return r
 }
 
 // Scrape reads the cluster in an instant.
 func (r *Receiver) Scrape(c *Cluster) *lag.Report {
-	r.last = session{cluster: c}
+	r.last = replay.Session{Cluster: c}
 	return r.engine.Scrape(context.Background(), &r.last)
 }

@@ -117,8 +117,8 @@ func (s *service) produce(p *share) {
 
 // commit stores the offset after the last record that was read, as the Go clients do, which leaves markers unread.
 func (s *service) commit(p *share) {
-	for i := min(p.log.index(p.position), len(p.log.batches)-1); i >= 0 && p.log.batches[i].Last >= p.commit; i-- {
-		b := p.log.batches[i]
+	for i := min(p.log.Index(p.position), len(p.log.Batches)-1); i >= 0 && p.log.Batches[i].Last >= p.commit; i-- {
+		b := p.log.Batches[i]
 		if !b.Deliverable || b.First >= p.position {
 			continue
 		}

@@ -76,7 +76,7 @@ func TestConsumersThatKeepUpRaiseNoAlert(t *testing.T) {
 				if timeLag, timed := p.TimeLag.Get(); timed && timeLag > 0 {
 					backlog, _ := p.Backlog.Get()
 					log := s.shares[i].log
-					worstError = max(worstError, (timeLag - (due - log.batches[log.index(backlog.Oldest)].arrived)).Abs())
+					worstError = max(worstError, (timeLag - (due - log.Batches[log.Index(backlog.Oldest)].Arrived)).Abs())
 				}
 			}
 			scrapes++

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -212,12 +211,9 @@ func (s *stage) changeState(who subject, log *Log, c setting) bool {
 	case setting{"delete", "yes"}:
 		delete(s.Groups, who.group)
 	case setting{"commit", "none"}:
-		commits := s.Group(who.group).Commits
-		if of, has := commits[who.Topic]; has {
-			commits[who.Topic] = slices.DeleteFunc(of, func(c lag.Indexed[lag.Commit]) bool { return c.Index == who.Index })
-		}
+		s.Group(who.group).Uncommit(who.Partition)
 	case setting{"subscribe", c.value}:
-		s.Group(who.group).join(c.value, who.Topic)
+		s.Group(who.group).Join(c.value, who.Topic)
 	case setting{"assign", c.value}:
 		s.Group(who.group).Assign(c.value, who.Partition)
 	case setting{"leave", c.value}:

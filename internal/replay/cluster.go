@@ -1,8 +1,4 @@
-// Package sim runs the receiver's scrape on a modelled cluster, for tests that span hours or years.
-// Nothing here does I/O or reads a clock.
-//
-// A [Receiver] scrapes a [Cluster]. A [Timeline] is a plain-text script that changes one and checks the other.
-package sim
+package replay
 
 import (
 	"slices"
@@ -11,7 +7,7 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// A Cluster is the truth that a Receiver tries to find out.
+// A Cluster is a model of Kafka, which a recording or a simulation keeps up to date.
 type Cluster struct {
 	ID     string
 	Now    lag.Moment
@@ -37,12 +33,9 @@ type Group struct {
 	Unreachable bool
 }
 
-// origin is the wall clock when a cluster is made: 08:00:00 UTC.
-var origin = time.Unix(1_800_000_000, 0)
-
 // NewCluster returns a cluster with no topics or groups.
-func NewCluster() *Cluster {
-	return &Cluster{Now: lag.Moment{Wall: origin}, Topics: map[string]*Topic{}, Groups: map[string]*Group{}}
+func NewCluster(now time.Time) *Cluster {
+	return &Cluster{Now: lag.Moment{Wall: now}, Topics: map[string]*Topic{}, Groups: map[string]*Group{}}
 }
 
 // Log returns a partition, which it creates if need be.
@@ -82,8 +75,8 @@ func (g *Group) Commit(p lag.Partition, offset int64) {
 	g.Commits.Set(p.Topic, p.Index, lag.Commit{Offset: lag.Known(offset)})
 }
 
-// join subscribes a member to a topic, and adds the member if need be.
-func (g *Group) join(id, topic string) *lag.Member {
+// Join subscribes a member to a topic, and adds the member if need be.
+func (g *Group) Join(id, topic string) *lag.Member {
 	at := slices.IndexFunc(g.Members, func(m lag.Member) bool { return m.ID == id })
 	if at < 0 {
 		at, g.Members = len(g.Members), append(g.Members, lag.Member{ID: id, Owner: lag.Owner{ClientID: id}, Assigned: lag.Known(map[string][]int32{})})
@@ -102,7 +95,7 @@ func (g *Group) Assign(id string, p lag.Partition) {
 			assigned[p.Topic] = slices.DeleteFunc(assigned[p.Topic], func(index int32) bool { return index == p.Index })
 		}
 	}
-	assigned := g.join(id, p.Topic).Assigned.Or(nil)
+	assigned := g.Join(id, p.Topic).Assigned.Or(nil)
 	assigned[p.Topic] = append(assigned[p.Topic], p.Index)
 }
 
@@ -128,4 +121,12 @@ func (g *Group) describe() lag.Group {
 		}
 	}
 	return lag.Group{Protocol: g.Protocol, Description: lag.Known(description), Commits: lag.Known(g.Commits)}
+}
+
+// Uncommit removes the group's commit on a partition, if it has one.
+func (g *Group) Uncommit(p lag.Partition) {
+	left := slices.DeleteFunc(g.Commits[p.Topic], func(c lag.Indexed[lag.Commit]) bool { return c.Index == p.Index })
+	if g.Commits[p.Topic] = left; len(left) == 0 {
+		delete(g.Commits, p.Topic)
+	}
 }

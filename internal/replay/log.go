@@ -1,4 +1,4 @@
-package sim
+package replay
 
 import (
 	"slices"
@@ -13,13 +13,14 @@ type Log struct {
 	Start, End int64
 	Leaderless bool
 
-	batches []batch
+	Batches []Batch
 	open    lag.Maybe[int64] // where the open transaction began
 }
 
-type batch struct {
+// A Batch is records that arrived together.
+type Batch struct {
 	lag.Batch
-	arrived time.Duration
+	Arrived time.Duration
 	newest  int64 // the newest timestamp in this batch or before it
 
 	transactional bool
@@ -32,11 +33,11 @@ func (l *Log) append(n int64, now lag.Moment, deliverable bool) {
 	if n == 0 {
 		return
 	}
-	b := batch{lag.Batch{First: l.End, Last: l.End + n - 1, Deliverable: deliverable}, now.Monotonic, now.Wall.UnixMilli(), l.open.IsKnown() || !deliverable}
-	if len(l.batches) > 0 {
-		b.newest = max(b.newest, l.batches[len(l.batches)-1].newest)
+	b := Batch{lag.Batch{First: l.End, Last: l.End + n - 1, Deliverable: deliverable}, now.Monotonic, now.Wall.UnixMilli(), l.open.IsKnown() || !deliverable}
+	if len(l.Batches) > 0 {
+		b.newest = max(b.newest, l.Batches[len(l.Batches)-1].newest)
 	}
-	l.batches, l.End = append(l.batches, b), l.End+n
+	l.Batches, l.End = append(l.Batches, b), l.End+n
 }
 
 // Begin opens a transaction, which takes in all that is appended until Finish.
@@ -44,8 +45,8 @@ func (l *Log) Begin() { l.open = lag.Known(l.End) }
 
 // Finish commits or aborts the open transaction, and writes its marker.
 func (l *Log) Finish(commit bool, now lag.Moment) {
-	for i := l.index(l.Stable()); i < len(l.batches); i++ {
-		l.batches[i].Deliverable = commit
+	for i := l.Index(l.Stable()); i < len(l.Batches); i++ {
+		l.Batches[i].Deliverable = commit
 	}
 	l.open = lag.Maybe[int64]{}
 	l.append(1, now, false)
@@ -61,40 +62,41 @@ func (l *Log) Stable() int64 {
 
 // DeleteBefore moves the log start, as retention does.
 func (l *Log) DeleteBefore(offset int64) {
-	l.Start, l.batches = offset, slices.Delete(l.batches, 0, l.index(offset))
+	l.Start, l.Batches = offset, slices.Delete(l.Batches, 0, l.Index(offset))
 }
 
 // EndAt returns where the end stood at a time.
 func (l *Log) EndAt(at time.Duration) int64 {
-	if i := sort.Search(len(l.batches), func(i int) bool { return l.batches[i].arrived > at }); i < len(l.batches) {
-		return l.batches[i].First
+	if i := sort.Search(len(l.Batches), func(i int) bool { return l.Batches[i].Arrived > at }); i < len(l.Batches) {
+		return l.Batches[i].First
 	}
 	return l.End
 }
 
 // FirstRecord returns when the first record that a consumer at the offset would be given arrived, if there is one.
 func (l *Log) FirstRecord(offset int64) (arrived time.Duration, ok bool) {
-	for _, b := range l.batches[l.index(offset):] {
+	for _, b := range l.Batches[l.Index(offset):] {
 		if b.Deliverable {
-			return b.arrived, true
+			return b.Arrived, true
 		}
 	}
 	return 0, false
 }
 
-func (l *Log) index(offset int64) int {
-	return sort.Search(len(l.batches), func(i int) bool { return l.batches[i].Last >= offset })
+// Index returns which batch holds the offset, or follows it.
+func (l *Log) Index(offset int64) int {
+	return sort.Search(len(l.Batches), func(i int) bool { return l.Batches[i].Last >= offset })
 }
 
 func (l *Log) probe(p lag.Lookup) lag.Maybe[lag.Hit] {
-	if p.Newest && len(l.batches) > 0 {
-		p.At = l.batches[len(l.batches)-1].newest
+	if p.Newest && len(l.Batches) > 0 {
+		p.At = l.Batches[len(l.Batches)-1].newest
 	}
-	i := sort.Search(len(l.batches), func(i int) bool { return l.batches[i].newest >= p.At })
-	if i == len(l.batches) {
+	i := sort.Search(len(l.Batches), func(i int) bool { return l.Batches[i].newest >= p.At })
+	if i == len(l.Batches) {
 		return lag.Maybe[lag.Hit]{}
 	}
-	return lag.Known(lag.Hit{Offset: max(l.batches[i].First, l.Start), At: l.batches[i].newest})
+	return lag.Known(lag.Hit{Offset: max(l.Batches[i].First, l.Start), At: l.Batches[i].newest})
 }
 
 // batchesPerFetch is small so that a long aborted transaction takes several.
@@ -102,11 +104,29 @@ const batchesPerFetch = 4
 
 func (l *Log) fetch(from int64) lag.FetchedBatches {
 	s := lag.FetchedBatches{From: from, Stable: l.Stable(), End: l.End}
-	for _, b := range l.batches[l.index(from):] {
+	for _, b := range l.Batches[l.Index(from):] {
 		if b.First >= s.Stable || len(s.Batches) == batchesPerFetch {
 			break
 		}
 		s.Batches, s.Transactional = append(s.Batches, b.Batch), s.Transactional || b.transactional
 	}
 	return s
+}
+
+// Thin merges batches as they age, so that their number grows with the logarithm of the log's age. The age of an
+// unread record stays right to within 1%.
+func (l *Log) Thin(now time.Duration, readTo int64) {
+	kept := l.Batches[:0]
+	for _, b := range l.Batches {
+		widest := (now - b.Arrived) / 100
+		if b.Last < readTo {
+			widest = (now - b.Arrived) / 4
+		}
+		if n := len(kept); n > 0 && b.Arrived-kept[n-1].Arrived < widest {
+			kept[n-1].Last = b.Last
+		} else {
+			kept = append(kept, b)
+		}
+	}
+	l.Batches = kept
 }
