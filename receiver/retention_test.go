@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
@@ -71,6 +72,20 @@ func TestHeadroomBySize(t *testing.T) {
 	s.everyInterval(stallAfter+interval, func() { s.scrape() })
 	require.Equal(t, lag.ByTime, expiry().By)
 	require.InDelta(t, (day - s.elapsed()).Seconds(), s.last.value("retention_headroom", "billing/sized"), 2*interval.Seconds())
+}
+
+func TestARefusalOfSizesWithNoErrorStandsForAnHour(t *testing.T) {
+	s := newFakeStage(t, "it answers as Redpanda does")
+	s.cluster.CreateTopicWith(t, s.prefix+"sized", map[string]string{"retention.bytes": "2000000"}, []int32{0}, []int32{1}, []int32{2})
+	s.produce("sized", 1, kafkatest.Records{Count: 10, At: s.now()})
+	s.commit("billing", "sized", 0, 0, 0)
+	asked := watch(s, func(_ *kmsg.DescribeLogDirsRequest, response kmsg.Response) {
+		response.(*kmsg.DescribeLogDirsResponse).Dirs = []kmsg.DescribeLogDirsResponseDir{{Dir: "/data"}, {Dir: "remote://bucket"}}
+	})
+	s.everyInterval(time.Hour-2*interval, func() { s.scrape() })
+	require.Len(t, asked(), 1)
+	s.everyInterval(10*time.Minute, func() { s.scrape() })
+	require.Len(t, asked(), 1)
 }
 
 // The forecast is compared with when a real broker does delete the record.

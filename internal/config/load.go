@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -14,6 +13,8 @@ import (
 	"go.opentelemetry.io/collector/confmap/provider/fileprovider"
 	"go.opentelemetry.io/collector/confmap/provider/yamlprovider"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/smallfile"
 )
 
 // CollectorKeys are the receiver's keys that a [SelectionConfig] lacks.
@@ -26,7 +27,7 @@ var CollectorKeys = []string{
 // kafka_lag/prod, may be empty if the file has only one. Nothing else in the file is resolved, [CollectorKeys] included,
 // so the variables and files that hold its secrets need not be there.
 func Load(ctx context.Context, path, id string) (SelectionConfig, error) {
-	text, err := os.ReadFile(path)
+	text, err := smallfile.Read(path)
 	if err != nil {
 		return SelectionConfig{}, err
 	}

@@ -29,12 +29,16 @@ func (s *Session) sizes(ctx context.Context, topics []string) map[string][]lag.M
 			partitions = append(partitions, lag.Partition{Topic: name, Index: int32(i)})
 		}
 	}
-	var refused, allowed atomic.Bool
+	var refused, allowed, empty atomic.Bool
 	read := func(ctx context.Context, address string, partitions []lag.Partition) failures {
 		answers, err := ask(ctx, s, route{address, conn.Lane(lag.Classic)}, func(c *conn.Conn) (logSizes, error) { return describeLogDirs(c, partitions) })
-		if answers.refused || errors.Is(err, conn.ErrUnsupported) {
+		switch {
+		case answers.refused || errors.Is(err, conn.ErrUnsupported):
 			refused.Store(true)
-		} else if err == nil { // Offsets meets the same fault, and reports it
+		case err != nil: // Offsets meets the same fault, and reports it
+		case len(answers.bytes) == 0:
+			empty.Store(true)
+		default:
 			allowed.Store(true)
 		}
 		for _, p := range partitions {
@@ -43,18 +47,21 @@ func (s *Session) sizes(ctx context.Context, topics []string) map[string][]lag.M
 		}
 		return nil
 	}
+	// Redpanda, and Kafka before version 3 of the request, refuse with no error and no partition. One leader may answer
+	// so because its partitions have just moved, but then another has some.
+	isRefused := func() bool { return refused.Load() || empty.Load() && !allowed.Load() }
 	if !s.client.sizesAllowed {
 		led := groupBy(partitions, s.leaderOf)
 		for _, address := range slices.Sorted(maps.Keys(led)) {
-			if !refused.Load() && !allowed.Load() {
+			if !isRefused() && !allowed.Load() {
 				s.tryLeaders(ctx, 1.0/3, led[address], read)
 			}
 		}
 	}
-	if !refused.Load() {
+	if !isRefused() {
 		s.tryLeaders(ctx, 2.0/3, partitions, read)
 	}
-	if s.client.sizesAllowed = !refused.Load(); refused.Load() {
+	if s.client.sizesAllowed = !isRefused(); isRefused() {
 		s.client.sizesAfter = s.scrape + latestRetry
 	}
 	return sizes
@@ -82,8 +89,7 @@ func describeLogDirs(c *conn.Conn, partitions []lag.Partition) (logSizes, error)
 	if err != nil {
 		return logSizes{}, err
 	}
-	// Before version 3, a refusal is an answer with no directories.
-	sizes := logSizes{map[lag.Partition]int64{}, response.ErrorCode != sarama.ErrNoError || len(response.LogDirs) == 0}
+	sizes := logSizes{map[lag.Partition]int64{}, response.ErrorCode != sarama.ErrNoError}
 	for _, dir := range response.LogDirs {
 		for _, topic := range dir.Topics {
 			for _, p := range topic.Partitions {

@@ -39,13 +39,23 @@ func Load(path string, brokers []string) (Client, error) {
 }
 
 func (o options) client(brokers []string) (c Client, err error) {
-	if err := o.checkProviders(); err != nil {
+	if err := o.resolve(func(key string) bool {
+		return key == "security.protocol" || key == "bootstrap.servers" && len(brokers) == 0
+	}); err != nil {
 		return c, err
 	}
 	if c.Brokers = brokers; len(brokers) == 0 {
 		c.Brokers = SplitBrokers(o.value("bootstrap.servers", "metadata.broker.list"))
 	}
 	if c.Protocol, err = o.protocol(); err != nil {
+		return c, err
+	}
+	// As in Java, the keys of a layer that the protocol does not use mean nothing.
+	counts := func(key string) bool {
+		layer := securityKey.FindStringSubmatch(strings.ToLower(key))
+		return layer != nil && !noEffect.MatchString(key) && (layer[1] != "ssl" || c.Protocol.TLS) && (layer[1] != "sasl" || c.Protocol.SASL)
+	}
+	if err := o.resolve(counts); err != nil {
 		return c, err
 	}
 	if c.Protocol.TLS {
@@ -58,11 +68,7 @@ func (o options) client(brokers []string) (c Client, err error) {
 			return c, err
 		}
 	}
-	// As in Java, the keys of a layer that the protocol does not use mean nothing.
-	if key, found := o.left(func(key string) bool {
-		layer := securityKey.FindStringSubmatch(strings.ToLower(key))
-		return layer != nil && !noEffect.MatchString(key) && (layer[1] != "ssl" || c.Protocol.TLS) && (layer[1] != "sasl" || c.Protocol.SASL)
-	}); found {
+	if key, found := o.left(counts); found {
 		return c, fmt.Errorf("%q is a security key that cannot be honoured: check its spelling, or delete it if the connection may do without", key)
 	}
 	if c.TLS != nil {
@@ -112,17 +118,4 @@ func firstWord(value string) string {
 		return bare + " in quotes, which count as part of the value"
 	}
 	return fmt.Sprintf("%q", value)
-}
-
-var placeholder = regexp.MustCompile(`\$\{\w+:.*\}`)
-
-// checkProviders keeps a placeholder from being sent as a password.
-func (o options) checkProviders() error {
-	key, found := o.left(func(key string) bool {
-		return (securityKey.MatchString(key) || key == "bootstrap.servers") && placeholder.MatchString(o[key])
-	})
-	if found && o["config.providers"] != "" {
-		return fmt.Errorf("%s takes its value from one of config.providers, which only Java can run: write the value itself", key)
-	}
-	return nil
 }

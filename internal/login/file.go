@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +12,8 @@ import (
 	"github.com/magiconair/properties"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/smallfile"
 )
 
 // options are keys that have not been honoured yet. Each is taken out by the code that honours it, so that whatever is
@@ -68,7 +69,7 @@ func joinLines(text string) string {
 }
 
 func readFile(path string) (options, error) {
-	data, err := os.ReadFile(path)
+	data, err := smallfile.Read(path)
 	if err != nil {
 		return nil, errors.Unwrap(err) // the caller names the path
 	}

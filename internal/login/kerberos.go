@@ -3,10 +3,11 @@ package login
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/jcmturner/gokrb5/v8/config"
 	"github.com/jcmturner/gokrb5/v8/keytab"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/smallfile"
 )
 
 // DefaultKerberosConfig is where a machine describes its realms.
@@ -14,7 +15,7 @@ const DefaultKerberosConfig = "/etc/krb5.conf"
 
 // ReadKerberosConfig checks a krb5.conf, and returns its default realm, if it has one.
 func ReadKerberosConfig(path string) (defaultRealm string, err error) {
-	text, err := os.ReadFile(path)
+	text, err := smallfile.Read(path)
 	if err != nil {
 		return "", err
 	}
@@ -35,7 +36,7 @@ func ReadKerberosConfig(path string) (defaultRealm string, err error) {
 
 // CheckKeytab checks a keytab.
 func CheckKeytab(path string) error {
-	keys, err := os.ReadFile(path)
+	keys, err := smallfile.Read(path)
 	if err != nil {
 		return err
 	}

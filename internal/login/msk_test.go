@@ -2,7 +2,11 @@ package login
 
 import (
 	"encoding/base64"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,13 +15,18 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 )
 
-func TestMSKSignsForTheRegionInTheBrokersName(t *testing.T) {
+// stageAWS leaves the SDK nothing to go by but a pair of keys.
+func stageAWS(t *testing.T) {
 	for name, value := range map[string]string{
 		"AWS_ACCESS_KEY_ID": "AKIDEXAMPLE", "AWS_SECRET_ACCESS_KEY": "hunter2", "AWS_EC2_METADATA_DISABLED": "true", "AWS_PROFILE": "",
 		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull, "AWS_REGION": "", "AWS_DEFAULT_REGION": "",
 	} {
 		t.Setenv(name, value)
 	}
+}
+
+func TestMSKSignsForTheRegionInTheBrokersName(t *testing.T) {
+	stageAWS(t)
 	const iam = "security.protocol=SASL_SSL\nsasl.mechanism=AWS_MSK_IAM\nsasl.jaas.config=software.amazon.msk.auth.iam.IAMLoginModule required;\n" +
 		"sasl.client.callback.handler.class=software.amazon.msk.auth.iam.IAMClientCallbackHandler"
 	const bearer = "security.protocol=SASL_SSL\nsasl.mechanism=OAUTHBEARER\n" +
@@ -33,4 +42,27 @@ func TestMSKSignsForTheRegionInTheBrokersName(t *testing.T) {
 
 		requireRefusal(t, text+"\nbootstrap.servers=kafka.internal:9098", "set AWS_REGION")
 	}
+}
+
+func TestMSKAssumesARoleWithItsExternalIDAndKeys(t *testing.T) {
+	stageAWS(t)
+	sts := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		caller, _, _ := strings.Cut(strings.TrimPrefix(r.Header.Get("Authorization"), "AWS4-HMAC-SHA256 Credential="), "/")
+		fmt.Fprintf(w, `<AssumeRoleResponse><AssumeRoleResult><Credentials><AccessKeyId>%s-%s</AccessKeyId><SecretAccessKey>s</SecretAccessKey>
+			<SessionToken>t</SessionToken><Expiration>2999-01-01T00:00:00Z</Expiration></Credentials></AssumeRoleResult></AssumeRoleResponse>`, caller, r.FormValue("ExternalId"))
+	}))
+	defer sts.Close()
+	t.Setenv("AWS_ENDPOINT_URL_STS", sts.URL)
+	t.Setenv("AWS_REGION", "eu-west-1")
+	const iam = "security.protocol=SASL_SSL\nsasl.mechanism=AWS_MSK_IAM\nsasl.jaas.config=a.IAMLoginModule required "
+	const role = iam + `awsRoleArn="arn:aws:iam::123456789012:role/lag" `
+	for options, key := range map[string]string{
+		"awsRoleExternalId=ours;":                                  "AKIDEXAMPLE-ours",
+		"awsRoleAccessKeyId=OTHER awsRoleSecretAccessKey=hunter2;": "OTHER-",
+	} {
+		signed := must(base64.RawURLEncoding.DecodeString(must(load(t, role+options).Login.Token(t.Context()))))
+		assert.Contains(t, string(signed), "X-Amz-Credential="+key+"%2F")
+	}
+	requireRefusal(t, iam+"awsRoleExternalId=hunter2;", "add awsRoleArn")
+	requireRefusal(t, role+"awsRoleSecretAccessKey=hunter2;", "write both")
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/login/keystore"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/smallfile"
 )
 
 // A source is a key that names a file, or that holds PEM itself.
@@ -31,13 +32,13 @@ func (s source) read() (data []byte, err error) {
 	}
 	if entries, err := os.ReadDir(s.value); err == nil {
 		for _, entry := range entries {
-			if text, err := os.ReadFile(filepath.Join(s.value, entry.Name())); err == nil && keystore.FormatOf(text) == keystore.PEM {
+			if text, err := smallfile.Read(filepath.Join(s.value, entry.Name())); err == nil && keystore.FormatOf(text) == keystore.PEM {
 				data = append(data, text...)
 			}
 		}
 		return data, nil
 	}
-	if data, err = os.ReadFile(s.value); err != nil {
+	if data, err = smallfile.Read(s.value); err != nil {
 		return nil, fmt.Errorf("%s: %w", s, errors.Unwrap(err))
 	}
 	return data, nil

@@ -23,6 +23,7 @@ func (o options) tls() (*tlsSettings, error) {
 		t.checkHost = algorithm != "" && !strings.EqualFold(algorithm, "none")
 	}
 	for _, err := range []error{
+		allowNegativeSerials(),
 		o.only("enable.ssl.certificate.verification", "true", "false"),
 		o.only("ssl.endpoint.identification.algorithm", "https", "none"),
 		o.only("ssl.keymanager.algorithm", "SunX509", "PKIX", "NewSunX509"),

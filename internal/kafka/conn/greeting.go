@@ -1,10 +1,13 @@
 package conn
 
 import (
+	"bytes"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
+	"fmt"
 	"net"
+	"slices"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
@@ -37,7 +40,7 @@ func (g *greeting) watch(config *tls.Config, address string) *tls.Config {
 }
 
 func (g *greeting) fault(err error) lag.Fault {
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	refused, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, misnamed := errors.AsType[x509.HostnameError](err)
 	invalid, _ := errors.AsType[x509.CertificateInvalidError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
@@ -50,8 +53,18 @@ func (g *greeting) fault(err error) lag.Fault {
 		return fault(lag.Authentication, "its TLS certificate is for another host",
 			"use a host name that it lists, in "+o.KeyOrFlag("brokers", "the bootstrap address")+" and in advertised.listeners, or "+
 				o.blockOrFile("set tls.server_name_override", "leave ssl.endpoint.identification.algorithm empty"))
+	case invalid.Reason == x509.Expired && untrusted && !invalid.Cert.Equal(refused.UnverifiedCertificates[0]):
+		return fault(lag.Authentication, fmt.Sprintf("the CA %q, which its TLS certificate rests on, is out of date", invalid.Cert.Subject),
+			"renew that CA's certificate wherever it is stored, or check this machine's clock")
 	case invalid.Reason == x509.Expired:
 		return fault(lag.Authentication, "its TLS certificate is out of date", "renew the broker's certificate, or check this machine's clock")
+	case untrusted && slices.ContainsFunc(refused.UnverifiedCertificates, weaklySigned):
+		weak := refused.UnverifiedCertificates[slices.IndexFunc(refused.UnverifiedCertificates, weaklySigned)]
+		return lag.Fault{
+			Reason: lag.Authentication,
+			Cause:  fmt.Sprintf("its TLS certificate %q is signed with %s, which is too weak to trust", weak.Subject, weakHashes[weak.SignatureAlgorithm]),
+			Remedy: "have that certificate signed again, with SHA-256",
+		}
 	case untrusted:
 		return fault(lag.Authentication, "its TLS certificate is not trusted",
 			o.blockOrFile("set tls.ca_file to", "set ssl.truststore.location to a store with")+" the CA that signed it")
@@ -77,6 +90,16 @@ func (g *greeting) fault(err error) lag.Fault {
 		return fault(lag.Unreachable, "it closed the connection at the first request",
 			"check that this port is a running Kafka broker, and "+o.addTLS()+" if it expects TLS")
 	}
+}
+
+// weakHashes are those whose signatures Go refuses, whoever made them. Java still takes SHA-1 from a private CA.
+var weakHashes = map[x509.SignatureAlgorithm]string{
+	x509.SHA1WithRSA: "SHA-1", x509.ECDSAWithSHA1: "SHA-1", x509.DSAWithSHA1: "SHA-1", x509.MD5WithRSA: "MD5",
+}
+
+// weaklySigned passes over a root, whose own signature nobody checks.
+func weaklySigned(c *x509.Certificate) bool {
+	return weakHashes[c.SignatureAlgorithm] != "" && !bytes.Equal(c.RawSubject, c.RawIssuer)
 }
 
 func (g *greeting) filesFault(err error) lag.Fault {

@@ -52,7 +52,10 @@ var (
 	ErrKeyPassword   = errors.New("the key's password is wrong or missing")
 )
 
-var errNoKey = errors.New("it holds no private key")
+var (
+	errNoKey         = errors.New("it holds no private key")
+	errNoCertificate = errors.New("there is no certificate for its key")
+)
 
 func unreadable(format Format) error {
 	if format == JCEKS {
@@ -69,7 +72,7 @@ func Certificates(data []byte, password string) (certificates []*x509.Certificat
 	case PKCS12:
 		certificates, err = pkcs12Certificates(data, password)
 	case PEM:
-		certificates, err = pemCertificates(data)
+		certificates = pemCertificates(data)
 	case DER:
 		certificates, err = x509.ParseCertificates(data)
 	default:
@@ -106,7 +109,7 @@ func keyPair(key crypto.PrivateKey, certificates []*x509.Certificate) ([]tls.Cer
 	public := signer.Public().(interface{ Equal(crypto.PublicKey) bool })
 	next := slices.IndexFunc(certificates, func(c *x509.Certificate) bool { return public.Equal(c.PublicKey) })
 	if next < 0 {
-		return nil, errors.New("there is no certificate for its key")
+		return nil, errNoCertificate
 	}
 	pair := tls.Certificate{PrivateKey: key, Leaf: certificates[next]}
 	for next >= 0 {

@@ -10,8 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/youmark/pkcs8"
 )
 
 var pemBlock = regexp.MustCompile(`(?s)-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END [A-Z0-9 ]+-----`)
@@ -28,13 +26,13 @@ func pemBlocks(data []byte) (blocks []*pem.Block) {
 	return blocks
 }
 
-func pemCertificates(data []byte) (certificates []*x509.Certificate, err error) {
+func pemCertificates(data []byte) (certificates []*x509.Certificate) {
 	for _, block := range pemBlocks(data) {
 		if certificate, err := x509.ParseCertificate(block.Bytes); err == nil {
 			certificates = append(certificates, certificate)
 		}
 	}
-	return certificates, nil
+	return certificates
 }
 
 func pemKeyPairs(data []byte, password string) ([]tls.Certificate, error) {
@@ -43,18 +41,15 @@ func pemKeyPairs(data []byte, password string) ([]tls.Certificate, error) {
 	if i < 0 {
 		return nil, errNoKey
 	}
-	key, err := pemKey(blocks[i], password)
-	if err != nil {
-		return nil, err
-	}
-	certificates, err := pemCertificates(data)
+	certificates := pemCertificates(data)
+	key, err := pemKey(blocks[i], password, certificates)
 	if err != nil {
 		return nil, err
 	}
 	return keyPair(key, certificates)
 }
 
-func pemKey(block *pem.Block, password string) (key crypto.PrivateKey, err error) {
+func pemKey(block *pem.Block, password string, certificates []*x509.Certificate) (key crypto.PrivateKey, err error) {
 	der := block.Bytes
 	if x509.IsEncryptedPEMBlock(block) { //nolint:staticcheck // weak, but it is what librdkafka's own guide makes
 		if der, err = x509.DecryptPEMBlock(block, []byte(password)); err != nil { //nolint:staticcheck // as above
@@ -63,7 +58,7 @@ func pemKey(block *pem.Block, password string) (key crypto.PrivateKey, err error
 	}
 	switch block.Type {
 	case "ENCRYPTED PRIVATE KEY":
-		return decryptPKCS8(der, password)
+		return decryptPKCS8(der, password, certificates)
 	case "RSA PRIVATE KEY":
 		key, err = x509.ParsePKCS1PrivateKey(der)
 	case "EC PRIVATE KEY":
@@ -75,20 +70,4 @@ func pemKey(block *pem.Block, password string) (key crypto.PrivateKey, err error
 		return nil, errors.New("its key is damaged, or is not an RSA or EC key")
 	}
 	return key, nil
-}
-
-func decryptPKCS8(der []byte, password string) (key crypto.PrivateKey, err error) {
-	defer func() {
-		if recover() != nil { // the library trusts the lengths in the file
-			err = errors.New("its key is damaged")
-		}
-	}()
-	switch key, err = pkcs8.ParsePKCS8PrivateKey(der, []byte(password)); {
-	case err == nil:
-		return key, nil
-	case password == "" || strings.Contains(err.Error(), "incorrect password"):
-		return nil, ErrKeyPassword
-	default:
-		return nil, errors.New("its key is encrypted in a way that cannot be read: encrypt it again with openssl pkcs8 -topk8 -v2 aes-256-cbc")
-	}
 }

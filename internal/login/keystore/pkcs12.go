@@ -9,12 +9,21 @@ import (
 	"software.sslmate.com/src/go-pkcs12"
 )
 
+// wrongPassword goes by the MAC, or in a store that had none, by what decrypting gave.
+func wrongPassword(err error) bool {
+	return errors.Is(err, pkcs12.ErrIncorrectPassword) || errors.Is(err, pkcs12.ErrDecryption)
+}
+
 func pkcs12Certificates(data []byte, password string) ([]*x509.Certificate, error) {
+	data, err := withMAC(data, password)
+	if err != nil {
+		return nil, err
+	}
 	certificates, err := pkcs12.DecodeTrustStore(data, password)
 	if err == nil {
 		return certificates, nil
 	}
-	if errors.Is(err, pkcs12.ErrIncorrectPassword) {
+	if wrongPassword(err) {
 		return nil, ErrStorePassword
 	}
 	// One file often serves as both the keystore and the truststore.
@@ -25,8 +34,12 @@ func pkcs12Certificates(data []byte, password string) ([]*x509.Certificate, erro
 }
 
 func pkcs12KeyPairs(data []byte, password string) ([]tls.Certificate, error) {
+	data, err := withMAC(data, password)
+	if err != nil {
+		return nil, err
+	}
 	key, first, others, err := pkcs12.DecodeChain(data, password)
-	if errors.Is(err, pkcs12.ErrIncorrectPassword) {
+	if wrongPassword(err) {
 		return nil, ErrStorePassword
 	}
 	if err != nil {

@@ -10,12 +10,18 @@ import (
 	"github.com/aws/aws-msk-iam-sasl-signer-go/signer"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 )
 
 // MSK signs tokens for Amazon MSK. With no profile and no role, it uses the AWS SDK's default credentials.
-type MSK struct{ Region, Profile, RoleARN, SessionName string }
+type MSK struct {
+	Region, Profile string
+
+	RoleARN, SessionName, ExternalID string
+	Keys                             aws.Credentials // if set, they assume the role
+}
 
 // Source keeps one provider for all logins, so that a role is assumed once in its credentials' lifetime. Credentials
 // that do not expire are loaded for each login, which picks up a replaced file.
@@ -31,8 +37,8 @@ func (m MSK) Source() Source {
 			kept.CompareAndSwap(nil, &fresh)
 			loaded = cmp.Or(kept.Load(), &fresh)
 		}
-		credentials, err := loaded.Credentials.Retrieve(ctx)
-		if err != nil || !credentials.CanExpire {
+		current, err := loaded.Credentials.Retrieve(ctx)
+		if err != nil || !current.CanExpire {
 			kept.CompareAndSwap(loaded, nil)
 		}
 		if err != nil {
@@ -53,8 +59,17 @@ func (m MSK) load(ctx context.Context) (aws.Config, error) {
 		config.WithRegion(m.Region), config.WithSharedConfigProfile(m.Profile), config.WithCredentialsCacheOptions(early),
 		config.WithAssumeRoleCredentialOptions(named),
 		config.WithWebIdentityRoleCredentialOptions(func(o *stscreds.WebIdentityRoleOptions) { o.RoleSessionName = name(o.RoleSessionName) }))
-	if err == nil && m.RoleARN != "" {
-		loaded.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(loaded), m.RoleARN, named), early)
+	if err != nil || m.RoleARN == "" {
+		return loaded, err
 	}
-	return loaded, err
+	if m.Keys.HasKeys() {
+		loaded.Credentials = credentials.StaticCredentialsProvider{Value: m.Keys}
+	}
+	role := stscreds.NewAssumeRoleProvider(sts.NewFromConfig(loaded), m.RoleARN, named, func(o *stscreds.AssumeRoleOptions) {
+		if m.ExternalID != "" {
+			o.ExternalID = &m.ExternalID
+		}
+	})
+	loaded.Credentials = aws.NewCredentialsCache(role, early)
+	return loaded, nil
 }

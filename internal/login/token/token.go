@@ -4,16 +4,21 @@ package token
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/smallfile"
 )
 
 // A Source is asked at each login and each renewal.
@@ -47,16 +52,29 @@ func refusalError(refusal *oauth2.RetrieveError) error {
 }
 
 // FromEndpoint asks a token endpoint with a client's id and secret. A token serves until a minute before it expires.
-func FromEndpoint(client *clientcredentials.Config) Source {
+func FromEndpoint(client *clientcredentials.Config, secured func(context.Context) (*tls.Config, error)) Source {
 	var last atomic.Pointer[oauth2.Token]
 	return FromOAuth(func(ctx context.Context) (*oauth2.Token, error) {
 		if token := last.Load(); token != nil && time.Until(token.Expiry) > time.Minute {
 			return token, nil
 		}
-		token, err := client.Token(ctx)
+		config, err := secured(ctx) // anew for each token, which picks up a replaced store
+		if err != nil {
+			return nil, err
+		}
+		transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, DisableKeepAlives: true}
+		token, err := client.Token(context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Transport: transport}))
 		last.Store(token)
 		return token, err
 	})
+}
+
+// FromFile reads a token that another program keeps fresh.
+func FromFile(path string) Source {
+	return func(context.Context) (string, error) {
+		token, err := smallfile.Read(path)
+		return strings.TrimSpace(string(token)), err
+	}
 }
 
 // Unsecured makes the unsigned tokens that Kafka's default handler takes, on clusters for development.
