@@ -273,6 +273,14 @@ metrics:
     gauge:
       value_type: int
     attributes: [cluster, group, topic, partition, status]
+  kafka.consumer_group.stuck_offset:
+    enabled: true
+    description: The commit, only while the partition is stalled, stopped or blocked.
+    stability: alpha
+    unit: "{message}"
+    gauge:
+      value_type: int
+    attributes: [cluster, group, topic, partition]
   kafka.consumer_group.time_lag:
     enabled: true
     description: How long the oldest unread record beyond tolerated_lag has waited. Exactly 0 when caught up.
@@ -307,6 +315,14 @@ metrics:
       monotonic: true
       aggregation_temporality: cumulative
     attributes: [cluster, group]
+  kafka.lag.history:
+    enabled: true
+    description: Time since the receiver first watched the cluster, in this run or in one that its store remembers.
+    stability: alpha
+    unit: s
+    gauge:
+      value_type: double
+    attributes: [cluster]
   kafka.lag.scrape.duration:
     enabled: true
     description: How long this scrape took.
@@ -351,7 +367,23 @@ metrics:
     attributes: [cluster]
   kafka.lag.severity:
     enabled: true
-    description: The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors or no groups, else 0.
+    description: The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors, no groups or a store that fails, else 0.
+    stability: alpha
+    unit: ""
+    gauge:
+      value_type: int
+    attributes: [cluster]
+  kafka.lag.start_time:
+    enabled: true
+    description: When the receiver started or reloaded its config, in Unix time.
+    stability: alpha
+    unit: s
+    gauge:
+      value_type: double
+    attributes: [cluster]
+  kafka.lag.store.up:
+    enabled: true
+    description: 1 if the store works, else 0. Absent without `storage`.
     stability: alpha
     unit: ""
     gauge:

@@ -40,7 +40,7 @@ type eventQueue struct {
 	waiting []lag.Event
 }
 
-func startEventQueue(set otelreceiver.Settings, s Settings) (*eventQueue, error) {
+func startEventQueue(set otelreceiver.Settings, s Settings, beforeSending func()) (*eventQueue, error) {
 	report, err := receiverhelper.NewObsReport(receiverhelper.ObsReportSettings{ReceiverID: set.ID, ReceiverCreateSettings: set})
 	if err != nil {
 		return nil, err
@@ -48,6 +48,7 @@ func startEventQueue(set otelreceiver.Settings, s Settings) (*eventQueue, error)
 	ctx, cancel := context.WithCancel(context.Background())
 	q := &eventQueue{next: s.Events, report: report, logger: set.Logger, wake: make(chan struct{}, 1), cancel: cancel}
 	q.records = func(events []lag.Event) plog.Logs {
+		beforeSending()
 		return recordsOf(events, s.Alias, set.BuildInfo.Version, s.Clock().Wall)
 	}
 	q.running.Go(func() {

@@ -25,14 +25,15 @@ type fact struct {
 	number    int64
 }
 
-// factsOf leaves out what does not apply to the event.
+// factsOf leaves out what does not apply to the event. No key may be severity, level or status, which Datadog and Loki
+// take for the level of the record.
 func factsOf(e lag.Event) []fact {
 	facts := []fact{
 		{key: "group", text: lag.Text(e.Group)}, {key: "team", text: lag.Text(e.Team)}, {key: "topic", text: lag.Text(e.Topic)},
 		{key: "records", number: e.Records}, {key: "count", number: e.Count}, {key: "groups", number: e.Groups},
 	}
 	if i := e.Incident; i != nil {
-		facts = append(facts, fact{key: "kind", text: string(i.Kind)}, fact{key: "severity", number: int64(i.Severity)},
+		facts = append(facts, fact{key: "kind", text: string(i.Kind)}, fact{key: "incident.severity", number: int64(i.Severity)},
 			fact{key: "cause", text: string(i.Cause)}, fact{key: "since", text: i.Since.UTC().Format(time.RFC3339)}, fact{key: "action", text: i.Action})
 	}
 	return slices.DeleteFunc(facts, func(f fact) bool { return f.text == "" && f.number == 0 })

@@ -82,7 +82,7 @@ func TestAnIncidentIsARecordWithItsFactsThoughThePipelineRefusesAtFirst(t *testi
 	facts := opened.Attributes().AsRaw()
 	assert.NotEmpty(t, facts["action"])
 	assert.Subset(t, facts, map[string]any{
-		"kafka.cluster.alias": "test", "group": s.prefix + group, "kind": "stuck", "severity": int64(2), "cause": "unknown",
+		"kafka.cluster.alias": "test", "group": s.prefix + group, "kind": "stuck", "incident.severity": int64(2), "cause": "unknown",
 		"since": opened.Timestamp().AsTime().Format(time.RFC3339),
 	})
 	lines := s.logs.FilterMessage(opened.Body().Str()).All()

@@ -51,7 +51,7 @@ func TestWholeScrape(t *testing.T) {
 	require.NoError(t, pmetrictest.CompareMetrics(want, got,
 		pmetrictest.IgnoreTimestamp(), pmetrictest.IgnoreStartTimestamp(),
 		pmetrictest.IgnoreMetricsOrder(), pmetrictest.IgnoreMetricDataPointsOrder(),
-		pmetrictest.IgnoreMetricValues("kafka.lag.scrape.duration")))
+		pmetrictest.IgnoreMetricValues("kafka.lag.scrape.duration", "kafka.lag.start_time")))
 }
 
 func TestHealthyPartitionCostsThreeSeries(t *testing.T) {

@@ -61,7 +61,8 @@ type Scraper struct {
 	failures int64
 	events   *eventQueue
 	faultLog faultLog
-	store    store
+	store    *store
+	started  time.Time
 	cluster  string // its id
 	stopEnds func()
 }
@@ -74,26 +75,30 @@ func NewScraper(set otelreceiver.Settings, s Settings) *Scraper {
 		client:   kafka.NewClient(s.Kafka, s.Clock),
 		emitter:  newEmitter(set, s),
 		faultLog: faultLog{logger: set.Logger},
-		store:    store{logger: set.Logger, receiver: set.ID, longestRest: min(time.Minute, s.Selection.Default.StallAfter/3)},
+		store:    newStore(set.Logger, s),
+		started:  s.Clock().Wall,
 		stopEnds: func() {},
 	}
-	scraper.engine = engine.New(engine.Settings{
-		Interval: s.Interval, Selection: s.Selection, InspectRecords: s.InspectRecords, Needs: needsOf(s), Clock: s.Clock,
-		Recall: scraper.store.recall,
-	})
+	scraper.startEngine()
 	return scraper
 }
 
-// Start keeps the host, to report the component's status to, finds the storage extension, and starts to deliver events.
+func (s *Scraper) startEngine() {
+	s.engine = engine.New(engine.Settings{
+		Interval: s.settings.Interval, Selection: s.settings.Selection, InspectRecords: s.settings.InspectRecords, Needs: needsOf(s.settings),
+		Clock: s.settings.Clock, Recall: s.store.recall,
+	})
+}
+
+// Start keeps the host, to report the component's status to, starts to open the store, and starts to deliver events.
 func (s *Scraper) Start(_ context.Context, host component.Host) (err error) {
 	if err := s.startCounts(); err != nil {
 		return err
 	}
-	if s.faultLog.host = host; s.settings.Storage != nil {
-		s.store.extension, err = findStorage(*s.settings.Storage, host)
-	}
-	if err == nil && s.settings.Events != nil {
-		s.events, err = startEventQueue(s.set, s.settings)
+	s.faultLog.host = host
+	if err = s.store.start(s.set, s.settings, host); err == nil && s.settings.Events != nil {
+		// An incident is saved before its event goes out, so that no restart opens it a second time.
+		s.events, err = startEventQueue(s.set, s.settings, s.store.awaitSave)
 	}
 	return err
 }
@@ -104,14 +109,18 @@ func (s *Scraper) Shutdown(context.Context) error {
 	s.client.Close()
 	s.events.stop()
 	s.events = nil
-	s.store.save(s.engine.State, true)
-	return s.store.close()
+	s.store.stop(s.engine.State)
+	return nil
 }
 
 // ScrapeMetrics returns all that could be read. Faults come as a partial error, since any other kind makes the
 // Collector drop the points that say what is wrong. A scrape that is cancelled returns nothing and ends no series.
 func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 	s.stopEnds()
+	if _, loaded := s.store.take(); loaded {
+		s.store.recalled = false
+		s.startEngine() // which recalls the state in this scrape
+	}
 	began, session := time.Now(), s.client.Begin(s.settings.Timeout)
 	report := s.engine.Scrape(ctx, session)
 	if errors.Is(ctx.Err(), context.Canceled) {
@@ -123,19 +132,19 @@ func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 			zap.String("old_cluster_id", s.cluster), zap.String("cluster_id", report.ClusterID))
 	}
 	s.cluster = report.ClusterID
+	s.store.describe(report)
 	if s.settings.Publish != nil {
 		s.settings.Publish(report)
 	}
 	if len(report.Faults) > 0 {
 		s.failures++
 	}
-	scrape := series.Scrape{Report: report, Failures: s.failures, Took: time.Since(began)}
+	scrape := series.Scrape{Report: report, Started: s.started, Failures: s.failures, Took: time.Since(began)}
 	if s.settings.Expose != nil {
 		s.settings.Expose(scrape)
 	}
 	s.faultLog.update(report.Faults, session.Heard)
 	logEvents(s.faultLog.logger, report.Told)
-	// An incident is saved before its page goes out, so that no restart can open it a second time.
 	s.store.save(s.engine.State, slices.ContainsFunc(report.Told, func(e lag.Event) bool { return e.Incident != nil }))
 	s.events.add(report.Told)
 	if s.settings.EventsOnly {

@@ -1,125 +1,121 @@
 package receiver
 
 import (
-	"context"
-	"fmt"
-	"runtime/debug"
 	"time"
 
 	"go.opentelemetry.io/collector/component"
-	"go.opentelemetry.io/collector/extension/xextension/storage"
+	otelreceiver "go.opentelemetry.io/collector/receiver"
 	"go.uber.org/zap"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// The stored format. Each cluster has the key clusterPrefix + its id, whose value is gzipped JSON: an object with
-// "version" and the fields of [engine.State]. lastClusterKey holds the id of the cluster that was saved last.
-const (
-	clusterPrefix  = "cluster/"
-	lastClusterKey = "last_cluster"
-)
-
-// A store keeps an engine's state in a storage extension. It is memory, never a need: whatever goes wrong with it is
-// logged once, and the scrapes go on. The zero store keeps nothing.
+// A store keeps an engine's state in a storage extension. It is memory, never a need: this is the scrapes' side of it,
+// which leaves all I/O to a worker. With no extension it keeps nothing.
 type store struct {
 	logger      *zap.Logger
-	extension   storage.Extension
-	receiver    component.ID
+	clock       lag.Clock
+	firstWait   time.Duration // of the scrape that reaches a cluster, for what is stored of it
 	longestRest time.Duration // between two saves
+	worker      *storeWorker  // nil with no extension
 
-	client   storage.Client
 	cluster  string
-	writable bool // nothing is stored for the cluster, or it could be read
-	failing  bool
+	since    time.Time // the cluster was first watched; zero until it is reached
+	recalled bool      // the engine has what was stored, so saving loses nothing
 	nextSave time.Time
 }
 
-// findStorage must wait for Start, since extensions are not known before.
-func findStorage(id component.ID, host component.Host) (storage.Extension, error) {
-	extension, exists := host.GetExtensions()[id]
-	if !exists {
-		return nil, fmt.Errorf("storage: there is no extension %q: define it under extensions, and list it in service.extensions", id)
+func newStore(logger *zap.Logger, s Settings) *store {
+	return &store{
+		logger: logger, clock: s.Clock,
+		firstWait: min(4*time.Second, s.Timeout/3), longestRest: min(time.Minute, s.Selection.Default.StallAfter/3),
 	}
-	found, stores := extension.(storage.Extension)
-	if !stores {
-		return nil, fmt.Errorf("storage: the extension %q stores nothing: name one that does, such as file_storage", id)
-	}
-	return found, nil
 }
 
-// recall returns what was saved for a cluster. A store that cannot be read is left as it is, and is not written to.
+func (s *store) start(set otelreceiver.Settings, settings Settings, host component.Host) error {
+	if settings.Storage == nil {
+		return nil
+	}
+	extension, err := findStorage(*settings.Storage, host)
+	if err == nil {
+		s.worker = startStoreWorker(storeClient{logger: s.logger, extension: extension, receiver: set.ID, shard: settings.Selection.Shard.Index})
+	}
+	return err
+}
+
+// recall returns what was saved for a cluster that has just been reached. If that is slow to come, it is left to take.
 func (s *store) recall(cluster string) engine.State {
-	var state engine.State
-	if s.extension == nil {
-		return state
+	s.cluster, s.since, s.recalled = cluster, s.clock().Wall, false
+	if s.worker != nil {
+		s.worker.ask(func(work *storeWork) { work.toLoad, work.loaded = lag.Known(cluster), nil })
+		s.worker.await(s.firstWait, func(work storeWork) bool { return work.loaded != nil })
 	}
-	err := guarded(func(ctx context.Context) (err error) {
-		if s.client == nil {
-			if s.client, err = s.extension.GetClient(ctx, component.KindReceiver, s.receiver, ""); err != nil {
-				s.client = nil
-				return fmt.Errorf("cannot open it, perhaps because it is damaged or another collector has it: %w", err)
-			}
-		}
-		value, last := storage.GetOperation(clusterPrefix+cluster), storage.GetOperation(lastClusterKey)
-		if err := s.client.Batch(ctx, value, last); err != nil {
-			return err
-		}
-		if value.Value != nil {
-			state, err = decodeState(value.Value)
-		} else if last.Value != nil && !s.writable {
-			s.logger.Warn("The store is of another cluster, so this one starts without a memory; what is stored of the other is kept",
-				zap.ByteString("stored_cluster_id", last.Value), zap.String("cluster_id", cluster))
-		}
-		return err
-	})
-	if s.cluster, s.writable = cluster, err == nil; err != nil {
-		s.logger.Warn("Starting without the store, which is left as it is; nothing will be saved. To start afresh, delete it", zap.Error(err))
-	}
+	state, _ := s.take()
 	return state
 }
 
-// save writes the state at once if it is urgent. Otherwise saving takes a small share of the time, but is never put off for long.
+// take returns the saved state once, when it has been loaded. The caller must give it to the engine.
+func (s *store) take() (engine.State, bool) {
+	var loaded *memory
+	if s.worker != nil {
+		s.worker.with(func(work *storeWork) { loaded, work.loaded = work.loaded, nil })
+	}
+	if loaded == nil {
+		return engine.State{}, false
+	}
+	if s.recalled = true; !loaded.since.IsZero() && loaded.since.Before(s.since) {
+		s.since = loaded.since
+	}
+	return loaded.state, true
+}
+
+// save is called after every scrape, and also has what failed tried again. It saves the state at once if that is
+// urgent. Otherwise encoding takes a small share of the time, but is never put off for long.
 func (s *store) save(state func() engine.State, urgent bool) {
-	began := time.Now()
-	if !s.writable || !urgent && began.Before(s.nextSave) {
+	if s.worker == nil {
 		return
 	}
-	err := guarded(func(ctx context.Context) error {
-		value, err := encodeState(state())
-		if err != nil {
-			return err
-		}
-		return s.client.Batch(ctx, storage.SetOperation(clusterPrefix+s.cluster, value), storage.SetOperation(lastClusterKey, []byte(s.cluster)))
-	})
+	began := time.Now()
+	if !s.recalled || !urgent && began.Before(s.nextSave) {
+		s.worker.ask(func(*storeWork) {})
+		return
+	}
+	encoded, err := encodeState(state())
+	if err != nil {
+		s.logger.Error("Cannot encode what is to be stored", zap.Error(err))
+		return
+	}
 	const restFactor = 500
 	s.nextSave = began.Add(min(restFactor*time.Since(began), s.longestRest))
-	switch {
-	case err != nil && !s.failing:
-		s.logger.Warn("Cannot write to the store, so a restart would forget what is learned from now on", zap.Error(err))
-	case err == nil && s.failing:
-		s.logger.Info("The store can be written to again")
-	}
-	s.failing = err != nil
+	s.worker.ask(func(work *storeWork) { work.toSave = &encodedMemory{s.cluster, encoded, s.since} })
 }
 
-func (s *store) close() error {
-	if s.client == nil {
-		return nil
+// awaitSave waits briefly for a save that is under way, unless the store is failing. Any goroutine may call it.
+func (s *store) awaitSave() {
+	if s.worker != nil {
+		s.worker.await(time.Second, func(work storeWork) bool { return work.toSave == nil || work.fault != nil })
 	}
-	return guarded(s.client.Close)
 }
 
-// guarded turns a panic into an error. file_storage maps its file into memory, and faults on one that was cut short.
-func guarded(work func(context.Context) error) (err error) {
-	const patience = 5 * time.Second
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("it is damaged: %v", p)
+// describe adds the store to a report. One that fails makes a warning of the receiver's own severity.
+func (s *store) describe(report *lag.Report) {
+	report.History = lag.KnownIf(max(s.clock().Wall.Sub(s.since), 0), !s.since.IsZero())
+	if report.HasStore = s.worker != nil; !report.HasStore {
+		return
+	}
+	s.worker.with(func(work *storeWork) {
+		if work.fault != nil {
+			report.StoreFault, report.Severity = work.fault.Error(), max(report.Severity, lag.Warning)
 		}
-	}()
-	return work(ctx)
+	})
+}
+
+// stop saves once more, but does not wait long for it.
+func (s *store) stop(state func() engine.State) {
+	s.save(state, true)
+	if s.worker != nil && !s.worker.stop(lastChance) {
+		s.logger.Info("Stopping without waiting for the store")
+	}
+	s.worker = nil
 }

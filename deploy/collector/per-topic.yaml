@@ -1,7 +1,7 @@
 # Like prometheus.yaml, but with no series by partition, for backends that charge by the series.
 #
-# Every shipped alert works with it. They name partitions and owners only with status and owner, which exist only for
-# partitions in trouble, and so cost little to keep.
+# Every shipped alert works with it. They name partitions, owners and offsets only with status, owner and stuck_offset,
+# which exist only for partitions in trouble, and so cost little to keep.
 receivers:
   kafka_lag:
     brokers: ${env:KAFKA_BROKERS}
@@ -14,6 +14,7 @@ receivers:
       kafka.consumer_group.drain_time: {enabled: false}
       kafka.consumer_group.status: {enabled: false}
       kafka.consumer_group.owner: {enabled: false}
+      kafka.consumer_group.stuck_offset: {enabled: false}
       kafka.consumer_group.lost: {enabled: false}
 
 exporters:

@@ -16,7 +16,8 @@ type Report struct {
 	Stale     bool      `json:"stale"`
 	Duration  Seconds   `json:"duration_seconds"`
 
-	Shard Shard `json:"shard,omitzero"`
+	Shard      Shard  `json:"shard,omitzero"`
+	StoreError string `json:"store_error,omitempty"`
 }
 
 // A Shard is the receiver's place among those that divide the groups.

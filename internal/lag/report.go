@@ -19,6 +19,11 @@ type Report struct {
 	GroupsSeen Maybe[int64]
 	Unsettled  int64
 	Duration   time.Duration // of the scrape
+
+	// The receiver adds these to the engine's report.
+	History    Maybe[time.Duration] // since it first watched the cluster, in this run or one that its store remembers
+	HasStore   bool
+	StoreFault string // why the store does not work, or empty
 }
 
 // A GroupReport is one group.

@@ -486,6 +486,26 @@ func (ms *KafkaConsumerGroupStatusMetricConfig) Unmarshal(parser *confmap.Conf) 
 	return nil
 }
 
+// KafkaConsumerGroupStuckOffsetMetricConfig provides config for the kafka.consumer_group.stuck_offset metric.
+type KafkaConsumerGroupStuckOffsetMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaConsumerGroupStuckOffsetMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // KafkaConsumerGroupTimeLagMetricConfig provides config for the kafka.consumer_group.time_lag metric.
 type KafkaConsumerGroupTimeLagMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -553,6 +573,26 @@ type KafkaConsumerGroupWatchedTimeMetricConfig struct {
 }
 
 func (ms *KafkaConsumerGroupWatchedTimeMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// KafkaLagHistoryMetricConfig provides config for the kafka.lag.history metric.
+type KafkaLagHistoryMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaLagHistoryMetricConfig) Unmarshal(parser *confmap.Conf) error {
 	if parser == nil {
 		return nil
 	}
@@ -673,6 +713,46 @@ type KafkaLagSeverityMetricConfig struct {
 }
 
 func (ms *KafkaLagSeverityMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// KafkaLagStartTimeMetricConfig provides config for the kafka.lag.start_time metric.
+type KafkaLagStartTimeMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaLagStartTimeMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// KafkaLagStoreUpMetricConfig provides config for the kafka.lag.store.up metric.
+type KafkaLagStoreUpMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaLagStoreUpMetricConfig) Unmarshal(parser *confmap.Conf) error {
 	if parser == nil {
 		return nil
 	}
@@ -812,16 +892,20 @@ type MetricsConfig struct {
 	KafkaConsumerGroupSeverity          KafkaConsumerGroupSeverityMetricConfig          `mapstructure:"kafka.consumer_group.severity"`
 	KafkaConsumerGroupState             KafkaConsumerGroupStateMetricConfig             `mapstructure:"kafka.consumer_group.state"`
 	KafkaConsumerGroupStatus            KafkaConsumerGroupStatusMetricConfig            `mapstructure:"kafka.consumer_group.status"`
+	KafkaConsumerGroupStuckOffset       KafkaConsumerGroupStuckOffsetMetricConfig       `mapstructure:"kafka.consumer_group.stuck_offset"`
 	KafkaConsumerGroupTimeLag           KafkaConsumerGroupTimeLagMetricConfig           `mapstructure:"kafka.consumer_group.time_lag"`
 	KafkaConsumerGroupTimeLagMax        KafkaConsumerGroupTimeLagMaxMetricConfig        `mapstructure:"kafka.consumer_group.time_lag_max"`
 	KafkaConsumerGroupTimeSpan          KafkaConsumerGroupTimeSpanMetricConfig          `mapstructure:"kafka.consumer_group.time_span"`
 	KafkaConsumerGroupWatchedTime       KafkaConsumerGroupWatchedTimeMetricConfig       `mapstructure:"kafka.consumer_group.watched_time"`
+	KafkaLagHistory                     KafkaLagHistoryMetricConfig                     `mapstructure:"kafka.lag.history"`
 	KafkaLagScrapeDuration              KafkaLagScrapeDurationMetricConfig              `mapstructure:"kafka.lag.scrape.duration"`
 	KafkaLagScrapeErrors                KafkaLagScrapeErrorsMetricConfig                `mapstructure:"kafka.lag.scrape.errors"`
 	KafkaLagScrapeFailures              KafkaLagScrapeFailuresMetricConfig              `mapstructure:"kafka.lag.scrape.failures"`
 	KafkaLagScrapeGroups                KafkaLagScrapeGroupsMetricConfig                `mapstructure:"kafka.lag.scrape.groups"`
 	KafkaLagScrapeUnsettled             KafkaLagScrapeUnsettledMetricConfig             `mapstructure:"kafka.lag.scrape.unsettled"`
 	KafkaLagSeverity                    KafkaLagSeverityMetricConfig                    `mapstructure:"kafka.lag.severity"`
+	KafkaLagStartTime                   KafkaLagStartTimeMetricConfig                   `mapstructure:"kafka.lag.start_time"`
+	KafkaLagStoreUp                     KafkaLagStoreUpMetricConfig                     `mapstructure:"kafka.lag.store.up"`
 	KafkaLagUp                          KafkaLagUpMetricConfig                          `mapstructure:"kafka.lag.up"`
 	KafkaPartitionCurrentOffset         KafkaPartitionCurrentOffsetMetricConfig         `mapstructure:"kafka.partition.current_offset"`
 	KafkaPartitionOldestOffset          KafkaPartitionOldestOffsetMetricConfig          `mapstructure:"kafka.partition.oldest_offset"`
@@ -903,6 +987,9 @@ func DefaultMetricsConfig() MetricsConfig {
 		KafkaConsumerGroupStatus: KafkaConsumerGroupStatusMetricConfig{
 			Enabled: true,
 		},
+		KafkaConsumerGroupStuckOffset: KafkaConsumerGroupStuckOffsetMetricConfig{
+			Enabled: true,
+		},
 		KafkaConsumerGroupTimeLag: KafkaConsumerGroupTimeLagMetricConfig{
 			Enabled: true,
 		},
@@ -913,6 +1000,9 @@ func DefaultMetricsConfig() MetricsConfig {
 			Enabled: false,
 		},
 		KafkaConsumerGroupWatchedTime: KafkaConsumerGroupWatchedTimeMetricConfig{
+			Enabled: true,
+		},
+		KafkaLagHistory: KafkaLagHistoryMetricConfig{
 			Enabled: true,
 		},
 		KafkaLagScrapeDuration: KafkaLagScrapeDurationMetricConfig{
@@ -931,6 +1021,12 @@ func DefaultMetricsConfig() MetricsConfig {
 			Enabled: true,
 		},
 		KafkaLagSeverity: KafkaLagSeverityMetricConfig{
+			Enabled: true,
+		},
+		KafkaLagStartTime: KafkaLagStartTimeMetricConfig{
+			Enabled: true,
+		},
+		KafkaLagStoreUp: KafkaLagStoreUpMetricConfig{
 			Enabled: true,
 		},
 		KafkaLagUp: KafkaLagUpMetricConfig{

@@ -98,6 +98,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaConsumerGroupStatus: KafkaConsumerGroupStatusMetricConfig{
 						Enabled: true,
 					},
+					KafkaConsumerGroupStuckOffset: KafkaConsumerGroupStuckOffsetMetricConfig{
+						Enabled: true,
+					},
 					KafkaConsumerGroupTimeLag: KafkaConsumerGroupTimeLagMetricConfig{
 						Enabled: true,
 					},
@@ -108,6 +111,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: true,
 					},
 					KafkaConsumerGroupWatchedTime: KafkaConsumerGroupWatchedTimeMetricConfig{
+						Enabled: true,
+					},
+					KafkaLagHistory: KafkaLagHistoryMetricConfig{
 						Enabled: true,
 					},
 					KafkaLagScrapeDuration: KafkaLagScrapeDurationMetricConfig{
@@ -126,6 +132,12 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: true,
 					},
 					KafkaLagSeverity: KafkaLagSeverityMetricConfig{
+						Enabled: true,
+					},
+					KafkaLagStartTime: KafkaLagStartTimeMetricConfig{
+						Enabled: true,
+					},
+					KafkaLagStoreUp: KafkaLagStoreUpMetricConfig{
 						Enabled: true,
 					},
 					KafkaLagUp: KafkaLagUpMetricConfig{
@@ -222,6 +234,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaConsumerGroupStatus: KafkaConsumerGroupStatusMetricConfig{
 						Enabled: false,
 					},
+					KafkaConsumerGroupStuckOffset: KafkaConsumerGroupStuckOffsetMetricConfig{
+						Enabled: false,
+					},
 					KafkaConsumerGroupTimeLag: KafkaConsumerGroupTimeLagMetricConfig{
 						Enabled: false,
 					},
@@ -232,6 +247,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: false,
 					},
 					KafkaConsumerGroupWatchedTime: KafkaConsumerGroupWatchedTimeMetricConfig{
+						Enabled: false,
+					},
+					KafkaLagHistory: KafkaLagHistoryMetricConfig{
 						Enabled: false,
 					},
 					KafkaLagScrapeDuration: KafkaLagScrapeDurationMetricConfig{
@@ -250,6 +268,12 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: false,
 					},
 					KafkaLagSeverity: KafkaLagSeverityMetricConfig{
+						Enabled: false,
+					},
+					KafkaLagStartTime: KafkaLagStartTimeMetricConfig{
+						Enabled: false,
+					},
+					KafkaLagStoreUp: KafkaLagStoreUpMetricConfig{
 						Enabled: false,
 					},
 					KafkaLagUp: KafkaLagUpMetricConfig{
@@ -274,7 +298,7 @@ func TestMetricsBuilderConfig(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			cfg := loadMetricsBuilderConfig(t, tt.name)
-			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(KafkaConsumerGroupCatchUpTimeMetricConfig{}, KafkaConsumerGroupCommitPeriodMetricConfig{}, KafkaConsumerGroupConsumeRateMetricConfig{}, KafkaConsumerGroupDelayTargetMetricConfig{}, KafkaConsumerGroupDesiredReplicasMetricConfig{}, KafkaConsumerGroupDrainTimeMetricConfig{}, KafkaConsumerGroupDrainTimeMaxMetricConfig{}, KafkaConsumerGroupIncidentMetricConfig{}, KafkaConsumerGroupLagMetricConfig{}, KafkaConsumerGroupLagMaxMetricConfig{}, KafkaConsumerGroupLagSumMetricConfig{}, KafkaConsumerGroupLateTimeMetricConfig{}, KafkaConsumerGroupLostMetricConfig{}, KafkaConsumerGroupMembersMetricConfig{}, KafkaConsumerGroupOffsetMetricConfig{}, KafkaConsumerGroupOwnerMetricConfig{}, KafkaConsumerGroupPartitionsMetricConfig{}, KafkaConsumerGroupRebalancesMetricConfig{}, KafkaConsumerGroupRestoreLagMetricConfig{}, KafkaConsumerGroupRetentionHeadroomMetricConfig{}, KafkaConsumerGroupScalingLimitMetricConfig{}, KafkaConsumerGroupSeverityMetricConfig{}, KafkaConsumerGroupStateMetricConfig{}, KafkaConsumerGroupStatusMetricConfig{}, KafkaConsumerGroupTimeLagMetricConfig{}, KafkaConsumerGroupTimeLagMaxMetricConfig{}, KafkaConsumerGroupTimeSpanMetricConfig{}, KafkaConsumerGroupWatchedTimeMetricConfig{}, KafkaLagScrapeDurationMetricConfig{}, KafkaLagScrapeErrorsMetricConfig{}, KafkaLagScrapeFailuresMetricConfig{}, KafkaLagScrapeGroupsMetricConfig{}, KafkaLagScrapeUnsettledMetricConfig{}, KafkaLagSeverityMetricConfig{}, KafkaLagUpMetricConfig{}, KafkaPartitionCurrentOffsetMetricConfig{}, KafkaPartitionOldestOffsetMetricConfig{}, KafkaTopicIdleTimeMetricConfig{}, KafkaTopicProduceRateMetricConfig{}))
+			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(KafkaConsumerGroupCatchUpTimeMetricConfig{}, KafkaConsumerGroupCommitPeriodMetricConfig{}, KafkaConsumerGroupConsumeRateMetricConfig{}, KafkaConsumerGroupDelayTargetMetricConfig{}, KafkaConsumerGroupDesiredReplicasMetricConfig{}, KafkaConsumerGroupDrainTimeMetricConfig{}, KafkaConsumerGroupDrainTimeMaxMetricConfig{}, KafkaConsumerGroupIncidentMetricConfig{}, KafkaConsumerGroupLagMetricConfig{}, KafkaConsumerGroupLagMaxMetricConfig{}, KafkaConsumerGroupLagSumMetricConfig{}, KafkaConsumerGroupLateTimeMetricConfig{}, KafkaConsumerGroupLostMetricConfig{}, KafkaConsumerGroupMembersMetricConfig{}, KafkaConsumerGroupOffsetMetricConfig{}, KafkaConsumerGroupOwnerMetricConfig{}, KafkaConsumerGroupPartitionsMetricConfig{}, KafkaConsumerGroupRebalancesMetricConfig{}, KafkaConsumerGroupRestoreLagMetricConfig{}, KafkaConsumerGroupRetentionHeadroomMetricConfig{}, KafkaConsumerGroupScalingLimitMetricConfig{}, KafkaConsumerGroupSeverityMetricConfig{}, KafkaConsumerGroupStateMetricConfig{}, KafkaConsumerGroupStatusMetricConfig{}, KafkaConsumerGroupStuckOffsetMetricConfig{}, KafkaConsumerGroupTimeLagMetricConfig{}, KafkaConsumerGroupTimeLagMaxMetricConfig{}, KafkaConsumerGroupTimeSpanMetricConfig{}, KafkaConsumerGroupWatchedTimeMetricConfig{}, KafkaLagHistoryMetricConfig{}, KafkaLagScrapeDurationMetricConfig{}, KafkaLagScrapeErrorsMetricConfig{}, KafkaLagScrapeFailuresMetricConfig{}, KafkaLagScrapeGroupsMetricConfig{}, KafkaLagScrapeUnsettledMetricConfig{}, KafkaLagSeverityMetricConfig{}, KafkaLagStartTimeMetricConfig{}, KafkaLagStoreUpMetricConfig{}, KafkaLagUpMetricConfig{}, KafkaPartitionCurrentOffsetMetricConfig{}, KafkaPartitionOldestOffsetMetricConfig{}, KafkaTopicIdleTimeMetricConfig{}, KafkaTopicProduceRateMetricConfig{}))
 			require.Emptyf(t, diff, "Config mismatch (-expected +actual):\n%s", diff)
 		})
 	}

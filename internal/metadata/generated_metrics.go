@@ -114,6 +114,10 @@ var MetricsInfo = metricsInfo{
 		Name:       "kafka.consumer_group.status",
 		Attributes: []string{"cluster", "group", "topic", "partition", "status"},
 	},
+	KafkaConsumerGroupStuckOffset: metricInfo{
+		Name:       "kafka.consumer_group.stuck_offset",
+		Attributes: []string{"cluster", "group", "topic", "partition"},
+	},
 	KafkaConsumerGroupTimeLag: metricInfo{
 		Name:       "kafka.consumer_group.time_lag",
 		Attributes: []string{"cluster", "group", "topic", "partition"},
@@ -129,6 +133,10 @@ var MetricsInfo = metricsInfo{
 	KafkaConsumerGroupWatchedTime: metricInfo{
 		Name:       "kafka.consumer_group.watched_time",
 		Attributes: []string{"cluster", "group"},
+	},
+	KafkaLagHistory: metricInfo{
+		Name:       "kafka.lag.history",
+		Attributes: []string{"cluster"},
 	},
 	KafkaLagScrapeDuration: metricInfo{
 		Name:       "kafka.lag.scrape.duration",
@@ -152,6 +160,14 @@ var MetricsInfo = metricsInfo{
 	},
 	KafkaLagSeverity: metricInfo{
 		Name:       "kafka.lag.severity",
+		Attributes: []string{"cluster"},
+	},
+	KafkaLagStartTime: metricInfo{
+		Name:       "kafka.lag.start_time",
+		Attributes: []string{"cluster"},
+	},
+	KafkaLagStoreUp: metricInfo{
+		Name:       "kafka.lag.store.up",
 		Attributes: []string{"cluster"},
 	},
 	KafkaLagUp: metricInfo{
@@ -201,16 +217,20 @@ type metricsInfo struct {
 	KafkaConsumerGroupSeverity          metricInfo
 	KafkaConsumerGroupState             metricInfo
 	KafkaConsumerGroupStatus            metricInfo
+	KafkaConsumerGroupStuckOffset       metricInfo
 	KafkaConsumerGroupTimeLag           metricInfo
 	KafkaConsumerGroupTimeLagMax        metricInfo
 	KafkaConsumerGroupTimeSpan          metricInfo
 	KafkaConsumerGroupWatchedTime       metricInfo
+	KafkaLagHistory                     metricInfo
 	KafkaLagScrapeDuration              metricInfo
 	KafkaLagScrapeErrors                metricInfo
 	KafkaLagScrapeFailures              metricInfo
 	KafkaLagScrapeGroups                metricInfo
 	KafkaLagScrapeUnsettled             metricInfo
 	KafkaLagSeverity                    metricInfo
+	KafkaLagStartTime                   metricInfo
+	KafkaLagStoreUp                     metricInfo
 	KafkaLagUp                          metricInfo
 	KafkaPartitionCurrentOffset         metricInfo
 	KafkaPartitionOldestOffset          metricInfo
@@ -1531,6 +1551,61 @@ func newMetricKafkaConsumerGroupStatus(cfg KafkaConsumerGroupStatusMetricConfig)
 	return m
 }
 
+type metricKafkaConsumerGroupStuckOffset struct {
+	data     pmetric.Metric                            // data buffer for generated metric.
+	config   KafkaConsumerGroupStuckOffsetMetricConfig // metric config provided by user.
+	capacity int                                       // max observed number of data points added to the metric.
+}
+
+// init fills kafka.consumer_group.stuck_offset metric with initial data.
+func (m *metricKafkaConsumerGroupStuckOffset) init() {
+	m.data.SetName("kafka.consumer_group.stuck_offset")
+	m.data.SetDescription("The commit, only while the partition is stalled, stopped or blocked.")
+	m.data.SetUnit("{message}")
+	m.data.SetEmptyGauge()
+	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaConsumerGroupStuckOffset) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string, topicAttributeValue string, partitionAttributeValue int64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("group", groupAttributeValue)
+	dp.Attributes().PutStr("topic", topicAttributeValue)
+	dp.Attributes().PutInt("partition", partitionAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaConsumerGroupStuckOffset) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaConsumerGroupStuckOffset) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaConsumerGroupStuckOffset(cfg KafkaConsumerGroupStuckOffsetMetricConfig) metricKafkaConsumerGroupStuckOffset {
+	m := metricKafkaConsumerGroupStuckOffset{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
 type metricKafkaConsumerGroupTimeLag struct {
 	data     pmetric.Metric                        // data buffer for generated metric.
 	config   KafkaConsumerGroupTimeLagMetricConfig // metric config provided by user.
@@ -1742,6 +1817,58 @@ func (m *metricKafkaConsumerGroupWatchedTime) emit(metrics pmetric.MetricSlice) 
 
 func newMetricKafkaConsumerGroupWatchedTime(cfg KafkaConsumerGroupWatchedTimeMetricConfig) metricKafkaConsumerGroupWatchedTime {
 	m := metricKafkaConsumerGroupWatchedTime{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricKafkaLagHistory struct {
+	data     pmetric.Metric              // data buffer for generated metric.
+	config   KafkaLagHistoryMetricConfig // metric config provided by user.
+	capacity int                         // max observed number of data points added to the metric.
+}
+
+// init fills kafka.lag.history metric with initial data.
+func (m *metricKafkaLagHistory) init() {
+	m.data.SetName("kafka.lag.history")
+	m.data.SetDescription("Time since the receiver first watched the cluster, in this run or in one that its store remembers.")
+	m.data.SetUnit("s")
+	m.data.SetEmptyGauge()
+	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaLagHistory) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64, clusterAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaLagHistory) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaLagHistory) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaLagHistory(cfg KafkaLagHistoryMetricConfig) metricKafkaLagHistory {
+	m := metricKafkaLagHistory{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -2022,7 +2149,7 @@ type metricKafkaLagSeverity struct {
 // init fills kafka.lag.severity metric with initial data.
 func (m *metricKafkaLagSeverity) init() {
 	m.data.SetName("kafka.lag.severity")
-	m.data.SetDescription("The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors or no groups, else 0.")
+	m.data.SetDescription("The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors, no groups or a store that fails, else 0.")
 	m.data.SetUnit("")
 	m.data.SetEmptyGauge()
 	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
@@ -2057,6 +2184,110 @@ func (m *metricKafkaLagSeverity) emit(metrics pmetric.MetricSlice) {
 
 func newMetricKafkaLagSeverity(cfg KafkaLagSeverityMetricConfig) metricKafkaLagSeverity {
 	m := metricKafkaLagSeverity{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricKafkaLagStartTime struct {
+	data     pmetric.Metric                // data buffer for generated metric.
+	config   KafkaLagStartTimeMetricConfig // metric config provided by user.
+	capacity int                           // max observed number of data points added to the metric.
+}
+
+// init fills kafka.lag.start_time metric with initial data.
+func (m *metricKafkaLagStartTime) init() {
+	m.data.SetName("kafka.lag.start_time")
+	m.data.SetDescription("When the receiver started or reloaded its config, in Unix time.")
+	m.data.SetUnit("s")
+	m.data.SetEmptyGauge()
+	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaLagStartTime) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64, clusterAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaLagStartTime) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaLagStartTime) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaLagStartTime(cfg KafkaLagStartTimeMetricConfig) metricKafkaLagStartTime {
+	m := metricKafkaLagStartTime{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricKafkaLagStoreUp struct {
+	data     pmetric.Metric              // data buffer for generated metric.
+	config   KafkaLagStoreUpMetricConfig // metric config provided by user.
+	capacity int                         // max observed number of data points added to the metric.
+}
+
+// init fills kafka.lag.store.up metric with initial data.
+func (m *metricKafkaLagStoreUp) init() {
+	m.data.SetName("kafka.lag.store.up")
+	m.data.SetDescription("1 if the store works, else 0. Absent without `storage`.")
+	m.data.SetUnit("")
+	m.data.SetEmptyGauge()
+	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaLagStoreUp) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, clusterAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaLagStoreUp) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaLagStoreUp) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaLagStoreUp(cfg KafkaLagStoreUpMetricConfig) metricKafkaLagStoreUp {
+	m := metricKafkaLagStoreUp{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -2363,16 +2594,20 @@ type MetricsBuilder struct {
 	metricKafkaConsumerGroupSeverity          metricKafkaConsumerGroupSeverity
 	metricKafkaConsumerGroupState             metricKafkaConsumerGroupState
 	metricKafkaConsumerGroupStatus            metricKafkaConsumerGroupStatus
+	metricKafkaConsumerGroupStuckOffset       metricKafkaConsumerGroupStuckOffset
 	metricKafkaConsumerGroupTimeLag           metricKafkaConsumerGroupTimeLag
 	metricKafkaConsumerGroupTimeLagMax        metricKafkaConsumerGroupTimeLagMax
 	metricKafkaConsumerGroupTimeSpan          metricKafkaConsumerGroupTimeSpan
 	metricKafkaConsumerGroupWatchedTime       metricKafkaConsumerGroupWatchedTime
+	metricKafkaLagHistory                     metricKafkaLagHistory
 	metricKafkaLagScrapeDuration              metricKafkaLagScrapeDuration
 	metricKafkaLagScrapeErrors                metricKafkaLagScrapeErrors
 	metricKafkaLagScrapeFailures              metricKafkaLagScrapeFailures
 	metricKafkaLagScrapeGroups                metricKafkaLagScrapeGroups
 	metricKafkaLagScrapeUnsettled             metricKafkaLagScrapeUnsettled
 	metricKafkaLagSeverity                    metricKafkaLagSeverity
+	metricKafkaLagStartTime                   metricKafkaLagStartTime
+	metricKafkaLagStoreUp                     metricKafkaLagStoreUp
 	metricKafkaLagUp                          metricKafkaLagUp
 	metricKafkaPartitionCurrentOffset         metricKafkaPartitionCurrentOffset
 	metricKafkaPartitionOldestOffset          metricKafkaPartitionOldestOffset
@@ -2427,16 +2662,20 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricKafkaConsumerGroupSeverity:          newMetricKafkaConsumerGroupSeverity(mbc.Metrics.KafkaConsumerGroupSeverity),
 		metricKafkaConsumerGroupState:             newMetricKafkaConsumerGroupState(mbc.Metrics.KafkaConsumerGroupState),
 		metricKafkaConsumerGroupStatus:            newMetricKafkaConsumerGroupStatus(mbc.Metrics.KafkaConsumerGroupStatus),
+		metricKafkaConsumerGroupStuckOffset:       newMetricKafkaConsumerGroupStuckOffset(mbc.Metrics.KafkaConsumerGroupStuckOffset),
 		metricKafkaConsumerGroupTimeLag:           newMetricKafkaConsumerGroupTimeLag(mbc.Metrics.KafkaConsumerGroupTimeLag),
 		metricKafkaConsumerGroupTimeLagMax:        newMetricKafkaConsumerGroupTimeLagMax(mbc.Metrics.KafkaConsumerGroupTimeLagMax),
 		metricKafkaConsumerGroupTimeSpan:          newMetricKafkaConsumerGroupTimeSpan(mbc.Metrics.KafkaConsumerGroupTimeSpan),
 		metricKafkaConsumerGroupWatchedTime:       newMetricKafkaConsumerGroupWatchedTime(mbc.Metrics.KafkaConsumerGroupWatchedTime),
+		metricKafkaLagHistory:                     newMetricKafkaLagHistory(mbc.Metrics.KafkaLagHistory),
 		metricKafkaLagScrapeDuration:              newMetricKafkaLagScrapeDuration(mbc.Metrics.KafkaLagScrapeDuration),
 		metricKafkaLagScrapeErrors:                newMetricKafkaLagScrapeErrors(mbc.Metrics.KafkaLagScrapeErrors),
 		metricKafkaLagScrapeFailures:              newMetricKafkaLagScrapeFailures(mbc.Metrics.KafkaLagScrapeFailures),
 		metricKafkaLagScrapeGroups:                newMetricKafkaLagScrapeGroups(mbc.Metrics.KafkaLagScrapeGroups),
 		metricKafkaLagScrapeUnsettled:             newMetricKafkaLagScrapeUnsettled(mbc.Metrics.KafkaLagScrapeUnsettled),
 		metricKafkaLagSeverity:                    newMetricKafkaLagSeverity(mbc.Metrics.KafkaLagSeverity),
+		metricKafkaLagStartTime:                   newMetricKafkaLagStartTime(mbc.Metrics.KafkaLagStartTime),
+		metricKafkaLagStoreUp:                     newMetricKafkaLagStoreUp(mbc.Metrics.KafkaLagStoreUp),
 		metricKafkaLagUp:                          newMetricKafkaLagUp(mbc.Metrics.KafkaLagUp),
 		metricKafkaPartitionCurrentOffset:         newMetricKafkaPartitionCurrentOffset(mbc.Metrics.KafkaPartitionCurrentOffset),
 		metricKafkaPartitionOldestOffset:          newMetricKafkaPartitionOldestOffset(mbc.Metrics.KafkaPartitionOldestOffset),
@@ -2531,16 +2770,20 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricKafkaConsumerGroupSeverity.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupState.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupStatus.emit(ils.Metrics())
+	mb.metricKafkaConsumerGroupStuckOffset.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupTimeLag.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupTimeLagMax.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupTimeSpan.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupWatchedTime.emit(ils.Metrics())
+	mb.metricKafkaLagHistory.emit(ils.Metrics())
 	mb.metricKafkaLagScrapeDuration.emit(ils.Metrics())
 	mb.metricKafkaLagScrapeErrors.emit(ils.Metrics())
 	mb.metricKafkaLagScrapeFailures.emit(ils.Metrics())
 	mb.metricKafkaLagScrapeGroups.emit(ils.Metrics())
 	mb.metricKafkaLagScrapeUnsettled.emit(ils.Metrics())
 	mb.metricKafkaLagSeverity.emit(ils.Metrics())
+	mb.metricKafkaLagStartTime.emit(ils.Metrics())
+	mb.metricKafkaLagStoreUp.emit(ils.Metrics())
 	mb.metricKafkaLagUp.emit(ils.Metrics())
 	mb.metricKafkaPartitionCurrentOffset.emit(ils.Metrics())
 	mb.metricKafkaPartitionOldestOffset.emit(ils.Metrics())
@@ -2687,6 +2930,11 @@ func (mb *MetricsBuilder) RecordKafkaConsumerGroupStatusDataPoint(ts pcommon.Tim
 	mb.metricKafkaConsumerGroupStatus.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, topicAttributeValue, partitionAttributeValue, statusAttributeValue)
 }
 
+// RecordKafkaConsumerGroupStuckOffsetDataPoint adds a data point to kafka.consumer_group.stuck_offset metric.
+func (mb *MetricsBuilder) RecordKafkaConsumerGroupStuckOffsetDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string, topicAttributeValue string, partitionAttributeValue int64) {
+	mb.metricKafkaConsumerGroupStuckOffset.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, topicAttributeValue, partitionAttributeValue)
+}
+
 // RecordKafkaConsumerGroupTimeLagDataPoint adds a data point to kafka.consumer_group.time_lag metric.
 func (mb *MetricsBuilder) RecordKafkaConsumerGroupTimeLagDataPoint(ts pcommon.Timestamp, val float64, clusterAttributeValue string, groupAttributeValue string, topicAttributeValue string, partitionAttributeValue int64) {
 	mb.metricKafkaConsumerGroupTimeLag.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, topicAttributeValue, partitionAttributeValue)
@@ -2705,6 +2953,11 @@ func (mb *MetricsBuilder) RecordKafkaConsumerGroupTimeSpanDataPoint(ts pcommon.T
 // RecordKafkaConsumerGroupWatchedTimeDataPoint adds a data point to kafka.consumer_group.watched_time metric.
 func (mb *MetricsBuilder) RecordKafkaConsumerGroupWatchedTimeDataPoint(ts pcommon.Timestamp, val float64, clusterAttributeValue string, groupAttributeValue string) {
 	mb.metricKafkaConsumerGroupWatchedTime.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue)
+}
+
+// RecordKafkaLagHistoryDataPoint adds a data point to kafka.lag.history metric.
+func (mb *MetricsBuilder) RecordKafkaLagHistoryDataPoint(ts pcommon.Timestamp, val float64, clusterAttributeValue string) {
+	mb.metricKafkaLagHistory.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue)
 }
 
 // RecordKafkaLagScrapeDurationDataPoint adds a data point to kafka.lag.scrape.duration metric.
@@ -2735,6 +2988,16 @@ func (mb *MetricsBuilder) RecordKafkaLagScrapeUnsettledDataPoint(ts pcommon.Time
 // RecordKafkaLagSeverityDataPoint adds a data point to kafka.lag.severity metric.
 func (mb *MetricsBuilder) RecordKafkaLagSeverityDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string) {
 	mb.metricKafkaLagSeverity.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue)
+}
+
+// RecordKafkaLagStartTimeDataPoint adds a data point to kafka.lag.start_time metric.
+func (mb *MetricsBuilder) RecordKafkaLagStartTimeDataPoint(ts pcommon.Timestamp, val float64, clusterAttributeValue string) {
+	mb.metricKafkaLagStartTime.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue)
+}
+
+// RecordKafkaLagStoreUpDataPoint adds a data point to kafka.lag.store.up metric.
+func (mb *MetricsBuilder) RecordKafkaLagStoreUpDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string) {
+	mb.metricKafkaLagStoreUp.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue)
 }
 
 // RecordKafkaLagUpDataPoint adds a data point to kafka.lag.up metric.

@@ -131,6 +131,9 @@ func TestMetricsBuilder(t *testing.T) {
 			mb.RecordKafkaConsumerGroupStatusDataPoint(ts, 1, "cluster-val", "group-val", "topic-val", 9, "status-val")
 			defaultMetricsCount++
 			allMetricsCount++
+			mb.RecordKafkaConsumerGroupStuckOffsetDataPoint(ts, 1, "cluster-val", "group-val", "topic-val", 9)
+			defaultMetricsCount++
+			allMetricsCount++
 			mb.RecordKafkaConsumerGroupTimeLagDataPoint(ts, 1, "cluster-val", "group-val", "topic-val", 9)
 			defaultMetricsCount++
 			allMetricsCount++
@@ -141,6 +144,9 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordKafkaConsumerGroupWatchedTimeDataPoint(ts, 1, "cluster-val", "group-val")
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordKafkaLagHistoryDataPoint(ts, 1, "cluster-val")
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordKafkaLagScrapeDurationDataPoint(ts, 1, "cluster-val")
@@ -159,6 +165,12 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordKafkaLagSeverityDataPoint(ts, 1, "cluster-val")
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordKafkaLagStartTimeDataPoint(ts, 1, "cluster-val")
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordKafkaLagStoreUpDataPoint(ts, 1, "cluster-val")
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordKafkaLagUpDataPoint(ts, 1, "cluster-val")
@@ -735,6 +747,30 @@ func TestMetricsBuilder(t *testing.T) {
 					statusAttrVal, ok := dp.Attributes().Get("status")
 					assert.True(t, ok)
 					assert.Equal(t, "status-val", statusAttrVal.Str())
+				case "kafka.consumer_group.stuck_offset":
+					assert.False(t, validatedMetrics["kafka.consumer_group.stuck_offset"], "Found a duplicate in the metrics slice: kafka.consumer_group.stuck_offset")
+					validatedMetrics["kafka.consumer_group.stuck_offset"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "The commit, only while the partition is stalled, stopped or blocked.", mi.Description())
+					assert.Equal(t, "{message}", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+					groupAttrVal, ok := dp.Attributes().Get("group")
+					assert.True(t, ok)
+					assert.Equal(t, "group-val", groupAttrVal.Str())
+					topicAttrVal, ok := dp.Attributes().Get("topic")
+					assert.True(t, ok)
+					assert.Equal(t, "topic-val", topicAttrVal.Str())
+					partitionAttrVal, ok := dp.Attributes().Get("partition")
+					assert.True(t, ok)
+					assert.EqualValues(t, 9, partitionAttrVal.Int())
 				case "kafka.consumer_group.time_lag":
 					assert.False(t, validatedMetrics["kafka.consumer_group.time_lag"], "Found a duplicate in the metrics slice: kafka.consumer_group.time_lag")
 					validatedMetrics["kafka.consumer_group.time_lag"] = true
@@ -824,6 +860,21 @@ func TestMetricsBuilder(t *testing.T) {
 					groupAttrVal, ok := dp.Attributes().Get("group")
 					assert.True(t, ok)
 					assert.Equal(t, "group-val", groupAttrVal.Str())
+				case "kafka.lag.history":
+					assert.False(t, validatedMetrics["kafka.lag.history"], "Found a duplicate in the metrics slice: kafka.lag.history")
+					validatedMetrics["kafka.lag.history"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "Time since the receiver first watched the cluster, in this run or in one that its store remembers.", mi.Description())
+					assert.Equal(t, "s", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
 				case "kafka.lag.scrape.duration":
 					assert.False(t, validatedMetrics["kafka.lag.scrape.duration"], "Found a duplicate in the metrics slice: kafka.lag.scrape.duration")
 					validatedMetrics["kafka.lag.scrape.duration"] = true
@@ -909,7 +960,37 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["kafka.lag.severity"] = true
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
-					assert.Equal(t, "The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors or no groups, else 0.", mi.Description())
+					assert.Equal(t, "The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors, no groups or a store that fails, else 0.", mi.Description())
+					assert.Empty(t, mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+				case "kafka.lag.start_time":
+					assert.False(t, validatedMetrics["kafka.lag.start_time"], "Found a duplicate in the metrics slice: kafka.lag.start_time")
+					validatedMetrics["kafka.lag.start_time"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "When the receiver started or reloaded its config, in Unix time.", mi.Description())
+					assert.Equal(t, "s", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+				case "kafka.lag.store.up":
+					assert.False(t, validatedMetrics["kafka.lag.store.up"], "Found a duplicate in the metrics slice: kafka.lag.store.up")
+					validatedMetrics["kafka.lag.store.up"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "1 if the store works, else 0. Absent without `storage`.", mi.Description())
 					assert.Empty(t, mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())

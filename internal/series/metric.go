@@ -19,7 +19,8 @@ import (
 // A Scrape is a report, with what the receiver knows of its own work.
 type Scrape struct {
 	*lag.Report
-	Failures int64 // scrapes that had a fault, since the start
+	Started  time.Time // the receiver
+	Failures int64     // scrapes that had a fault, since the start
 	Took     time.Duration
 }
 

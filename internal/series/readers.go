@@ -32,6 +32,11 @@ var readers = map[string]reader{
 			c.int(1, text(owner.ClientID), text(owner.ClientHost))
 		}
 	})),
+	"kafka.consumer_group.stuck_offset": ofPartition(func(c *Cursor, p *lag.PartitionLag) {
+		if p.Status == lag.Stalled || p.Status == lag.Stopped || p.Status == lag.Blocked {
+			c.count(p.Commit)
+		}
+	}),
 
 	"kafka.consumer_group.lag_sum":            ofGroupTopic(func(c *Cursor, t *lag.GroupTopic) { c.count(t.Totals().LagSum) }),
 	"kafka.consumer_group.lag_max":            ofGroupTopic(func(c *Cursor, t *lag.GroupTopic) { c.count(t.Totals().LagMax) }),
@@ -80,13 +85,17 @@ var readers = map[string]reader{
 	"kafka.lag.scrape.duration":  ofCluster(func(c *Cursor, s *Scrape) { c.double(s.Took.Seconds()) }),
 	"kafka.lag.scrape.unsettled": ofCluster(func(c *Cursor, s *Scrape) { c.int(s.Unsettled) }),
 	"kafka.lag.scrape.errors":    ofCluster(countFaults),
-	"kafka.lag.up": ofCluster(func(c *Cursor, s *Scrape) {
-		if s.Up {
-			c.int(1)
-		} else {
-			c.int(0)
-		}
-	}),
+	"kafka.lag.start_time":       ofCluster(func(c *Cursor, s *Scrape) { c.double(float64(s.Started.UnixMilli()) / 1000) }),
+	"kafka.lag.history":          ofCluster(func(c *Cursor, s *Scrape) { c.seconds(s.History) }),
+	"kafka.lag.up":               ofCluster(func(c *Cursor, s *Scrape) { c.int(oneIf(s.Up)) }),
+	"kafka.lag.store.up":         ofCluster(func(c *Cursor, s *Scrape) { c.count(lag.KnownIf(oneIf(s.StoreFault == ""), s.HasStore)) }),
+}
+
+func oneIf(condition bool) int64 {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 func countStatuses(c *Cursor, t *lag.GroupTopic) {

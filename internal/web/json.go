@@ -12,7 +12,7 @@ func (s *Site) reportFields(report *cachedReport) api.Report {
 	age, stale := s.age(report)
 	return api.Report{
 		Cluster: s.cluster, Up: report.Up, ScrapedAt: report.at.Wall.UTC(), Age: api.SecondsOf(age), Stale: stale,
-		Duration: api.SecondsOf(report.Duration), Shard: api.Shard(s.shard),
+		Duration: api.SecondsOf(report.Duration), Shard: api.Shard(s.shard), StoreError: report.StoreFault,
 	}
 }
 

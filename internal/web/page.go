@@ -39,10 +39,11 @@ type page struct {
 }
 
 type reportView struct {
-	Age       string
-	Stale, Up bool
-	Faults    []faultView
-	Start     *startView
+	Age        string
+	Stale, Up  bool
+	Faults     []faultView
+	StoreFault string
+	Start      *startView
 }
 
 // A faultView stands for all faults with one reason: a lost coordinator can cause a thousand.
@@ -86,6 +87,7 @@ func faultViews(faults []lag.Fault) []faultView {
 func (s *Site) fill(p *page, report *cachedReport) int {
 	age, stale := s.age(report)
 	p.Report = &reportView{Age: span(age.Truncate(time.Second)), Stale: stale, Up: report.Up, Faults: faultViews(report.Faults), Start: startOf(report)}
+	p.Report.StoreFault = report.StoreFault
 	name, wall := p.Query.Get("group"), s.clock().Wall
 	switch group := report.byName()[name]; {
 	case !p.Query.Has("group"):

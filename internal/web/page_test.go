@@ -83,6 +83,15 @@ func TestErrorsAndAgeAreOnTop(t *testing.T) {
 		`no_coordinator: group "<b>": it moved \(and 999 more \). To fix it: wait. Error, timeout: broker a:9092: silence.`, s.read("/"))
 }
 
+func TestAStoreThatFailsIsOnThePageAndInTheJSON(t *testing.T) {
+	s := stageOf()
+	assert.NotContains(t, s.get("/api/v1/groups").Body.String(), "store_error")
+
+	s.Publish(&lag.Report{Up: true, HasStore: true, StoreFault: "the disk is full"})
+	assert.Contains(t, s.read("/"), "Report is 0s old The store does not work: the disk is full.")
+	assert.Contains(t, s.get("/api/v1/groups").Body.String(), `"store_error":"the disk is full"`)
+}
+
 func TestFiltersTakeANameATopicAndAStatus(t *testing.T) {
 	mailer := group("mailer", caughtUp)
 	mailer.Topics[0].Name = "bills"

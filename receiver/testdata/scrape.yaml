@@ -637,6 +637,26 @@ resourceMetrics:
                         stringValue: orders
                   timeUnixNano: "1000000"
             name: kafka.consumer_group.status
+          - description: The commit, only while the partition is stalled, stopped or blocked.
+            gauge:
+              dataPoints:
+                - asInt: "0"
+                  attributes:
+                    - key: group
+                      value:
+                        stringValue: billing
+                    - key: kafka.cluster.alias
+                      value:
+                        stringValue: test
+                    - key: partition
+                      value:
+                        intValue: "1"
+                    - key: topic
+                      value:
+                        stringValue: orders
+                  timeUnixNano: "1000000"
+            name: kafka.consumer_group.stuck_offset
+            unit: '{message}'
           - description: How long the oldest unread record beyond tolerated_lag has waited. Exactly 0 when caught up.
             gauge:
               dataPoints:
@@ -758,10 +778,21 @@ resourceMetrics:
                   timeUnixNano: "2000000"
               isMonotonic: true
             unit: s
+          - description: Time since the receiver first watched the cluster, in this run or in one that its store remembers.
+            gauge:
+              dataPoints:
+                - asDouble: 240
+                  attributes:
+                    - key: kafka.cluster.alias
+                      value:
+                        stringValue: test
+                  timeUnixNano: "1000000"
+            name: kafka.lag.history
+            unit: s
           - description: How long this scrape took.
             gauge:
               dataPoints:
-                - asDouble: 0.005486392
+                - asDouble: 0.000795037
                   attributes:
                     - key: kafka.cluster.alias
                       value:
@@ -891,7 +922,7 @@ resourceMetrics:
                   timeUnixNano: "1000000"
             name: kafka.lag.scrape.unsettled
             unit: '{partition}'
-          - description: The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors or no groups, else 0.
+          - description: The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors, no groups or a store that fails, else 0.
             gauge:
               dataPoints:
                 - asInt: "0"
@@ -901,6 +932,17 @@ resourceMetrics:
                         stringValue: test
                   timeUnixNano: "1000000"
             name: kafka.lag.severity
+          - description: When the receiver started or reloaded its config, in Unix time.
+            gauge:
+              dataPoints:
+                - asDouble: 1.79869541e+09
+                  attributes:
+                    - key: kafka.cluster.alias
+                      value:
+                        stringValue: test
+                  timeUnixNano: "1000000"
+            name: kafka.lag.start_time
+            unit: s
           - description: 1 if a broker listed its groups or gave an offset in this scrape, else 0.
             gauge:
               dataPoints:

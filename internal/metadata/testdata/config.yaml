@@ -49,6 +49,8 @@ all_set:
       enabled: true
     kafka.consumer_group.status:
       enabled: true
+    kafka.consumer_group.stuck_offset:
+      enabled: true
     kafka.consumer_group.time_lag:
       enabled: true
     kafka.consumer_group.time_lag_max:
@@ -56,6 +58,8 @@ all_set:
     kafka.consumer_group.time_span:
       enabled: true
     kafka.consumer_group.watched_time:
+      enabled: true
+    kafka.lag.history:
       enabled: true
     kafka.lag.scrape.duration:
       enabled: true
@@ -68,6 +72,10 @@ all_set:
     kafka.lag.scrape.unsettled:
       enabled: true
     kafka.lag.severity:
+      enabled: true
+    kafka.lag.start_time:
+      enabled: true
+    kafka.lag.store.up:
       enabled: true
     kafka.lag.up:
       enabled: true
@@ -129,6 +137,8 @@ none_set:
       enabled: false
     kafka.consumer_group.status:
       enabled: false
+    kafka.consumer_group.stuck_offset:
+      enabled: false
     kafka.consumer_group.time_lag:
       enabled: false
     kafka.consumer_group.time_lag_max:
@@ -136,6 +146,8 @@ none_set:
     kafka.consumer_group.time_span:
       enabled: false
     kafka.consumer_group.watched_time:
+      enabled: false
+    kafka.lag.history:
       enabled: false
     kafka.lag.scrape.duration:
       enabled: false
@@ -148,6 +160,10 @@ none_set:
     kafka.lag.scrape.unsettled:
       enabled: false
     kafka.lag.severity:
+      enabled: false
+    kafka.lag.start_time:
+      enabled: false
+    kafka.lag.store.up:
       enabled: false
     kafka.lag.up:
       enabled: false

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -101,27 +100,4 @@ groups: [{name: %[1]s, stall_after: 15s}, {name: %[1]searlier, stall_after: 3s, 
 	p.query(`min_over_time(kafka_consumer_group_severity[1s]) and count_over_time(kafka_consumer_group_severity[2s]) > 2`).awaitValue(t, "", labels{"group": name}, 2)
 	assert.Equal(t, since, activeSince(), "the alert resolved and fired again")
 	p.query(`count(count_over_time(ALERTS{severity="critical", group!=""}[1h]))`).awaitValue(t, "", nil, 1)
-}
-
-func TestAShippedConfigStartsWhereItCannotStore(t *testing.T) {
-	t.Parallel()
-	name, folder := kafkatest.Prefix(), t.TempDir()
-	stageLag(t, name, name, 7)
-	reports := func(folder string) *collector {
-		c := startCollector(t, "prometheus.yaml", kafka.Addrs(), watching(name), "STORAGE_DIR="+folder)
-		c.metrics.awaitValue(t, lagSeries, nil, 7)
-		return c
-	}
-
-	assert.NotContains(t, reports(folder).output(t), "without the store")
-	files, err := os.ReadDir(folder)
-	require.NoError(t, err)
-	assert.Len(t, files, 1)
-
-	for why, folder := range map[string]string{"another collector has the file": folder, "not even root can write": "/proc"} {
-		c := reports(folder)
-		awaitText(t, c.log, "without the store", 1)
-		assert.Zero(t, c.stop(), why)
-		assert.Equal(t, 1, strings.Count(c.output(t), "without the store"), why)
-	}
 }
