@@ -17,8 +17,12 @@ func failure(err error) answer {
 }
 
 func (a answer) send(w http.ResponseWriter) {
-	w.Header().Set("Content-Type", a.contentType)
-	w.Header().Set("Content-Length", strconv.Itoa(len(a.body)))
-	w.WriteHeader(a.code)
+	a.writeHeader(w)
 	_, _ = w.Write(a.body) // a client that has left cannot be told
+}
+
+func (a answer) writeHeader(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", a.contentType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(a.body))) // by which a reader that is cut off knows it
+	w.WriteHeader(a.code)
 }

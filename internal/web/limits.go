@@ -20,6 +20,7 @@ const (
 type renderLimit struct {
 	slot   chan struct{} // held while an answer is made; unlike a mutex, it lets a client that has left stop waiting
 	budget *rate.Limiter // a token is a microsecond
+	outbox outbox
 }
 
 func newRenderLimit() *renderLimit {
@@ -42,5 +43,5 @@ func (l *renderLimit) handler(makeAnswer func(*http.Request) answer) http.Handle
 		l.budget.ReserveN(time.Now(), int(min(time.Since(began), longestRender).Microseconds()))
 		return made
 	}
-	return func(w http.ResponseWriter, r *http.Request) { charged(r).send(w) }
+	return func(w http.ResponseWriter, r *http.Request) { l.outbox.send(w, charged(r)) }
 }
