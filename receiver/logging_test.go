@@ -2,12 +2,16 @@ package receiver_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/component/componentstatus"
 	"go.uber.org/zap/zapcore"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 )
 
 // A statusHost keeps the status that the receiver last reported.
@@ -34,6 +38,23 @@ func TestLastingErrorIsLoggedWhenItStartsAndEnds(t *testing.T) {
 		s.stageSpread()
 		s.checkLogging(s.cluster.Addrs()[2], func() (mend func()) { return s.cluster.Kill(t, 2) })
 	})
+}
+
+func TestANameReachesTheLogAsText(t *testing.T) {
+	s := newStage(t)
+	const group = "a\u202e\u009b\x1b[2J\nb"
+	s.topic("orders", 0)
+	s.produce("orders", 0, kafkatest.Records{Count: 10, At: s.now()})
+	s.commit(group, "orders", 3)
+	s.expect(group, "orders")
+	s.everyInterval(2*stallAfter, func() { s.scrape() })
+	lines := s.logs.TakeAll()
+	require.NotEmpty(t, lines)
+	for _, line := range lines {
+		text := fmt.Sprint(line.Message, line.ContextMap())
+		require.Contains(t, text, `a\u202e\u009b\x1b[2J\nb`)
+		require.False(t, strings.ContainsFunc(text, func(char rune) bool { return !unicode.IsPrint(char) }), "%q", text)
+	}
 }
 
 func (s *stage) checkLogging(culprit string, harm func() (mend func())) {

@@ -69,6 +69,7 @@ type Scraper struct {
 
 // NewScraper returns a scraper that connects in its first scrape, so that Kafka being down is never a failed start.
 func NewScraper(set otelreceiver.Settings, s Settings) *Scraper {
+	set.Logger = printing(set.Logger)
 	scraper := &Scraper{
 		set:      set,
 		settings: s,

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -163,4 +165,22 @@ func (c *cluster) names(ctx context.Context) []string {
 		return nil
 	}
 	return session.ListGroups(ctx).Groups
+}
+
+// checkTopics fails on one that does not exist, or that we may not describe, and on a cluster that cannot be read.
+func (c *cluster) checkTopics(ctx context.Context, names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	session := c.client.Begin(c.timeout)
+	topics, up := session.Topics(ctx, names).Get()
+	for _, f := range session.End() {
+		switch {
+		case f.Reason == lag.UnknownTopic:
+			return fmt.Errorf("there is no %s: %s", f.Subject, cmp.Or(didYouMean(f.Subject.Name, slices.Sorted(maps.Keys(topics))), "check --topic"))
+		case f.Subject.Kind == lag.OfTopic || !up:
+			return fmt.Errorf("cannot read Kafka: %w; %s", f, f.Remedy)
+		}
+	}
+	return nil
 }

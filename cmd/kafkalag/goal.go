@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -31,13 +32,15 @@ type target struct {
 	from, end int64 // what it has to read
 	position  int64 // where it stood when it was last read
 	lost      int64 // what it had lost already
-	doubts    int   // looks to come in which the engine may yet find that it skipped deleted records
+	topicID   string
+	committed bool // it was last read with a commit
+	doubts    int  // looks to come in which the engine may yet find that it skipped deleted records
 	reached   bool
 	obstacle  string // why it may never be reached
 }
 
-// see takes in one look. It fails once the goal can no longer be reached.
-func (g *goal) see(body api.Group) error {
+// see takes in one look. It fails once the goal can no longer be reached. A whole look had no fault, so what it lacks is gone.
+func (g *goal) see(body api.Group, whole bool) error {
 	if g.targets == nil {
 		g.targets = map[partitionID]*target{}
 	}
@@ -55,7 +58,11 @@ func (g *goal) see(body api.Group) error {
 		}
 	}
 	for id, t := range g.targets {
-		if !shown[id] {
+		switch {
+		case shown[id] || t.reached:
+		case t.committed && whole:
+			return fmt.Errorf("%s: it is no longer the group's, so the topic or the commit was deleted", id)
+		default: // with no commit, it is the group's only while it is assigned
 			t.obstacle = "is no longer the group's"
 		}
 	}
@@ -75,6 +82,8 @@ func (t *target) see(p partition, share bool) error {
 	switch t.obstacle = ""; {
 	case t.reached:
 		return nil
+	case t.topicID != "" && p.topicID != "" && p.topicID != t.topicID:
+		return errors.New("the topic was deleted and made anew")
 	case p.Lag == nil || p.Lost == nil || p.Start == nil || p.End == nil:
 		t.obstacle = "cannot be read"
 		return nil
@@ -91,7 +100,7 @@ func (t *target) see(p partition, share bool) error {
 		position = *p.Offset
 	}
 	if !t.set {
-		*t = target{set: true, from: position, end: *p.End, position: position, lost: *p.Lost, obstacle: t.obstacle}
+		*t = target{set: true, topicID: p.topicID, from: position, end: *p.End, position: position, lost: *p.Lost, obstacle: t.obstacle}
 		if p.Offset != nil { // the engine confirms an old loss only at its second look
 			t.lost = max(t.lost, *p.Start-*p.Offset)
 		}
@@ -100,6 +109,8 @@ func (t *target) see(p partition, share bool) error {
 	switch t.doubts = max(t.doubts-1, 0); {
 	case *p.End < t.end:
 		return fmt.Errorf("its end went back from %d to %d, so the log was truncated or made anew", t.end, *p.End)
+	case t.committed && p.Offset == nil:
+		return errors.New("the topic or the commit was deleted")
 	case *p.Lost > t.lost:
 		return fmt.Errorf("it lost %s, deleted before the group read them", counted(*p.Lost-t.lost, "record"))
 	case overtaken && p.Offset == nil:
@@ -110,7 +121,7 @@ func (t *target) see(p partition, share bool) error {
 	case overtaken:
 		t.doubts = 1
 	}
-	t.position = position
+	t.position, t.committed = position, p.Offset != nil
 	t.reached = position >= t.end && t.doubts == 0
 	return nil
 }

@@ -30,6 +30,10 @@ func TestAGoalIsReachedOnlyByReading(t *testing.T) {
 		g.Protocol = lag.Share
 		return g
 	}
+	withID := func(id string, g api.Group) api.Group {
+		g.Topics[0].ID = id
+		return g
+	}
 	const reached = "reached"
 	for name, c := range map[string]struct {
 		looks []api.Group
@@ -46,6 +50,10 @@ func TestAGoalIsReachedOnlyByReading(t *testing.T) {
 		"its commits are deleted":          {[]api.Group{at(0, 50, 100, 50, 0), {State: lag.Empty}}, "no longer the group's"},
 		"a commit beyond the end":          {[]api.Group{at(0, 170, 100, 0, 0)}, "beyond the end"},
 		"the topic is made anew":           {[]api.Group{at(0, 50, 100, 50, 0), at(0, noCommit, 0, 0, 0)}, "went back from 100 to 0"},
+		"made anew, and refilled":          {[]api.Group{withID("a", at(0, 50, 100, 50, 0)), withID("b", at(0, 120, 120, 0, 0))}, "made anew"},
+		"made anew, with no topic ids":     {[]api.Group{at(0, 50, 100, 50, 0), at(0, noCommit, 120, 120, 0)}, "was deleted"},
+		"out of sight for a look":          {[]api.Group{at(0, 50, 100, 50, 0), {State: lag.UnknownState}, at(0, 100, 100, 0, 0)}, reached},
+		"unassigned for a look":            {[]api.Group{at(0, noCommit, 100, 100, 0), {State: lag.Stable}, at(0, 100, 100, 0, 0)}, reached},
 		"an old loss, told late":           {[]api.Group{at(50, 10, 100, 50, 0), at(50, 10, 100, 50, 40), at(50, 100, 100, 0, 40)}, reached},
 		"retention, told late":             {[]api.Group{at(0, 10, 100, 90, 0), at(100, 10, 100, 0, 0), at(100, 10, 100, 0, 0), at(100, 10, 100, 0, 90)}, "lost 90 records"},
 		"retention before a first commit":  {[]api.Group{at(0, noCommit, 100, 100, 0), at(100, noCommit, 100, 0, 0)}, "lost 100 records"},
@@ -59,7 +67,7 @@ func TestAGoalIsReachedOnlyByReading(t *testing.T) {
 			for _, look := range c.looks {
 				require.NoError(t, err)
 				require.False(t, g.reached())
-				err = g.see(look)
+				err = g.see(look, look.State != lag.UnknownState)
 			}
 			switch {
 			case err != nil:
@@ -76,10 +84,10 @@ func TestAGoalIsReachedOnlyByReading(t *testing.T) {
 func TestTheEstimateCountsDownBetweenCommits(t *testing.T) {
 	began := time.Now()
 	w := waiter{name: "sink", readAt: began}
-	require.NoError(t, w.goal.see(at(0, 0, 100, 100, 0)))
+	require.NoError(t, w.goal.see(at(0, 0, 100, 100, 0), true))
 	assert.Equal(t, "sink [--------------------] 0%, 100 records left, no commit in 30s", w.progress(began.Add(30*time.Second)))
 
-	require.NoError(t, w.goal.see(at(0, 25, 100, 75, 0)))
+	require.NoError(t, w.goal.see(at(0, 25, 100, 75, 0), true))
 	w.movedAt = began.Add(time.Minute)
 	assert.Equal(t, "sink [#####---------------] 25%, 75 records left, about 3m to go", w.progress(w.movedAt))
 	assert.Contains(t, w.progress(w.movedAt.Add(40*time.Second)), "about 2m20s to go")

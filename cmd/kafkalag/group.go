@@ -15,9 +15,9 @@ func concernsAnother(f api.Fault, g api.Group) bool {
 
 func isComplete(g api.Group) bool { return g.State != lag.UnknownState && g.Statuses[lag.Unknown] == 0 }
 
-// A partition is one of a group's, with the name of its topic.
+// A partition is one of a group's, with the name and the id of its topic.
 type partition struct {
-	topic string
+	topic, topicID string
 	api.Partition
 }
 
@@ -26,7 +26,7 @@ func (p partition) id() partitionID { return partitionID{p.topic, p.Partition.Pa
 func partitionsOf(g api.Group) (all []partition) {
 	for _, t := range g.Topics {
 		for _, p := range t.Partitions {
-			all = append(all, partition{t.Name, p})
+			all = append(all, partition{t.Name, t.ID, p})
 		}
 	}
 	return all

@@ -6,11 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 )
@@ -32,12 +34,37 @@ func main() {
 	os.Exit(status)
 }
 
+// lastMoments is how long an interrupted command has to give the terminal back. One that is blocked on a pipe never would end.
+const lastMoments = time.Second
+
 func run(ctx context.Context, args []string, stdout, stderr output) (status int) {
+	ended := make(chan int, 1)
+	go func() { ended <- execute(ctx, args, stdout, stderr) }()
+	select {
+	case status = <-ended:
+		return status
+	case <-ctx.Done():
+	}
+	select {
+	case status = <-ended:
+		return status
+	case <-time.After(lastMoments):
+		return exitInterrupted
+	}
+}
+
+func execute(ctx context.Context, args []string, stdout, stderr output) (status int) {
+	working, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	stdout.Writer = checkedWriter{stdout.Writer, fail}
 	root := newRoot(&options{stdout: stdout, stderr: stderr})
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	err := root.ExecuteContext(ctx)
+	err := root.ExecuteContext(working)
+	if cause := context.Cause(working); errors.Is(cause, errCannotWrite) {
+		err = cause
+	}
 	switch {
 	case err == nil:
 		return 0
@@ -50,6 +77,22 @@ func run(ctx context.Context, args []string, stdout, stderr output) (status int)
 	}
 	fmt.Fprintln(stderr, "kafkalag:", printable(err.Error()))
 	return status
+}
+
+var errCannotWrite = errors.New("cannot write the output")
+
+// A checkedWriter fails the whole command at the first write that fails, so no caller has to check.
+type checkedWriter struct {
+	io.Writer
+	fail context.CancelCauseFunc
+}
+
+func (w checkedWriter) Write(text []byte) (int, error) {
+	n, err := w.Writer.Write(text)
+	if err != nil {
+		w.fail(fmt.Errorf("%w: %w", errCannotWrite, err))
+	}
+	return n, err
 }
 
 func newRoot(o *options) *cobra.Command {

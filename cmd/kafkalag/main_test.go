@@ -159,7 +159,9 @@ func TestWaitCanKeepToSomeTopics(t *testing.T) {
 	s.Commit(t, "moved", "orders", 1)
 	s.Commit(t, "moved", "new", 0)
 	assert.Equal(t, result{stdout: "moved has nothing left to read.\n"}, s.kafkalag("wait", "moved", "--topic", "new"))
-	s.kafkalag("wait", "moved", "--topic", "new,nwe", "--timeout", "200ms").assertFailed(t, exitTimeUp, `no commit on the topic "nwe"`)
+	s.kafkalag("wait", "moved", "--topic", "new,ordres").assertFailed(t, exitError, `there is no topic "ordres": did you mean "orders"?`)
+	s.CreateTopic(t, "next", 0)
+	s.kafkalag("wait", "moved", "--topic", "new,next", "--timeout", "200ms").assertFailed(t, exitTimeUp, `no commit on the topic "next"`)
 }
 
 func TestWaitCanIgnorePartitionsWithNoCommit(t *testing.T) {

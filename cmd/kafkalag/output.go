@@ -10,10 +10,11 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf16"
-	"unicode/utf8"
 
 	"golang.org/x/term"
 	"golang.org/x/text/width"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 // An output is a stream, and what it can show.
@@ -71,20 +72,7 @@ func (o output) sentence(s style, indent, text string) string {
 	return strings.Join(lines, "")
 }
 
-// printable spells out what a terminal would act on, or could not show.
-func printable(text string) string {
-	var shown strings.Builder
-	for len(text) > 0 {
-		char, size := utf8.DecodeRuneInString(text)
-		if unicode.IsPrint(char) && (char != utf8.RuneError || size > 1) {
-			shown.WriteString(text[:size])
-		} else {
-			shown.WriteString(strings.Trim(strconv.Quote(text[:size]), `"`))
-		}
-		text = text[size:]
-	}
-	return shown.String()
-}
+func printable(text string) string { return lag.Printable(text) }
 
 // printableJSON escapes the control characters that JSON lets stand, which leaves its meaning as it was.
 func printableJSON(text []byte) string {

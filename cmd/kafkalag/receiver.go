@@ -16,6 +16,9 @@ import (
 
 const tokenVariable = "KAFKALAG_TOKEN"
 
+// largestAnswer, once unpacked, has room for a list of tens of thousands of groups.
+const largestAnswer = 128 << 20
+
 // A receiver is a running one, which is asked over the network.
 type receiver struct {
 	client *http.Client
@@ -55,8 +58,11 @@ func (r *receiver) get(ctx context.Context, path string) (status int, body []byt
 	if response.StatusCode == http.StatusUnauthorized {
 		return 0, nil, fmt.Errorf("the receiver at %s wants a login, or refused ours: set %s, or write https://USER:PASSWORD@HOST", r, tokenVariable)
 	}
-	if body, err = io.ReadAll(response.Body); err != nil {
+	if body, err = io.ReadAll(io.LimitReader(response.Body, largestAnswer+1)); err != nil {
 		return 0, nil, fmt.Errorf("the receiver at %s broke off: %w", r, err)
+	}
+	if len(body) > largestAnswer {
+		return 0, nil, fmt.Errorf("the answer from %s is over %d MiB, which is the limit: check that --url is a receiver's http.endpoint", r, largestAnswer>>20)
 	}
 	return response.StatusCode, body, nil
 }

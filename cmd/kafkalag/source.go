@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
@@ -86,6 +88,9 @@ func (s *source) group(ctx context.Context, name string) (body api.GroupBody, te
 		return body, text, nil, err
 	}
 	all, _, err := s.groups(ctx)
+	if absent {
+		body.Name = name
+	}
 	faults = slices.DeleteFunc(all.Errors, func(f api.Fault) bool { return concernsAnother(f, body.Group) })
 	switch {
 	case err != nil:
@@ -118,20 +123,26 @@ func (u unreadable) Error() string {
 }
 
 func (s *source) noGroup(ctx context.Context, name string, faults []api.Fault) error {
-	where, advice := "", "kafkalag list shows those that there are"
+	where, advice := "", cmp.Or(didYouMean(name, s.names(ctx)), "kafkalag list shows those that there are")
 	if s.cluster == nil {
 		where = " in the receiver's last report"
-	}
-	if nearest := spelling.Nearest(name, s.names(ctx)); len(nearest) > 0 {
-		for i := range nearest {
-			nearest[i] = fmt.Sprintf("%q", nearest[i])
-		}
-		advice = "did you mean " + strings.Join(nearest[:min(len(nearest), 3)], " or ") + "?"
 	}
 	if len(faults) > 0 {
 		where += ", which is incomplete (" + faults[0].Message + ")"
 	}
 	return fmt.Errorf("%w %q%s: %s", errNoGroup, name, where, advice)
+}
+
+// didYouMean is empty if no name is near.
+func didYouMean(name string, names []string) string {
+	nearest := spelling.Nearest(name, names)
+	if len(nearest) == 0 {
+		return ""
+	}
+	for i := range nearest {
+		nearest[i] = strconv.Quote(nearest[i])
+	}
+	return "did you mean " + strings.Join(nearest[:min(len(nearest), 3)], " or ") + "?"
 }
 
 // names returns the groups that it can, and no error, since they serve only as hints.

@@ -22,7 +22,7 @@ func (o *options) waitCommand() *cobra.Command {
 		Use:   "wait GROUP",
 		Short: "Wait until a group has read all that is in its topics now",
 		Long: `Wait until a group has committed all that was in its topics when the wait began. Records that come later do not count,
-so this also ends for a healthy group that is never at lag 0.
+so this also ends for a healthy group that is never at lag 0. With --timeout, it also waits for a group that has yet to join.
 
 The exit status is 0 once the group has read that far, 1 when the time is up, and 2 on an error.`,
 		Example: `  kafkalag wait billing --timeout 10m --bootstrap-server kafka-1:9092 && ./switch-traffic
@@ -36,11 +36,14 @@ The exit status is 0 once the group has read that far, 1 when the time is up, an
 
 // A waiter is one run of wait.
 type waiter struct {
-	source *source
-	name   string
-	began  time.Time
+	source  *source
+	name    string
+	began   time.Time
+	limited bool // it has a timeout, so it can afford to wait for a group that has yet to join
+	notes   output
 
 	goal      goal
+	reachable bool      // some look has told whether there is such a group
 	answered  bool      // some look has found the group
 	trouble   error     // of the last look
 	json      []byte    // of the last look that counted
@@ -52,7 +55,12 @@ type waiter struct {
 }
 
 func (o *options) wait(ctx context.Context, s *source, name string) error {
-	w := &waiter{source: s, name: name, began: time.Now(), goal: goal{topics: o.topics}}
+	w := &waiter{source: s, name: name, began: time.Now(), limited: o.timeout.Duration > 0, notes: o.stderr, goal: goal{topics: o.topics}}
+	if s.cluster != nil {
+		if err := s.cluster.checkTopics(ctx, o.topics); err != nil {
+			return err
+		}
+	}
 	err := o.lookUntilReached(ctx, w)
 	if o.stderr.terminal {
 		fmt.Fprint(o.stderr, "\r\x1b[2K")
@@ -93,27 +101,36 @@ func (o *options) lookUntilReached(ctx context.Context, w *waiter) error {
 	}
 }
 
-// look fails on what no waiting would cure. Once the group has been found, an outage is waited out.
+// look fails on what no waiting would cure. Once Kafka has been read, an outage is waited out.
 func (w *waiter) look(ctx context.Context) error {
 	w.source.refresh(ctx)
 	asked := time.Now()
 	body, text, faults, err := w.source.group(ctx, w.name)
 	refused, _ := errors.AsType[refusal](err)
+	if err == nil && body.Status == lag.GroupMissing { // a receiver reports a group that its config names
+		err = fmt.Errorf("%w %q in Kafka", errNoGroup, w.name)
+	}
+	absent := errors.Is(err, errNoGroup)
 	denied := slices.IndexFunc(faults, func(f api.Fault) bool { return f.Reason == lag.Authorization.String() })
 	switch {
 	case ctx.Err() != nil:
 		return nil
-	case errors.Is(err, errNoGroup) && !w.answered, body.Status == lag.GroupMissing && w.source.cluster != nil:
-		return err
 	case denied >= 0 && !w.answered:
 		return w.source.cannotRead(fmt.Sprintf("all of the group %q", w.name), faults[denied:])
-	case err != nil && !w.answered && !body.Up && refused.status != http.StatusServiceUnavailable:
+	case absent && w.answered && len(faults) == 0:
+		return fmt.Errorf("%s cannot catch up: the group was deleted, or is no longer reported", quoted(w.name))
+	case absent && !w.answered && !w.limited:
+		return err
+	case absent:
+		w.reachable, w.trouble = true, err
+		return nil
+	case err != nil && !w.reachable && !body.Up && refused.status != http.StatusServiceUnavailable:
 		return err
 	case err != nil:
 		w.trouble = err
 		return nil
 	}
-	w.answered, w.trouble = true, nil
+	w.reachable, w.answered, w.trouble = true, true, nil
 	// A receiver's scrape that began before we did has not seen all that was there.
 	if w.source.cluster == nil && (body.Age+body.Duration).Duration() > asked.Sub(w.began) {
 		w.trouble = errors.New("the receiver has made no report since the wait began")
@@ -126,17 +143,28 @@ func (w *waiter) look(ctx context.Context) error {
 		return nil
 	}
 	w.json, w.scrapedAt = text, body.ScrapedAt
-	if err := w.goal.see(body.Group); err != nil {
+	if err := w.goal.see(body.Group, len(faults) == 0); err != nil {
 		return fmt.Errorf("%s cannot catch up on %w", quoted(w.name), err)
 	}
 	left, _ := w.goal.progress()
 	if w.readAt.IsZero() {
 		w.readAt = asked
+		w.noteAbsentTopics()
 	} else if left < w.left {
 		w.movedAt = asked
 	}
 	w.left = left
 	return nil
+}
+
+// noteAbsentTopics is for a receiver, which cannot tell a misspelt topic from one that the group has yet to read.
+func (w *waiter) noteAbsentTopics() {
+	if w.source.cluster != nil {
+		return
+	}
+	for _, topic := range w.goal.absentTopics() {
+		fmt.Fprint(w.notes, w.notes.sentence(yellow, "", fmt.Sprintf("The receiver knows of no topic %q that the group reads. Check its name: the wait lasts until there is one.", topic)))
+	}
 }
 
 func (w *waiter) shortfall() string {

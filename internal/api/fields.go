@@ -80,6 +80,7 @@ type Worst struct {
 // A GroupTopic is one group's progress on one topic.
 type GroupTopic struct {
 	Name string `json:"name"`
+	ID   string `json:"id,omitempty"` // as Kafka writes it; only beside partitions, and from brokers that have topic ids
 	Summary
 	LagMax            *int64      `json:"lag_max"`
 	DrainTimeMax      *Seconds    `json:"drain_time_max_seconds"`

@@ -64,10 +64,10 @@ func groupTopicReport(g *tracker.Group, topic *tracker.GroupTopic) lag.GroupTopi
 	return report
 }
 
-func topicReports(topics []*tracker.Topic) []lag.TopicReport {
+func topicReports(topics []*tracker.Topic, metadata map[string]lag.Topic) []lag.TopicReport {
 	reports := make([]lag.TopicReport, len(topics))
 	for i, t := range topics {
-		reports[i] = lag.TopicReport{Name: t.Name, Partitions: t.Offsets, ProduceRate: t.ProduceRate, IdleTime: t.IdleTime}
+		reports[i] = lag.TopicReport{Name: t.Name, ID: metadata[t.Name].ID, Partitions: t.Offsets, ProduceRate: t.ProduceRate, IdleTime: t.IdleTime}
 	}
 	return reports
 }

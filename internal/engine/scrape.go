@@ -121,7 +121,7 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	up, faults := listing.Answered || anyKnown(offsets), append(session.End(), overLimit...)
 	e.health = e.health.Next(now.Monotonic, e.settings.Selection.Default.StallAfter, up, len(faults) > 0, seen)
 	return &lag.Report{
-		Up: up, Severity: e.health.Severity, ClusterID: e.cluster, Groups: groups, Topics: topicReports(e.tracker.Topics()),
+		Up: up, Severity: e.health.Severity, ClusterID: e.cluster, Groups: groups, Topics: topicReports(e.tracker.Topics(), e.tracker.Metadata()),
 		Events: happened, Told: told, Recent: e.recent,
 		Faults: faults, GroupsSeen: seen, Unsettled: unsettled, Duration: e.settings.Clock().Monotonic - began,
 	}

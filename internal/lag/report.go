@@ -104,6 +104,7 @@ type Backlog struct {
 // A TopicReport is a topic that some reported group has.
 type TopicReport struct {
 	Name        string
+	ID          TopicID
 	Partitions  []Maybe[Offsets] // by partition index
 	ProduceRate Maybe[float64]   // records a second
 	IdleTime    Maybe[time.Duration]

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"encoding/base64"
 	"slices"
 	"sync"
 	"time"
@@ -50,8 +51,11 @@ func topicsByName(topics []lag.TopicReport) map[string]lag.TopicReport {
 	return byName
 }
 
-// setOffsets gives a topic's partitions the two ends of their logs.
+// setOffsets gives a topic its id, and its partitions the two ends of their logs.
 func (c *cachedReport) setOffsets(topic *api.GroupTopic) {
+	if id := c.topics()[topic.Name].ID; id != (lag.TopicID{}) {
+		topic.ID = base64.RawURLEncoding.EncodeToString(id[:])
+	}
 	logs := c.topics()[topic.Name].Partitions
 	for i := range topic.Partitions {
 		if p := &topic.Partitions[i]; p.Partition < len(logs) {
