@@ -103,7 +103,8 @@ fleet: build $(TOOLS)/prometheus
 
 # PEER and PEER_URL, in the environment, add another monitor.
 bench: build
-	go test -run '^$$' -bench . -benchmem ./internal/testing/sim ./internal/tracker ./internal/age ./internal/web ./internal/exposition ./receiver
+	go test -run '^$$' -bench . -benchmem ./internal/testing/sim ./internal/tracker ./internal/age ./internal/web ./internal/exposition ./internal/saved ./receiver
+	go test -run '^$$' -bench . -timeout 60m ./internal/replay
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/testing/bench -v -count 1 -timeout 60m -measure -peer "$$PEER" -peer-url "$$PEER_URL"
 
 lint: $(GOLANGCI_LINT)

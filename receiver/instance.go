@@ -46,7 +46,7 @@ func newInstance(set otelreceiver.Settings, cfg *collector.Config) (*instance, e
 	settings := Settings{
 		Alias: cmp.Or(cfg.ClusterAlias, set.ID.String()), ExternalURL: cfg.ExternalURL,
 		Interval: cfg.CollectionInterval, Timeout: checked.Timeout,
-		Kafka: checked.Kafka, Selection: checked.Selection, Storage: checked.Storage,
+		Kafka: checked.Kafka, Selection: checked.Selection, Storage: checked.Storage, Habits: checked.Habits,
 		InspectRecords: cfg.InspectRecords, SplitScrapes: cfg.SplitScrapes, Metrics: cfg.MetricsBuilderConfig,
 		Clock: systemClock(), ReadEndsBetween: true,
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/saved"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/series"
 )
 
@@ -31,6 +32,7 @@ type Settings struct {
 	Kafka             kafka.Settings
 	Selection         lag.Selection
 	Storage           *component.ID // of an extension, or nil to remember nothing over a restart
+	Habits            saved.Habits  // or nil
 	InspectRecords    bool
 	SplitScrapes      bool
 	Metrics           metadata.MetricsBuilderConfig
@@ -87,8 +89,22 @@ func NewScraper(set otelreceiver.Settings, s Settings) *Scraper {
 func (s *Scraper) startEngine() {
 	s.engine = engine.New(engine.Settings{
 		Interval: s.settings.Interval, Selection: s.settings.Selection, InspectRecords: s.settings.InspectRecords, Needs: needsOf(s.settings),
-		Clock: s.settings.Clock, Recall: s.store.recall,
+		Clock: s.settings.Clock, Recall: s.recall,
 	})
+}
+
+// recall gives the engine the habits of the groups of which the store knows less, and returns the store's others.
+func (s *Scraper) recall(cluster string) engine.State {
+	stored := s.store.recall(cluster)
+	if s.settings.Habits == nil {
+		return stored
+	}
+	habits, stored, err := s.settings.Habits.Beside(stored)
+	if err != nil {
+		s.set.Logger.Error("Cannot read habits_file", zap.Error(err))
+	}
+	s.engine.Recall(cluster, habits)
+	return stored
 }
 
 // Start keeps the host, to report the component's status to, starts to open the store, and starts to deliver events.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/saved"
 )
 
 // A store keeps an engine's state in a storage extension. It is memory, never a need: this is the scrapes' side of it,
@@ -81,7 +82,7 @@ func (s *store) save(state func() engine.State, urgent bool) {
 		s.worker.ask(func(*storeWork) {})
 		return
 	}
-	encoded, err := encodeState(state())
+	encoded, err := saved.Encode(state())
 	if err != nil {
 		s.logger.Error("Cannot encode what is to be stored", zap.Error(err))
 		return

@@ -11,11 +11,12 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/saved"
 )
 
 // The stored keys. A cluster's id follows each prefix.
 const (
-	statePrefix    = "cluster/"     // see encodeState
+	statePrefix    = "cluster/"     // see saved.Encode
 	sincePrefix    = "since/"       // when the cluster was first watched, in RFC 3339
 	damagedPrefix  = "damaged/"     // the last state that could not be decoded
 	lastClusterKey = "last_cluster" // the id of the cluster that was saved last
@@ -100,8 +101,8 @@ func (c *storeClient) load(ctx context.Context, cluster string) (loaded memory, 
 		return memory{}, nil
 	}
 
-	switch loaded.state, err = decodeState(state.Value); {
-	case errors.Is(err, errNewerFormat):
+	switch loaded.state, err = saved.Decode(state.Value); {
+	case errors.Is(err, saved.ErrNewerFormat):
 		return memory{}, err
 	case err != nil:
 		if err := c.client.Batch(ctx, storage.SetOperation(damagedPrefix+cluster, state.Value), storage.DeleteOperation(state.Key)); err != nil {

@@ -25,13 +25,19 @@ type receiver struct {
 	base   *url.URL
 }
 
-func receiverSource(address string, timeout time.Duration) (*source, error) {
+// webAddress gives no reason, which would quote the address. A password with a / or # in it passes for a port, a path
+// or a fragment.
+func webAddress(address string) (base *url.URL, ok bool) {
 	if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
 		address = "http://" + address
 	}
 	base, err := url.Parse(address)
-	// The address is not quoted. A password with a / or # in it passes for a port, a path or a fragment.
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.User == nil && strings.Contains(address, "@") {
+	return base, err == nil && base.Host != "" && (base.Scheme == "http" || base.Scheme == "https") && (base.User != nil || !strings.Contains(address, "@"))
+}
+
+func receiverSource(address string, timeout time.Duration) (*source, error) {
+	base, ok := webAddress(address)
+	if !ok {
 		return nil, errors.New("--url is not a receiver's address: write one such as http://localhost:9099, with a password in it percent-encoded")
 	}
 	base.Path, _, _ = strings.Cut(base.Path, api.GroupsPath)

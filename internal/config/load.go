@@ -20,7 +20,7 @@ import (
 // CollectorKeys are the receiver's keys that a [SelectionConfig] lacks.
 var CollectorKeys = []string{
 	"collection_interval", "initial_delay", "timeout", "metrics", "brokers", "cluster_alias", "client_id", "protocol_version", "dial_timeout",
-	"tls", "auth", "client_properties", "split_scrapes", "storage", "http", "external_url", "prometheus",
+	"tls", "auth", "client_properties", "split_scrapes", "storage", "habits_file", "http", "external_url", "prometheus",
 }
 
 // Load reads a kafka_lag receiver's block from a collector's config file, for [EngineSettings]. The id, such as

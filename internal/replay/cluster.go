@@ -31,6 +31,7 @@ type Group struct {
 	Commits     lag.Commits
 	Rebalancing bool
 	Unreachable bool
+	Undescribed bool // only its commits are known
 }
 
 // NewCluster returns a cluster with no topics or groups.
@@ -120,7 +121,7 @@ func (g *Group) describe() lag.Group {
 			description.Members = append(description.Members, lag.Member{ID: m.ID, Owner: m.Owner})
 		}
 	}
-	return lag.Group{Protocol: g.Protocol, Description: lag.Known(description), Commits: lag.Known(g.Commits)}
+	return lag.Group{Protocol: g.Protocol, Description: lag.KnownIf(description, !g.Undescribed), Commits: lag.Known(g.Commits)}
 }
 
 // Uncommit removes the group's commit on a partition, if it has one.

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -9,16 +10,39 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// absentScrapes is for how many scrapes a commit that a recording leaves out is unknown, before it counts as deleted.
-const absentScrapes = 4
+// Skew is how far apart the moments may be at which the values of one scrape were read. Exporters read ends before
+// commits, and some serve what they read a minute ago.
+const Skew = 2 * time.Minute
+
+// What a recording leaves out is unknown at first. It counts as deleted after absentScrapes and its own time.
+const (
+	absentScrapes = 4
+	absentCommit  = Skew
+	absentTopic   = time.Hour
+)
 
 // A mirror makes a Cluster look as a recording's rows say.
 type mirror struct {
 	*Cluster
-	scrapes int
-	logs    map[lag.Partition]*recordedLog
-	groups  map[string]*recordedGroup
-	last    []*place // by row: most scrapes have the rows of the one before, which then need no lookup
+	tick       tick
+	logs       map[lag.Partition]*recordedLog
+	groups     map[string]*recordedGroup
+	last       []*place // by row: most scrapes have the rows of the one before, which then need no lookup
+	partitions int      // with those below a recorded one
+	tidyAt     time.Duration
+
+	has    Facts
+	hasLag bool // a group's partition had an end
+}
+
+// A tick is a scrape's number and time.
+type tick struct {
+	scrape int
+	at     time.Duration
+}
+
+func (t tick) isLongAfter(seen tick, patience time.Duration) bool {
+	return t.scrape-seen.scrape > absentScrapes && t.at-seen.at > patience
 }
 
 type recordedLog struct {
@@ -27,6 +51,7 @@ type recordedLog struct {
 	readTo     lag.Maybe[int64] // by all groups, in this scrape
 	endAt      time.Duration    // when the end was last given
 	thinAt     int              // batches
+	seen       tick
 }
 
 type recordedGroup struct {
@@ -42,48 +67,73 @@ type recordedGroup struct {
 type place struct {
 	name string
 	lag.Partition
-	log    *recordedLog
-	group  *recordedGroup
-	owner  lag.Maybe[string]
-	seenIn int
+	log   *recordedLog
+	group *recordedGroup
+	owner lag.Maybe[string]
+	seen  tick
+
+	shown       int64 // the last commit that the engine was given
+	beyond      int64 // a commit that the end has yet to reach
+	beyondSince tick
 }
 
 func newMirror(now time.Time) *mirror {
 	return &mirror{Cluster: NewCluster(now), logs: map[lag.Partition]*recordedLog{}, groups: map[string]*recordedGroup{}}
 }
 
-func (m *mirror) show(s Scrape) {
-	m.scrapes++
+func (m *mirror) show(s Scrape) (err error) {
 	m.Now = m.Now.Add(s.At.Sub(m.Now.Wall))
+	m.tick = tick{m.tick.scrape + 1, m.Now.Monotonic}
 	for i := range s.Rows {
 		row := &s.Rows[i]
 		if i == len(m.last) {
 			m.last = append(m.last, nil)
 		}
-		if p := m.last[i]; p == nil || p.seenIn != m.scrapes-1 || p.name != row.Group || p.Partition != row.Partition {
-			m.last[i] = m.placeOf(row)
+		if p := m.last[i]; p == nil || p.seen.scrape != m.tick.scrape-1 || p.name != row.Group || p.Partition != row.Partition {
+			if m.last[i], err = m.placeOf(row); err != nil {
+				return fmt.Errorf("at %s: %w", s.At.Format(time.RFC3339), err)
+			}
 		}
-		m.last[i].take(row, m.scrapes)
+		m.last[i].take(row, m.tick)
+		m.has = Facts{m.has.Starts || row.Start.IsKnown(), m.has.Members || row.Members.IsKnown(), m.has.Owners || row.Owner.IsKnown()}
 	}
 	for _, log := range m.logs {
-		log.update(m.Now)
+		log.update(m.Now, len(m.groups) > 0)
+	}
+	for i, p := range m.last[:len(s.Rows)] {
+		if p.group != nil {
+			p.commit(s.Rows[i].Committed, m.tick)
+			m.hasLag = m.hasLag || !p.log.Leaderless
+		}
 	}
 	for name, g := range m.groups {
-		if g.update(m.scrapes); len(g.places) == 0 {
+		if g.update(m.tick); len(g.places) == 0 {
 			delete(m.groups, name)
 			delete(m.Groups, name)
 		}
 	}
+	if m.tick.at >= m.tidyAt {
+		m.tidyAt = m.tick.at + absentTopic
+		m.dropAbsentTopics()
+	}
+	return nil
 }
 
-func (m *mirror) placeOf(row *Row) *place {
+func (m *mirror) placeOf(row *Row) (*place, error) {
 	log := m.logs[row.Partition]
 	if log == nil {
+		had := 0
+		if topic := m.Topics[row.Topic]; topic != nil {
+			had = len(topic.Logs)
+		}
+		if m.partitions += max(int(row.Index)+1-had, 0); m.partitions > MaxPartitions {
+			return nil, fmt.Errorf("partition %d of %q would give the cluster over %d partitions", row.Index, row.Topic, MaxPartitions)
+		}
 		log = &recordedLog{Log: m.Log(row.Partition), endAt: m.Now.Monotonic}
-		m.logs[row.Partition] = log
+		m.logs[row.Partition], m.Topics[row.Topic].ID = log, lag.TopicID{} // which no recording tells
 	}
 	if row.Group == "" {
-		return &place{Partition: row.Partition, log: log}
+		return &place{Partition: row.Partition, log: log}, nil
 	}
 	g := m.groups[row.Group]
 	if g == nil {
@@ -93,27 +143,61 @@ func (m *mirror) placeOf(row *Row) *place {
 	if g.places[row.Partition] == nil {
 		g.places[row.Partition], g.changed = &place{name: row.Group, Partition: row.Partition, log: log, group: g}, true
 	}
-	return g.places[row.Partition]
+	return g.places[row.Partition], nil
 }
 
-func (p *place) take(row *Row, scrape int) {
-	log, g, first := p.log, p.group, p.seenIn != scrape
-	if p.seenIn, log.start, log.end = scrape, lag.Larger(log.start, row.Start), lag.Larger(log.end, row.End); g == nil {
+func (m *mirror) dropAbsentTopics() {
+	present := map[string]bool{}
+	for p, log := range m.logs {
+		present[p.Topic] = present[p.Topic] || !m.tick.isLongAfter(log.seen, absentTopic)
+	}
+	maps.DeleteFunc(m.logs, func(p lag.Partition, _ *recordedLog) bool { return !present[p.Topic] })
+	for name, topic := range m.Topics {
+		if !present[name] {
+			m.partitions -= len(topic.Logs)
+			delete(m.Topics, name)
+		}
+	}
+}
+
+func (p *place) take(row *Row, now tick) {
+	log, g, first := p.log, p.group, p.seen.scrape != now.scrape
+	p.seen, log.seen, log.start, log.end = now, now, lag.Larger(log.start, row.Start), lag.Larger(log.end, row.End)
+	if commit, committed := row.Committed.Get(); committed || g != nil {
+		log.readTo = lag.Known(min(log.readTo.Or(commit), commit))
+	}
+	if g == nil {
 		return
 	}
-	if g.seenIn != scrape {
-		g.changed, g.members, g.seenIn, g.rows = g.changed || g.members != row.Members, row.Members, scrape, 0
+	if g.seenIn != now.scrape {
+		g.changed, g.members, g.seenIn, g.rows = g.changed || g.members != row.Members, row.Members, now.scrape, 0
 	}
 	if first {
 		g.rows++
 	}
 	g.changed, p.owner = g.changed || p.owner != row.Owner, row.Owner
-	commit, committed := row.Committed.Get()
-	if log.readTo = lag.Known(min(log.readTo.Or(commit), commit)); committed {
-		g.Commit(p.Partition, commit)
-	} else {
-		g.Uncommit(p.Partition)
+}
+
+// commit shows a commit beyond the end only once the end has had the time to reach it, and has not. Until then the
+// commit was merely read later than the end, and stands at the end.
+func (p *place) commit(committed lag.Maybe[int64], now tick) {
+	commit, known := committed.Get()
+	if !known {
+		p.group.Uncommit(p.Partition)
+		return
 	}
+	if end := p.log.End; commit > end && !p.log.Leaderless {
+		if end >= p.beyond {
+			p.beyond, p.beyondSince = commit, now
+		}
+		if !now.isLongAfter(p.beyondSince, Skew) {
+			commit = min(commit, max(end, p.shown))
+		}
+	} else {
+		p.beyond = 0
+	}
+	p.shown = commit
+	p.group.Commit(p.Partition, commit)
 }
 
 // spread is the widest time over which the records between two rows are given one timestamp, in up to spreadParts.
@@ -122,7 +206,10 @@ const (
 	spreadParts = 16
 )
 
-func (l *recordedLog) update(now lag.Moment) {
+// pastBatches is how many a log may have before any group has come, for whom any of them may be the oldest unread.
+const pastBatches = 4096
+
+func (l *recordedLog) update(now lag.Moment, anyGroup bool) {
 	end, given := l.end.Get()
 	if l.Leaderless = !given; given {
 		if end < l.End {
@@ -137,21 +224,24 @@ func (l *recordedLog) update(now lag.Moment) {
 		}
 		l.endAt = now.Monotonic
 	}
-	if read, watched := l.readTo.Get(); watched && len(l.Batches) > l.thinAt {
-		l.Thin(now.Monotonic, read)
+	if anyGroup {
+		l.readTo = lag.Known(l.readTo.Or(l.End))
+	}
+	if len(l.Batches) > l.thinAt && (l.readTo.IsKnown() || len(l.Batches) > pastBatches) {
+		l.Thin(now.Monotonic, l.readTo.Or(0))
 		l.thinAt = 2*len(l.Batches) + 16
 	}
 	l.start, l.end, l.readTo = lag.Maybe[int64]{}, lag.Maybe[int64]{}, lag.Maybe[int64]{}
 }
 
-func (g *recordedGroup) update(scrape int) {
-	if g.Unreachable = g.seenIn != scrape; g.Unreachable || g.rows < len(g.places) {
+func (g *recordedGroup) update(now tick) {
+	if g.Unreachable = g.seenIn != now.scrape; g.Unreachable || g.rows < len(g.places) {
 		for at, p := range g.places {
-			if scrape-p.seenIn > absentScrapes {
+			if now.isLongAfter(p.seen, absentCommit) {
 				g.Uncommit(at)
 				delete(g.places, at)
 				g.changed = true
-			} else if p.seenIn != scrape {
+			} else if p.seen.scrape != now.scrape {
 				g.Commits.Set(at.Topic, at.Index, lag.Commit{})
 			}
 		}
@@ -172,6 +262,7 @@ func (g *recordedGroup) describeMembers() {
 			assigned[at.Topic], topics[at.Topic] = append(assigned[at.Topic], at.Index), true
 		}
 	}
+	g.Undescribed = !hasOwners && !g.members.IsKnown()
 	const mostMembers = 1000 // more would tell nothing new
 	for n := len(g.Members); int64(n) < min(g.members.Or(0), mostMembers); n++ {
 		g.Members = append(g.Members, lag.Member{

@@ -21,6 +21,7 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka/conn"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/saved"
 )
 
 // Config is the receiver's configuration. docs/configuration.md describes each key.
@@ -47,6 +48,9 @@ type Config struct {
 
 	// Storage names the extension that keeps habits and incidents over a restart. If it is empty, none does.
 	Storage string `mapstructure:"storage,omitempty"`
+
+	// HabitsFile is the path of what kafkalag replay --save wrote.
+	HabitsFile string `mapstructure:"habits_file,omitempty"`
 
 	HTTP        configoptional.Optional[confighttp.ServerConfig] `mapstructure:"http"`
 	ExternalURL string                                           `mapstructure:"external_url"`
@@ -90,6 +94,9 @@ func (c *Config) prepare(conf *confmap.Conf) error {
 	if conf.IsSet("client_properties") && (conf.Get("client_properties") == nil || conf.Get("client_properties") == "") {
 		errs = append(errs, errors.New("client_properties has no value: write the path of a properties file, or delete the key"))
 	}
+	if conf.IsSet("habits_file") && (conf.Get("habits_file") == nil || conf.Get("habits_file") == "") {
+		errs = append(errs, errors.New("habits_file has no value: write the path of a file that kafkalag replay --save wrote, or delete the key"))
+	}
 	if errs != nil {
 		return errors.Join(errs...)
 	}
@@ -118,6 +125,7 @@ type Settings struct {
 	Kafka     conn.Settings
 	Selection lag.Selection
 	Storage   *component.ID // nil for none
+	Habits    saved.Habits  // nil for none
 }
 
 // SettingsOf checks a configuration. It is no method, since users see those.
@@ -135,6 +143,12 @@ func SettingsOf(c *Config) (Settings, error) {
 	}
 	c.checkHTTP(&m)
 	settings := Settings{Timeout: timeout, Kafka: c.connection(&m), Selection: config.Select(c.SelectionConfig, c.CollectionInterval, &m), Storage: c.storage(&m)}
+	if c.HabitsFile != "" {
+		var err error
+		if settings.Habits, err = saved.ReadHabits(c.HabitsFile); err != nil {
+			m.Add("habits_file", fmt.Sprintf("%s: write the path of a file that kafkalag replay --save wrote, or delete the key", err))
+		}
+	}
 	return settings, errors.Join(m...)
 }
 

@@ -1,4 +1,4 @@
-package receiver
+package saved
 
 import (
 	"bytes"
@@ -18,7 +18,7 @@ import (
 )
 
 // The samples are what released versions stored. They never change: a new format gets a new one.
-const sampleV1 = "../testdata/stores/v1.json.gz"
+const sampleV1 = "../../testdata/stores/v1.json.gz"
 
 func unzip(t *testing.T, value []byte) string {
 	unzipper, err := gzip.NewReader(bytes.NewReader(value))
@@ -31,9 +31,9 @@ func unzip(t *testing.T, value []byte) string {
 func TestTheSampleStoreOpensWhole(t *testing.T) {
 	value, err := os.ReadFile(sampleV1)
 	require.NoError(t, err)
-	state, err := decodeState(value)
+	state, err := Decode(value)
 	require.NoError(t, err)
-	again, err := encodeState(state)
+	again, err := Encode(state)
 	require.NoError(t, err)
 	require.JSONEq(t, unzip(t, value), unzip(t, again), "a field was dropped or renamed")
 
@@ -91,7 +91,7 @@ func BenchmarkStore(b *testing.B) {
 	require.NoError(b, json.Unmarshal(r.Save(), &state))
 	var size int
 	for b.Loop() {
-		value, err := encodeState(state)
+		value, err := Encode(state)
 		require.NoError(b, err)
 		size = len(value)
 	}

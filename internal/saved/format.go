@@ -1,4 +1,5 @@
-package receiver
+// Package saved is the form in which an engine's state is kept: in a storage extension, or in a file of habits.
+package saved
 
 import (
 	"bytes"
@@ -13,21 +14,21 @@ import (
 )
 
 // A state is stored as gzipped JSON: an object with "version" and the fields of [engine.State].
-const storeVersion = 1
+const version = 1
 
 type storedState struct {
 	Version int `json:"version"`
 	engine.State
 }
 
-// errNewerFormat is the one error of decodeState that does not mean damage.
-var errNewerFormat = errors.New("it is from a newer release")
+// ErrNewerFormat is the one error of Decode that does not mean damage.
+var ErrNewerFormat = errors.New("it is from a newer release")
 
-// encodeState writes one group at a time, since an encoder holds all the text of what it is given.
-func encodeState(state engine.State) ([]byte, error) {
+// Encode writes one group at a time, since an encoder holds all the text of what it is given.
+func Encode(state engine.State) ([]byte, error) {
 	groups := state.Groups
 	state.Groups = nil
-	head, err := json.Marshal(storedState{storeVersion, state})
+	head, err := json.Marshal(storedState{version, state})
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +52,8 @@ func encodeState(state engine.State) ([]byte, error) {
 	return value.Bytes(), err
 }
 
-func decodeState(value []byte) (engine.State, error) {
+// Decode reads what this release or an earlier one encoded.
+func Decode(value []byte) (engine.State, error) {
 	var (
 		text   []byte
 		header struct{ Version int }
@@ -64,8 +66,8 @@ func decodeState(value []byte) (engine.State, error) {
 	if err == nil {
 		err = json.Unmarshal(text, &header)
 	}
-	if err == nil && header.Version > storeVersion {
-		return engine.State{}, fmt.Errorf("%w, with format %d where this one knows %d", errNewerFormat, header.Version, storeVersion)
+	if err == nil && header.Version > version {
+		return engine.State{}, fmt.Errorf("%w, with format %d where this one knows %d", ErrNewerFormat, header.Version, version)
 	}
 	if err == nil {
 		err = json.Unmarshal(text, &stored)

@@ -1,0 +1,187 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/config"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/replay"
+)
+
+const minutes = "2006-01-02 15:04"
+
+func (r *replayer) print(result replay.Result) error {
+	if !r.json {
+		_, err := io.WriteString(r.stdout, r.text(result))
+		return err
+	}
+	text, err := json.Marshal(struct {
+		From      time.Time         `json:"from"`
+		To        time.Time         `json:"to"`
+		Interval  float64           `json:"interval_seconds"`
+		Gaps      []replay.Gap      `json:"gaps"`
+		Incidents []replay.Incident `json:"incidents"`
+	}{result.From, result.To, result.Interval.Seconds(), append([]replay.Gap{}, result.Gaps...), append([]replay.Incident{}, result.Incidents...)})
+	if err == nil {
+		_, err = io.WriteString(r.stdout, printableJSON(text))
+	}
+	return err
+}
+
+func (r *replayer) text(result replay.Result) string {
+	o, pages, warnings := r.stdout, pagesOf(result), warningsOf(result)
+	warned := 0
+	for _, w := range warnings {
+		warned += w.count
+	}
+	sections := []string{o.sentence(bold, "", fmt.Sprintf("%s and %s in %s.", counted(len(pages), "page"), counted(warned, "warning"), brief(result.To.Sub(result.From)))) +
+		o.sentence(plain, "", fmt.Sprintf("The history runs %s, with a scrape every %s.", spanText(result.From, result.To), brief(result.Interval)))}
+	add := func(heading, text string) { sections = append(sections, o.paint(bold, heading)+"\n"+text) }
+	if len(pages) > 0 {
+		add("Pages", pagesText(o, pages, result.To))
+	}
+	if len(warnings) > 0 {
+		add("Warnings", warningsText(o, warnings))
+	}
+	if len(result.Last.Groups) > 0 {
+		add("At the end", outlookText(o, result.Last.Groups))
+	}
+	var notes strings.Builder
+	for _, note := range r.blindSpots(result) {
+		notes.WriteString(o.sentence(plain, "", note))
+	}
+	add("What this history cannot show", notes.String())
+	if r.save != "" {
+		sections = append(sections, o.sentence(plain, "", fmt.Sprintf("The habits of %s are in %s. Name it as the receiver's habits_file.", counted(len(result.Learned.Groups), "group"), r.save)))
+	}
+	return strings.Join(sections, "\n")
+}
+
+func spanText(from, to time.Time) string {
+	return "from " + from.UTC().Format(minutes) + " to " + to.UTC().Format(minutes) + " UTC"
+}
+
+func subjectOf(i *replay.Incident) string {
+	switch {
+	case i.Group != "":
+		return quoted(i.Group)
+	case i.Topic != "":
+		return "topic " + quoted(i.Topic)
+	default:
+		return "the cluster"
+	}
+}
+
+type pageOf struct {
+	replay.Page
+	incident *replay.Incident
+}
+
+func pagesOf(result replay.Result) (pages []pageOf) {
+	for i, incident := range result.Incidents {
+		for _, page := range incident.Pages {
+			pages = append(pages, pageOf{page, &result.Incidents[i]})
+		}
+	}
+	slices.SortStableFunc(pages, func(a, b pageOf) int { return a.From.Compare(b.From) })
+	return pages
+}
+
+func pagesText(o output, pages []pageOf, end time.Time) string {
+	var text strings.Builder
+	for _, p := range pages {
+		length, who := brief(p.To.Or(end).Sub(p.From)), subjectOf(p.incident)
+		if !p.To.IsKnown() {
+			length += " and still open"
+		}
+		if p.incident.Team != "" {
+			who += " of team " + quoted(p.incident.Team)
+		}
+		fmt.Fprintf(&text, "%s  %s: %s\n%s", p.From.Format("Mon "+minutes), o.paint(red, who),
+			o.paint(plain, fmt.Sprintf("%s for %s, cause %s", p.incident.Kind, length, p.incident.Cause)), o.sentence(plain, "  ", p.incident.Summary))
+	}
+	return text.String()
+}
+
+// A warningsRow sums a subject's incidents of one kind that never paged.
+type warningsRow struct {
+	subject string
+	kind    lag.Kind
+	count   int
+	open    time.Duration
+	last    time.Time
+}
+
+func warningsOf(result replay.Result) (rows []*warningsRow) {
+	byName := map[warningsRow]*warningsRow{}
+	for _, i := range result.Incidents {
+		if len(i.Pages) > 0 {
+			continue
+		}
+		name := warningsRow{subject: subjectOf(&i), kind: i.Kind}
+		if byName[name] == nil {
+			byName[name] = new(name)
+			rows = append(rows, byName[name])
+		}
+		row := byName[name]
+		row.count, row.open, row.last = row.count+1, row.open+i.Closed.Or(result.To).Sub(i.Since), i.Since
+	}
+	slices.SortStableFunc(rows, func(a, b *warningsRow) int { return cmp.Compare(b.open, a.open) })
+	return rows
+}
+
+func warningsText(o output, rows []*warningsRow) string {
+	return table(o, rows, []column[*warningsRow]{
+		{heading: "OF", cell: func(w *warningsRow) cell { return cell{text: w.subject} }},
+		{heading: "KIND", cell: func(w *warningsRow) cell { return cell{string(w.kind), yellow} }},
+		{heading: "TIMES", number: true, cell: func(w *warningsRow) cell { return cell{text: strconv.Itoa(w.count)} }},
+		{heading: "IN-ALL", number: true, cell: func(w *warningsRow) cell { return cell{text: brief(w.open)} }},
+		{heading: "LAST", cell: func(w *warningsRow) cell { return cell{text: w.last.UTC().Format("Mon " + minutes)} }},
+	}...)
+}
+
+func outlookText(o output, groups []lag.GroupReport) string {
+	return table(o, groups, []column[lag.GroupReport]{
+		{heading: "GROUP", cell: func(g lag.GroupReport) cell { return cell{text: quoted(g.Name)} }},
+		{heading: "STATUS", cell: func(g lag.GroupReport) cell { return statusCell(g.Status) }},
+	}...)
+}
+
+// blindSpots are the ways in which a live receiver would have known more.
+func (r *replayer) blindSpots(result replay.Result) (notes []string) {
+	if !r.since.IsZero() && result.From.Sub(r.since.Time) > replay.Skew+result.Interval {
+		notes = append(notes, "It has nothing "+spanText(r.since.Time, result.From)+".")
+	}
+	if until := cmp.Or(r.until.Time, time.Now()); (r.prometheus != "" || !r.until.IsZero()) && until.Sub(result.To) > replay.Skew+result.Interval {
+		notes = append(notes, "It has nothing "+spanText(result.To, until)+".")
+	}
+	if len(result.Gaps) > 0 {
+		length := func(g replay.Gap) time.Duration { return g.To.Sub(g.From) }
+		var sum time.Duration
+		for _, gap := range result.Gaps {
+			sum += length(gap)
+		}
+		longest := slices.MaxFunc(result.Gaps, func(a, b replay.Gap) int { return cmp.Compare(length(a), length(b)) })
+		notes = append(notes, fmt.Sprintf("Nothing could page in %s, of %s in all. The longest is %s.", counted(len(result.Gaps), "gap"), brief(sum), spanText(longest.From, longest.To)))
+	}
+	if !result.Has.Members && !result.Has.Owners {
+		notes = append(notes, "It has no members, so a consumer that is gone looks like one that hangs.")
+	}
+	if !result.Has.Owners {
+		notes = append(notes, "It has no owners, which tell a poison record from a hung member, and a topic that a group has left from one that it neglects.")
+	}
+	if !result.Has.Starts {
+		notes = append(notes, "It has no log starts, so records that were deleted unread are not seen.")
+	}
+	if r.raisedStallAfter {
+		notes = append(notes, fmt.Sprintf("It cannot show a stall of under two scrapes, so a shorter stall_after was taken as %s.", brief(config.ShortestStall(result.Interval))))
+	}
+	return append(notes, "It has no brokers, transactions or retention settings. A transaction's marker counts as an unread record.")
+}

@@ -1,0 +1,71 @@
+package saved
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
+)
+
+// Habits are a state that a replay learned, of no cluster in particular. They stay encoded, since an engine makes what
+// it recalls its own.
+type Habits []byte
+
+// HabitsOf leaves out what was going on when the state was taken: a receiver must see trouble for itself.
+func HabitsOf(state engine.State) (Habits, error) { return Encode(withoutTrouble(state)) }
+
+func withoutTrouble(state engine.State) engine.State {
+	state.Events, state.Groups = nil, slices.Clone(state.Groups)
+	for i := range state.Groups {
+		g := &state.Groups[i]
+		g.Judgment, g.Topics = tracker.Judgment{}, slices.Clone(g.Topics)
+		for j := range g.Topics {
+			g.Topics[j].Partitions = nil
+		}
+	}
+	return state
+}
+
+// ReadHabits returns the habits in a file, if it is whole.
+func ReadHabits(path string) (Habits, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a file", path)
+	}
+	habits, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	state, err := Decode(habits)
+	if err == nil && state.SavedAt.IsZero() {
+		err = errors.New("it holds no habits")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return habits, nil
+}
+
+// Beside gives each group to the habits or to a stored state, for an engine to recall both. The store keeps a group
+// that it has watched for longer, or whose incident is open.
+func (h Habits) Beside(stored engine.State) (habits, rest engine.State, err error) {
+	if habits, err = Decode(h); err != nil {
+		return engine.State{}, stored, err
+	}
+	habits = withoutTrouble(habits)
+	offered := map[string]*tracker.SavedGroup{}
+	for i, g := range habits.Groups {
+		offered[g.Name] = &habits.Groups[i]
+	}
+	stored.Groups = slices.DeleteFunc(stored.Groups, func(g tracker.SavedGroup) bool {
+		if habit := offered[g.Name]; habit != nil && habit.Watched > g.Watched && g.Judgment.Incident == nil {
+			return true
+		}
+		delete(offered, g.Name)
+		return false
+	})
+	habits.Groups = slices.DeleteFunc(habits.Groups, func(g tracker.SavedGroup) bool { return offered[g.Name] == nil })
+	return habits, stored, nil
+}
