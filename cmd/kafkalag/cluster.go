@@ -21,6 +21,7 @@ import (
 
 // A cluster is the receiver's engine and API, in this process.
 type cluster struct {
+	brokers []string
 	client  *kafka.Client
 	engine  *engine.Engine
 	site    *web.Site
@@ -43,7 +44,8 @@ func (o *options) kafkaSource(groups []string, waiting bool) (*source, error) {
 	}
 	clock, interval := systemClock(), o.interval.Duration
 	c := &cluster{
-		client: kafka.NewClient(settings, clock),
+		brokers: settings.Brokers,
+		client:  kafka.NewClient(settings, clock),
 		engine: engine.New(engine.Settings{
 			Interval: interval, Selection: selection, InspectRecords: true, Clock: clock,
 			// With no time lag to go by, the engine looks for a marker at once, and not only when a lag has lasted.

@@ -47,13 +47,18 @@ func (s *site) kafkalag(t *testing.T, args ...string) (status int, stdout, stder
 	return command.ProcessState.ExitCode(), out.String(), errs.String()
 }
 
+// outputOf returns what a program prints.
+func outputOf(t *testing.T, program string, args ...string) string {
+	t.Helper()
+	output, err := exec.Command(program, args...).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return string(output)
+}
+
 // javaStores makes a truststore and a keystore with keytool, and returns the lines that name each.
 func (s *site) javaStores(t *testing.T, format string) (trust, key string) {
 	dir, client := t.TempDir(), s.ca.sign(t, "monitor")
-	keytool := func(args ...string) {
-		output, err := exec.Command("keytool", append(args, "-noprompt", "-J-XX:TieredStopAtLevel=1")...).CombinedOutput()
-		require.NoError(t, err, "%s", output)
-	}
+	keytool := func(args ...string) { outputOf(t, "keytool", append(args, "-noprompt", "-J-XX:TieredStopAtLevel=1")...) }
 	exported, err := pkcs12.Modern.Encode(client.key, client.certificate, nil, secret)
 	require.NoError(t, err)
 	ca := write(t, dir, "ca.crt", s.ca.certificatePEM())
@@ -101,13 +106,28 @@ func TestOnePropertiesFileServesKafkasToolTheCommandAndTheReceiver(t *testing.T)
 	// Java reads the file as Latin-1, so it takes the password's last letter as an escape.
 	scram := jaas("SCRAM-SHA-512", javaModules+"scram.ScramLoginModule", `username="monitor" password=`+strconv.QuoteToASCII(scramPassword))
 	plain := jaas("PLAIN", javaModules+"plain.PlainLoginModule", `username="monitor" password="`+secret+`"`)
+	noMAC := filepath.Join(t.TempDir(), "cacerts")
+	old := filepath.Join(t.TempDir(), "old.crt")
+	outputOf(t, "openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", old+".key", "-subj", "/CN=old", "-set_serial", "-5", "-out", old)
+	for _, ca := range []string{old, filepath.Join(s.dir, "ca.crt")} {
+		outputOf(t, "keytool", "-importcert", "-noprompt", "-alias", ca, "-file", ca, "-keystore", noMAC, "-storetype", "PKCS12", "-storepass", "changeit",
+			"-J-Dkeystore.pkcs12.macAlgorithm=NONE", "-J-Dkeystore.pkcs12.certProtectionAlgorithm=NONE", "-J-XX:TieredStopAtLevel=1")
+	}
+	client := s.ca.sign(t, "monitor")
+	oldKey := write(t, t.TempDir(), "key.pem", client.certificatePEM()+
+		outputOf(t, "openssl", "pkcs8", "-topk8", "-v1", "PBE-SHA1-3DES", "-in", write(t, t.TempDir(), "key", client.keyPEM(t)), "-passout", "pass:"+secret))
+	oldStores := "security.protocol=SSL\nssl.truststore.location=" + noMAC + "\nssl.truststore.password=changeit\n" +
+		"ssl.keystore.type=PEM\nssl.keystore.location=" + oldKey + "\nssl.key.password=${file:" + write(t, t.TempDir(), "secrets", "key="+secret) + ":key}\n" +
+		"config.providers=file\nconfig.providers.file.class=org.apache.kafka.common.config.provider.FileConfigProvider\n"
 	type login struct {
 		listener kafkatest.Listener
 		text     string
 	}
 	together(t, map[string]login{
-		"SASL_SSL with JKS":        {saslListener, jksTrust + scram},
-		"SASL_SSL with PKCS #12":   {saslListener, p12Trust + plain},
+		"SASL_SSL with JKS":                                  {saslListener, jksTrust + scram},
+		"SASL_SSL with PKCS #12":                             {saslListener, p12Trust + plain},
+		"no MAC, a negative serial, PBES1 and a placeholder": {mutualListener, oldStores},
+
 		"mutual TLS with JKS":      {mutualListener, "security.protocol=SSL\n" + jksTrust + jksKey},
 		"mutual TLS with PKCS #12": {mutualListener, "security.protocol=SSL\n" + p12Trust + p12Key},
 	}, func(t *testing.T, c login) {
