@@ -1,8 +1,6 @@
 package interop
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"os/exec"
 	"regexp"
@@ -13,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 )
@@ -77,7 +76,6 @@ func TestPeekReadsEveryCompressionAndItsStepsSkipARecord(t *testing.T) {
 }
 
 func TestPeeksStepsSkipARecordOfAStreamsGroup(t *testing.T) {
-	t.Parallel() // it mostly waits for the member's session to end
 	s := sharedSite(t)
 	if !kafkatest.AtLeast(4, 2) {
 		t.Skip("the streams protocol needs Kafka 4.2")
@@ -88,13 +86,16 @@ func TestPeeksStepsSkipARecordOfAStreamsGroup(t *testing.T) {
 	application := s.startCounter(t, "streams", group, input, "no gate")
 	s.AwaitCommit(t, group, input, 0, 5)
 	application.Kill()
+	// Leaving in the member's name spares the wait for its session to end.
+	client, describe, leave := s.client(t), kmsg.NewPtrStreamsGroupDescribeRequest(), kmsg.NewPtrStreamsGroupHeartbeatRequest()
+	describe.Groups = []string{group}
+	described, err := describe.RequestWith(t.Context(), client.SeedBrokers()[0])
+	require.NoError(t, err)
+	leave.Group, leave.MemberID, leave.MemberEpoch = group, described.Groups[0].Members[0].MemberID, -1
+	left, err := leave.RequestWith(t.Context(), client.SeedBrokers()[0])
+	require.NoError(t, err)
+	require.Zero(t, left.ErrorCode)
 	s.Produce(t, input, 0, kafkatest.Records{Count: 2, Value: []byte("hang")})
-	kafkatest.Await(t, func(context.Context) error {
-		if _, stdout, _ := s.kafkalag(t, "describe", group, "-b", s.Addrs()[0]); !strings.Contains(stdout, " 0 members") {
-			return errors.New(stdout)
-		}
-		return nil
-	})
 	_, stdout, _ := s.kafkalag(t, "peek", group, "--topic", input, "--interval", "100ms", "-b", s.Addrs()[0])
 	paste(t, stdout)
 	s.AwaitCommit(t, group, input, 0, 6)
