@@ -58,7 +58,9 @@ func outputOf(t *testing.T, program string, args ...string) string {
 // javaStores makes a truststore and a keystore with keytool, and returns the lines that name each.
 func (s *site) javaStores(t *testing.T, format string) (trust, key string) {
 	dir, client := t.TempDir(), s.ca.sign(t, "monitor")
-	keytool := func(args ...string) { outputOf(t, "keytool", append(args, "-noprompt", "-J-XX:TieredStopAtLevel=1")...) }
+	keytool := func(args ...string) {
+		outputOf(t, "keytool", append(args, "-noprompt", "-J-XX:TieredStopAtLevel=1")...)
+	}
 	exported, err := pkcs12.Modern.Encode(client.key, client.certificate, nil, secret)
 	require.NoError(t, err)
 	ca := write(t, dir, "ca.crt", s.ca.certificatePEM())
