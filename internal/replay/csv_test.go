@@ -50,6 +50,8 @@ func TestARecordingMeansTheSameHoweverItWasSaved(t *testing.T) {
 		"a byte-order mark":   "\uFEFF" + clean,
 		"UTF-16 with tabs":    utf16,
 		"CRLF":                with("\n", "\r\n"),
+		"CR":                  with("\n", "\r"),
+		"exponents":           with(",7\n", ",7.00e+00\n"),
 		"no last newline":     strings.TrimSpace(clean),
 		"capitals":            with(head, strings.ToUpper(head)),
 		"another order":       regexp.MustCompile(`(?m)^(\w+),(.*)$`).ReplaceAllString(clean, "$2,$1"),
@@ -85,7 +87,7 @@ func TestAMistakeIsOneLineThatNamesItsRow(t *testing.T) {
 		clean[len(head):]:                        "row 1: there is no header",
 		"time,group,topic,partition,lag,end\n":   "row 1: the column committed is missing",
 		"end," + head:                            "row 1: two columns are called end",
-		strings.ReplaceAll(clean, "\n", "\r"):    "row 1: it is not text with lines",
+		head + "60,b,t,0,1.23E+11,2":             `row 2: committed: "1.23E+11"`,
 		clean + "\n1772409600,b,orders,0,1,2":    "row 6: the time goes back, from 1772409660 to 1772409600",
 		head + "2026-03-02T00:00:00,b,t,0,1,2":   `row 2: time: "2026-03-02T00:00:00" has no zone`,
 		head + "02/03/2026 00:00,b,t,0,1,2":      `row 2: time: "02/03/2026 00:00" has no zone`,
@@ -109,8 +111,8 @@ func TestAMistakeIsOneLineThatNamesItsRow(t *testing.T) {
 			assert.NotContains(t, err.Error(), "\n")
 		}
 	}
-	_, err := readAll(head + strings.Repeat("x", 10) + "\n")
-	assert.ErrorContains(t, err, "row 2")
+	_, err := readAll(strings.ReplaceAll(clean+"x\n", "\n", "\r\n"))
+	assert.ErrorContains(t, err, "row 5")
 	for _, err := range CSV(strings.NewReader(head + strings.Repeat("x", 2*longestRow))) {
 		assert.ErrorContains(t, err, "row 2: it is too long")
 	}

@@ -26,10 +26,29 @@ type sheet struct {
 const longestRow = 256 << 10
 
 func newSheet(in io.Reader) *sheet {
-	buffered := bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), longestRow)
+	buffered := bufio.NewReaderSize(transform.NewReader(in, transform.Chain(unicode.BOMOverride(transform.Nop), loneCRs{})), longestRow)
 	quoted := csv.NewReader(buffered)
 	quoted.FieldsPerRecord, quoted.ReuseRecord = -1, true
 	return &sheet{in: buffered, quoted: quoted}
+}
+
+// loneCRs turns the line endings of Excel's "CSV (Macintosh)" into LF, and leaves CRLF as it is.
+type loneCRs struct{ transform.NopResetter }
+
+func (loneCRs) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	n, _, err := transform.Nop.Transform(dst, src, atEOF)
+	if n == len(src) && !atEOF && bytes.HasSuffix(src, []byte("\r")) {
+		n, err = n-1, transform.ErrShortSrc
+	}
+	for i := 0; ; i++ {
+		next := bytes.IndexByte(dst[i:n], '\r')
+		if next < 0 {
+			return n, n, err
+		}
+		if i += next; i+1 == len(src) || src[i+1] != '\n' {
+			dst[i] = '\n'
+		}
+	}
 }
 
 // peekLine returns the next line with its ending, and leaves it in the buffer.
@@ -55,9 +74,6 @@ func (s *sheet) readEachWay() (map[byte][][]byte, error) {
 	line, err := s.peekLine()
 	if err != nil {
 		return nil, err
-	}
-	if bytes.ContainsRune(bytes.TrimSpace(line), '\r') {
-		return nil, errors.New("it is not text with lines that end in LF or CRLF: save it as CSV")
 	}
 	readings := map[byte][][]byte{}
 	for _, separator := range []byte(",;\t|") {

@@ -29,13 +29,28 @@ func parseCount(text []byte, most int64) (count lag.Maybe[int64], ok bool) {
 			case "-", "-1", "-1.0":
 				return count, i == 0
 			}
-			return count, false
+			return parseExponent(string(text), most)
 		}
 		if n = n*10 + int64(char-'0'); n > most {
 			return count, false
 		}
 	}
 	return lag.KnownIf(n, len(text) > 0), true
+}
+
+var scientific = regexp.MustCompile(`^(\d)(?:\.(\d+))?[eE]\+?(\d\d?)$`)
+
+// parseExponent takes 1.234e+03, but not 1.23e+03, from which a spreadsheet may have rounded a digit away.
+func parseExponent(text string, most int64) (count lag.Maybe[int64], ok bool) {
+	parts := scientific.FindStringSubmatch(text)
+	if parts == nil {
+		return count, false
+	}
+	places, _ := strconv.Atoi(parts[3])
+	if places > len(parts[2]) || strings.Trim(parts[2][places:], "0") != "" {
+		return count, false
+	}
+	return parseCount([]byte(parts[1]+parts[2][:places]), most)
 }
 
 var (

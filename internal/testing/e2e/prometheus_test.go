@@ -38,10 +38,10 @@ scrape_configs: [{job_name: lag, static_configs: [{targets: [%q]}]}]`, p.queryLo
 	return p
 }
 
-func (p *prometheus) start(t *testing.T, dir string) {
+func (p *prometheus) start(t *testing.T, dir string, flags ...string) {
 	t.Helper()
-	start(t, nil, prometheusBinary, "--config.file", filepath.Join(dir, "prometheus.yml"), "--storage.tsdb.path", filepath.Join(dir, "data"),
-		"--web.listen-address", p.addr, "--log.level", "warn")
+	start(t, nil, prometheusBinary, append(flags, "--config.file", filepath.Join(dir, "prometheus.yml"), "--storage.tsdb.path", filepath.Join(dir, "data"),
+		"--web.listen-address", p.addr, "--log.level", "warn")...)
 }
 
 var duration = regexp.MustCompile(`\b(\d+)([smhd])\b`)
