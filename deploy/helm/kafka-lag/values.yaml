@@ -26,18 +26,20 @@ statusPage:
   # Where people open the page, for links in alerts. {shard} stands for the pod's ordinal.
   url: ""
 
-# Habits and open incidents. Unless persistent, they outlast a restart of the container, but not a new pod.
+# Habits and open incidents, in a volume claim for each shard. See the manual before changing this in a running release.
 storage:
   enabled: true
-  persistent: false # a volume claim for each shard; see the manual before changing it in a running release
+  # For a cluster with no volumes. The store then outlasts a restart of the container, but not a new pod.
+  # persistent: false
   size: 1Gi
   storageClassName: "" # the cluster's default
 
 # Other keys in these two go to the exporter.
 prometheus:
   enabled: true
-  # true has the receiver serve the same series itself, for a fraction of the memory and CPU. They then pass no processors.
-  direct: false
+  # The receiver serves the series itself, unless there are processors or keys for the exporter, which takes several times
+  # the memory and CPU. This has the exporter serve them all the same.
+  # direct: false
 otlp:
   enabled: false
   protocol: grpc # or http

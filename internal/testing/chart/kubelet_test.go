@@ -20,7 +20,6 @@ type sandbox struct {
 	t         *testing.T
 	container container
 	host      string
-	storage   string // the folder of that volume
 	env, args []string
 }
 
@@ -29,14 +28,19 @@ func (n namespace) sandbox(pod object) sandbox {
 	require.Len(n.t, pod.Spec.Containers, 1)
 	s := sandbox{t: n.t, container: pod.Spec.Containers[0], host: loopback()}
 	moves, dirs := []string{"0.0.0.0", s.host, "127.0.0.1:9099", s.host + ":9099"}, map[string]string{}
+	for _, v := range pod.Spec.Volumes {
+		if dirs[v.Name] = n.t.TempDir(); v.Claim.Name != "" { // a claim has the same files in every pod
+			dirs[v.Name] = filepath.Join(n.claims, v.Claim.Name)
+			require.NoError(n.t, os.MkdirAll(dirs[v.Name], 0o700))
+		}
+	}
 	for _, mount := range s.container.VolumeMounts {
-		dirs[mount.Name] = n.t.TempDir()
+		require.Contains(n.t, dirs, mount.Name)
 		moves = append(moves, mount.Path, dirs[mount.Name])
 	}
 	moved := strings.NewReplacer(moves...)
-	s.storage = dirs["storage"]
 
-	require.Len(n.t, pod.Spec.Volumes, len(dirs))
+	require.Len(n.t, s.container.VolumeMounts, len(dirs))
 	for _, v := range pod.Spec.Volumes {
 		for path, text := range n.files(v) {
 			path = filepath.Join(dirs[v.Name], path)

@@ -60,7 +60,7 @@ func TestTheManualsSizesAreTheCharts(t *testing.T) {
 		for output, cell := range map[string][]string{
 			"": row[2:4],
 			"{prometheus: {enabled: false}, otlp: {enabled: true, endpoint: 'backend:4317'}}": row[4:6],
-			"prometheus: {direct: true}": row[6:8],
+			"processors: {batch: {}}": row[6:8],
 		} {
 			want := resources{Requests: map[string]string{"memory": cell[0], "cpu": cell[1]}, Limits: map[string]string{"memory": cell[0]}}
 			assert.Equal(t, want, collectorIn(render(t, size, output)).Resources, row[0])

@@ -45,7 +45,7 @@ func TestAFullShardFitsItsLimit(t *testing.T) {
 	const scraped = "prometheus: {write_timeout: 5m}" // for a busy machine
 	for name, values := range map[string]string{
 		"two Prometheus servers": scraped,
-		"two direct readers":     "prometheus: {direct: true}",
+		"two direct readers":     "prometheus: {enabled: true}",
 		"a backend that is down": "{prometheus: {enabled: false}, otlp: {enabled: true, protocol: http, endpoint: '" + down.URL + "'}}",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -16,14 +16,15 @@ import (
 
 // A namespace belongs to one test.
 type namespace struct {
-	t    *testing.T
-	name string
+	t      *testing.T
+	name   string
+	claims string // the folder that has a folder for each volume claim
 }
 
 // newNamespace holds its pods to a level of the Pod Security Standards.
 func newNamespace(t *testing.T, level string) namespace {
 	t.Helper()
-	n := namespace{t, "test-" + strings.ToLower(rand.Text())}
+	n := namespace{t, "test-" + strings.ToLower(rand.Text()), t.TempDir()}
 	_, err := kubernetes.call(t.Context(), http.MethodPost, "/api/v1/namespaces", fmt.Sprintf(
 		"metadata: {name: %s, labels: {pod-security.kubernetes.io/enforce: %s, pod-security.kubernetes.io/warn: %[2]s}}", n.name, level))
 	require.NoError(t, err)

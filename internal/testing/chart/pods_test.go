@@ -46,28 +46,28 @@ func TestThePodsShareTheGroups(t *testing.T) {
 		var listed struct{ Groups []struct{ Name string } }
 		require.NoError(t, json.Unmarshal([]byte(s.await("api", "/api/v1/groups", "group-")), &listed))
 		for _, group := range listed.Groups {
-			s.await("metrics", "/metrics", fmt.Sprintf(`kafka_consumer_group_lag{group=%q,kafka_cluster_alias="kafka_lag",partition="0",topic="orders"} 7`, group.Name))
+			s.await("metrics", "/metrics", fmt.Sprintf(`kafka_consumer_group_lag{kafka_cluster_alias="kafka_lag",group=%q,topic="orders",partition="0"} 7`, group.Name))
 			reported = append(reported, group.Name)
 		}
 	}
 	assert.ElementsMatch(t, groups, reported)
 }
 
-func TestAPodServesMetricsDirectlyWithItsStatusPageKeptOffTheNetwork(t *testing.T) {
+func TestAPodServesMetricsDirectlyUnlessItNeedsTheExporter(t *testing.T) {
 	t.Parallel()
 	kafka := kafkatest.New(t)
 	kafka.CreateTopic(t, "orders", 0)
 	kafka.Produce(t, "orders", 0, kafkatest.Records{Count: 10})
 	kafka.Commit(t, "billing", "orders", 3)
-	const direct = "{prometheus: {direct: true}, statusPage: {expose: false}}"
-	config := render(t, direct)["ConfigMap"].Data["config.yaml"]
-	assert.Contains(t, config, "endpoint: 127.0.0.1:9099")
-	assert.NotContains(t, config, "metrics/")
-
-	n := newNamespace(t, "restricted")
-	s := n.sandbox(n.install(watching(kafka.Addrs()), direct)[0])
-	s.run()
-	s.await("metrics", "/metrics", `kafka_consumer_group_lag{kafka_cluster_alias="kafka_lag",group="billing",topic="orders",partition="0"} 7`)
+	for values, exporter := range map[string]bool{
+		"statusPage: {expose: false}": false, "prometheus: {direct: false}": true, "prometheus: {write_timeout: 1m}": true, "processors: {batch: {}}": true,
+	} {
+		assert.Equal(t, exporter, strings.Contains(render(t, values)["ConfigMap"].Data["config.yaml"], "metrics/prometheus"), values)
+		n := newNamespace(t, "restricted")
+		s := n.sandbox(n.install(watching(kafka.Addrs()), values)[0])
+		s.run()
+		assert.Regexp(t, `\nkafka_consumer_group_lag\{.*group="billing".*\} 7\n`, s.await("metrics", "/metrics", "kafka_consumer_group_lag{"), values)
+	}
 }
 
 func TestAPodStaysUpToSayThatKafkaIsDown(t *testing.T) {

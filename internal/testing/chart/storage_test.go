@@ -1,11 +1,9 @@
 package chart
 
 import (
-	"context"
-	"errors"
 	"net/http"
-	"os"
-	"strings"
+	"regexp"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,17 +12,30 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 )
 
-func TestAPodStoresInItsVolume(t *testing.T) {
+func TestAPageGoesOnInThePodThatReplacesAnother(t *testing.T) {
 	t.Parallel()
+	kafka := kafkatest.New(t)
+	kafka.CreateTopic(t, "orders", 0)
+	kafka.Produce(t, "orders", 0, kafkatest.Records{Count: 10})
+	kafka.Commit(t, "billing", "orders", 3)
 	n := newNamespace(t, "restricted")
-	s := n.sandbox(n.install(watching(kafkatest.New(t).Addrs()))[0])
+	s := n.sandbox(n.install(watching(kafka.Addrs()), "receiver: {groups: [{name: billing, stall_after: 4s}]}")[0])
+	collector := s.run()
+	incident := regexp.MustCompile(`"incident":\{"kind":"stuck","severity":2,.*?"since":".*?"`)
+	paged := incident.FindString(s.await("api", "/api/v1/groups/billing", `"severity":2`))
+	require.NotEmpty(t, paged)
+	require.NoError(t, collector.cmd.Process.Signal(syscall.SIGTERM))
+	require.NoError(t, collector.cmd.Wait())
+
+	n.delete("v1", "Pod", "kafka-lag-0")
+	s = n.sandbox(n.get("v1", "Pod", "kafka-lag-0"))
 	s.run()
-	kafkatest.Await(t, func(context.Context) error {
-		if files, err := os.ReadDir(s.storage); len(files) == 0 {
-			return errors.Join(errors.New("the volume is empty"), err)
-		}
-		return nil
-	})
+	assert.Equal(t, paged, incident.FindString(s.await("api", "/api/v1/groups/billing", `"severity":2`)), "the incident began again")
+}
+
+func (n namespace) delete(apiVersion, kind, name string) {
+	_, err := kubernetes.call(n.t.Context(), http.MethodDelete, n.path(apiVersion, kind)+"/"+name, "")
+	require.NoError(n.t, err)
 }
 
 func TestStorageCanBeSwitchedOff(t *testing.T) {
@@ -39,28 +50,24 @@ func TestTheWindowAndTheTargetAreLeftForTheReceiverToLearn(t *testing.T) {
 	assert.NotRegexp(t, "stall_after|delay_target", render(t)["ConfigMap"].Data["config.yaml"])
 }
 
-// A release with no storage has the StatefulSet of chart 0.2.0.
-func TestAnUpgradeAddsStorageAndThenAPersistentVolume(t *testing.T) {
+// The changelog's step, from a release with the earlier defaults.
+func TestAnUpgradeMovesTheStoreToAPersistentVolume(t *testing.T) {
 	t.Parallel()
 	n := newNamespace(t, "restricted")
 	upgrade := func(values string) error {
 		_, err := helm(t, []string{"upgrade", "kafka-lag", chart, "--namespace", n.name}, least, values)
 		return err
 	}
-	n.install("storage: {enabled: false}")
-	require.NoError(t, upgrade("storage: null"), "as with --reuse-values")
+	n.install("{storage: {persistent: false}, prometheus: {direct: false}}")
+	require.NoError(t, upgrade("storage: {persistent: false}"))
 	assert.Contains(t, n.get("apps/v1", "StatefulSet", "kafka-lag").text, `"emptyDir"`)
 
-	const persistent = "{storage: {persistent: true}, shards: 2}"
-	require.ErrorContains(t, upgrade(persistent), "delete statefulset kafka-lag")
-	// No garbage collector runs here to delete the pod.
-	for _, path := range []string{n.path("apps/v1", "StatefulSet") + "/kafka-lag", n.path("v1", "Pod") + "/kafka-lag-0"} {
-		_, err := kubernetes.call(t.Context(), http.MethodDelete, path, "")
-		require.NoError(t, err)
-	}
-	require.NoError(t, upgrade(persistent))
+	require.ErrorContains(t, upgrade("shards: 2"), "delete statefulset kafka-lag")
+	n.delete("apps/v1", "StatefulSet", "kafka-lag")
+	n.delete("v1", "Pod", "kafka-lag-0") // no garbage collector runs here
+	require.NoError(t, upgrade("shards: 2"))
 	assert.Equal(t, "storage-kafka-lag-1", n.get("v1", "Pod", "kafka-lag-1").Spec.Volumes[0].Claim.Name)
 	assert.Contains(t, n.get("v1", "PersistentVolumeClaim", "storage-kafka-lag-1").text, `"storage":"1Gi"`)
 
-	require.NoError(t, upgrade(strings.Replace(persistent, "shards: 2", "shards: 3", 1)))
+	require.NoError(t, upgrade("{shards: 3, storage: null}"), "as with --reuse-values from a release that had no storage values")
 }

@@ -6,6 +6,9 @@ quote, and what the chart itself needs, where the error must say what to write i
   {{- include "kafka-lag.checkWorkload" . -}}
   {{- include "kafka-lag.checkStorage" . -}}
   {{- include "kafka-lag.checkOutputs" .Values -}}
+  {{- if and (hasKey .Values.receiver "prometheus") (or (not .Values.prometheus.enabled) (include "kafka-lag.exporter" .)) -}}
+    {{- fail "receiver.prometheus is for series that the receiver serves itself, and here it serves none: delete it" -}}
+  {{- end -}}
   {{- include "kafka-lag.checkReceiver" .Values.receiver -}}
   {{- include "kafka-lag.checkLogin" .Values -}}
 {{- end -}}
@@ -47,8 +50,6 @@ quote, and what the chart itself needs, where the error must say what to write i
     {{- fail "prometheus.direct serves series that have passed no processors, and there are some: delete one or the other" -}}
   {{- else if and .prometheus.direct (omit .prometheus "enabled" "direct") -}}
     {{- fail (printf "prometheus.direct uses no exporter, so %s would do nothing: delete it. TLS and auth go in receiver.prometheus" (omit .prometheus "enabled" "direct" | keys | sortAlpha | join ", ")) -}}
-  {{- else if and (hasKey .receiver "prometheus") (not (and .prometheus.enabled .prometheus.direct)) -}}
-    {{- fail "receiver.prometheus is for prometheus.direct: set that, or delete it" -}}
   {{- else if or (hasKey (.receiver.prometheus | default dict) "endpoint") (hasKey (.receiver.prometheus | default dict) "enabled") -}}
     {{- fail "receiver.prometheus.endpoint and enabled are the chart's to set, to match the Service: delete them" -}}
   {{- else if and .otlp.enabled (not .otlp.endpoint) -}}

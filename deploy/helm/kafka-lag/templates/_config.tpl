@@ -26,7 +26,7 @@ The collector's configuration, with the variables and files that it refers to: {
   {{- $order := keys $processors | sortAlpha -}}
   {{- $exporters := dict -}}
   {{- $pipelines := dict -}}
-  {{- if and .Values.prometheus.enabled .Values.prometheus.direct -}}
+  {{- if and .Values.prometheus.enabled (not (include "kafka-lag.exporter" .)) -}}
     {{- $_ := set $receiver "prometheus" (set ($receiver.prometheus | default dict) "endpoint" "0.0.0.0:8889") -}}
     {{- /* A receiver runs only in a pipeline. In this one it makes no points. */ -}}
     {{- $_ := set $exporters "nop" dict -}}
@@ -55,6 +55,12 @@ The collector's configuration, with the variables and files that it refers to: {
   {{- $service := dict "extensions" (keys $extensions | sortAlpha) "pipelines" $pipelines "telemetry" (include "kafka-lag.telemetry" . | fromYaml) -}}
   {{- $config := dict "receivers" (dict "kafka_lag" $receiver) "processors" $processors "exporters" $exporters "extensions" $extensions "service" $service -}}
   {{- set $needs "config" $config | toJson -}}
+{{- end -}}
+
+{{/* Empty unless the pod runs the Prometheus exporter, which by default it does only for processors or for keys of its own. */}}
+{{- define "kafka-lag.exporter" -}}
+  {{- $needed := or .Values.processors (omit .Values.prometheus "enabled" "direct") -}}
+  {{- if and .Values.prometheus.enabled (not (dig "direct" (empty $needed) .Values.prometheus)) }}prometheus{{ end -}}
 {{- end -}}
 
 {{- define "kafka-lag.prometheus" -}}

@@ -3,11 +3,6 @@
   {{- max 10000 (mul 10 .Values.receiver.max_partitions) -}}
 {{- end -}}
 
-{{/* Empty unless the pod runs the Prometheus exporter. */}}
-{{- define "kafka-lag.exporter" -}}
-  {{- if and .Values.prometheus.enabled (not .Values.prometheus.direct) }}prometheus{{ end -}}
-{{- end -}}
-
 {{/* The MiB that a shard needs with max_partitions commits, by the rules of docs/operations.md. The receiver's own 5 are its 2
 and room for topics of one partition, or for scrapes that are not split. */}}
 {{- define "kafka-lag.memoryNeeded" -}}

@@ -1,6 +1,7 @@
 {{/* The storage values. The defaults are repeated for helm upgrade --reuse-values, which does not read values.yaml. */}}
 {{- define "kafka-lag.storage" -}}
-  {{- mergeOverwrite (dict "enabled" true "persistent" false "size" "1Gi" "storageClassName" "") (.Values.storage | default dict) | toYaml -}}
+  {{- $storage := mergeOverwrite (dict "enabled" true "size" "1Gi" "storageClassName" "") (.Values.storage | default dict) -}}
+  {{- set $storage "persistent" (dig "persistent" $storage.enabled $storage) | toYaml -}}
 {{- end -}}
 
 {{- define "kafka-lag.checkStorage" -}}
@@ -16,7 +17,7 @@
   {{- $name := include "kafka-lag.name" . -}}
   {{- with lookup "apps/v1" "StatefulSet" .Release.Namespace $name -}}
     {{- if eq (empty .spec.volumeClaimTemplates) $storage.persistent -}}
-      {{- fail (printf "storage.persistent cannot change in a StatefulSet that exists. Delete it, which stops its pods, and upgrade again at once: kubectl -n %s delete statefulset %s" $.Release.Namespace $name) -}}
+      {{- fail (printf "the StatefulSet that exists has storage.persistent: %t, which Kubernetes cannot change. Write that value to keep it. Or delete the StatefulSet, which stops its pods, and upgrade again at once: kubectl -n %s delete statefulset %s" (not $storage.persistent) $.Release.Namespace $name) -}}
     {{- end -}}
   {{- end -}}
 {{- end -}}
