@@ -8,22 +8,51 @@ groups:
   - name: kafka-lag-consumers
     interval: 30s
     rules:
-      # Groups that have ended, as deleted ones do, while all receivers of their cluster go on listing groups.
+      # Clusters of which a receiver has gone or restarted in the last 10 minutes.
+      - record: kafka_lag:restarting
+        expr: |
+          group by (kafka_cluster_alias) (
+            (present_over_time(kafka_lag_scrape_groups[10m]) unless kafka_lag_scrape_groups)
+            or changes({__name__=~"kafka_lag_start_time(_seconds)?"}[10m]) > 0
+          )
+
+      # Groups that have ended, as deleted ones do, under receivers that ran on. After a restart, a filter may hide them.
       - record: kafka_consumer_group:gone
         expr: |
           group by (kafka_cluster_alias, group) (present_over_time(kafka_consumer_group_incident[10m]))
           and on (kafka_cluster_alias) kafka_lag_scrape_groups
-          unless on (kafka_cluster_alias) (present_over_time(kafka_lag_scrape_groups[10m]) unless kafka_lag_scrape_groups)
+          unless on (kafka_cluster_alias) kafka_lag:restarting
           unless on (kafka_cluster_alias, group) kafka_consumer_group_state == 1
 
-      # Each group's incident, without the labels that name a receiver. Of a pair, the graver counts. While no receiver
-      # gives the group a severity, the last result stands for up to 10 minutes.
+      - record: kafka_lag:history
+        expr: max without (shard) ({__name__=~"kafka_lag_history(_seconds)?"})
+
+      # Verdicts that do not count, since a receiver with over twice the history finds the group fine.
+      - record: kafka_consumer_group:overruled
+        expr: |
+          (kafka_consumer_group_severity > 0) * 0 + ignoring (group, team) group_left () kafka_lag:history
+          < on (kafka_cluster_alias, group) group_left () max by (kafka_cluster_alias, group) (
+            (kafka_consumer_group_severity == 0) + ignoring (group, team) group_left () kafka_lag:history / 2
+          )
+
+      # Each group's incident, without the labels that name a receiver. The first of these that there is counts:
+      #   1. a page;
+      #   2. the last page, while receivers that have lost their store have yet to see the group at work;
+      #   3. a warning;
+      #   4. the last result, for up to 10 minutes, while no receiver gives the group a severity.
       - record: kafka_consumer_group:incident
         expr: |
           group by (kafka_cluster_alias, group, team, kind, severity, cause, url) (
-            kafka_consumer_group_incident{severity="2"} == 1 and on (kafka_cluster_alias, group) kafka_consumer_group_severity == 2
+            kafka_consumer_group_incident{severity="2"} == 1
+              and on (kafka_cluster_alias, group) (kafka_consumer_group_severity == 2 unless kafka_consumer_group:overruled)
             or on (kafka_cluster_alias, group)
-            kafka_consumer_group_incident{severity="1"} == 1 and on (kafka_cluster_alias, group) kafka_consumer_group_severity == 1
+            kafka_consumer_group:incident{severity="2"}
+              and on (kafka_cluster_alias, group) kafka_consumer_group_incident{kind="unconfirmed"} == 1
+              unless on (kafka_cluster_alias, group) kafka_consumer_group_severity == 0
+              unless on (kafka_cluster_alias, group) kafka_consumer_group_incident{kind!="unconfirmed", severity="1"} == 1
+            or on (kafka_cluster_alias, group)
+            kafka_consumer_group_incident{severity="1"} == 1
+              and on (kafka_cluster_alias, group) (kafka_consumer_group_severity == 1 unless kafka_consumer_group:overruled)
             or on (kafka_cluster_alias, group)
             kafka_consumer_group:incident
               and on (kafka_cluster_alias, group) last_over_time(kafka_consumer_group_severity[10m]) > 0
@@ -31,8 +60,20 @@ groups:
               unless on (kafka_cluster_alias, group) kafka_consumer_group:gone
           )
 
+      # The outage that a page began in, if any. It stays, since another value of a label would be a new alert.
+      - record: kafka_consumer_group:outage
+        expr: |
+          topk by (kafka_cluster_alias, group) (1, group by (kafka_cluster_alias, group, outage) (
+            kafka_consumer_group:outage or on (kafka_cluster_alias, group) kafka_consumer_group_incident{severity="2"} == 1
+          ))
+          and on (kafka_cluster_alias, group) kafka_consumer_group:incident{severity="2"}
+
       - alert: KafkaConsumerStuck
-        expr: group without (kind, cause, url) (kafka_consumer_group:incident{kind="stuck"})
+        expr: |
+          group without (kind, cause, url) (
+            kafka_consumer_group:incident{kind="stuck"} * on (kafka_cluster_alias, group) group_left (outage) kafka_consumer_group:outage
+            or on (kafka_cluster_alias, group) kafka_consumer_group:incident{kind="stuck"}
+          )
         # An entry with page: false makes a warning of each of these five.
         labels: &page
           severity: '{{ if eq $labels.severity "2" }}critical{{ else }}warning{{ end }}'
@@ -46,10 +87,35 @@ groups:
           cause: &cause >-
             {{ with printf "kafka_consumer_group:incident{kafka_cluster_alias=%q, group=%q}" $labels.kafka_cluster_alias $labels.group
             | query | sortByLabel "cause" }}{{ first . | label "cause" }}{{ end }}
+          action: &action >-
+            {{ $cause := "" -}}
+            {{ with printf "kafka_consumer_group:incident{kafka_cluster_alias=%q, group=%q}" $labels.kafka_cluster_alias $labels.group
+            | query | sortByLabel "cause" }}{{ $cause = first . | label "cause" }}{{ end -}}
+            {{ if eq $cause "members_gone" }}Find out why the consumer's process ended, and start it again.
+            {{- else if eq $cause "rebalance_loop" }}Look for restarts of the members, or for polls that take longer than
+            max.poll.interval.ms.
+            {{- else if eq $cause "poison_record" }}A record at or after that offset may fail. Look at it with kafkalag peek, read the
+            owner's log, and restart the owner once before you skip anything.
+            {{- else if eq $cause "member_hung" }}Take a thread dump of the owner, and then restart it.
+            {{- else if eq $cause "all_hung" }}Check what the members depend on, such as a database, and read their logs.
+            {{- else if eq $cause "one_broker" }}The client no longer fetches from one broker. Restart the client.
+            {{- else if eq $cause "kafka" }}The fault is Kafka's, and the cluster has an alert of its own. Leave the consumer as it is.
+            {{- else if eq $cause "open_transaction" }}Restart the producer, or abort its transaction with kafka-transactions.
+            {{- else if eq $cause "rewind_loop" }}The consumer keeps seeking back. Read its log for the error that makes it do so.
+            {{- else if eq $cause "not_subscribed" }}Its members read none of the group's topics. Check the topic names in its last deploy.
+            {{- else if eq $cause "unassigned" }}No member has been given the partition. Restart one member, but if auto.offset.reset is
+            latest, first commit the partition's start, or its records are skipped.
+            {{- else if eq $cause "replaced" }}Another group has taken over. Check that it has read what this one left.
+            {{- else if eq $cause "traffic_surge" }}Add consumers, or find the producer behind the surge.
+            {{- else if eq $cause "consumer_slowed" }}Look for a recent deploy or a slow dependency before you add consumers.
+            {{- else if eq $cause "member_slowed" }}One member is slow. Look at the owner's host and log, and then restart it.
+            {{- else if eq $cause "hot_partition" }}Look for a hot key in that partition. More consumers will not help.
+            {{- end }}
           url: &url >-
             {{ with printf "kafka_consumer_group:incident{kafka_cluster_alias=%q, group=%q, url!=''}" $labels.kafka_cluster_alias $labels.group
             | query | sortByLabel "url" }}{{ first . | label "url" }}{{ end }}
-          # The first five partitions that are not ok, with their owners. With no series by partition, their numbers by topic.
+          # The first five partitions that are not ok, with their offsets and owners. With no series by partition, their
+          # numbers by topic.
           partitions: &partitions >-
             {{ $in := printf "kafka_cluster_alias=%q, group=%q" $labels.kafka_cluster_alias $labels.group -}}
             {{ $bad := printf "%s, status!~'ok|unknown|rewound|unsubscribed'" $in -}}
@@ -60,6 +126,8 @@ groups:
             | query | sortByLabel "status" | sortByLabel "partition" | sortByLabel "topic" -}}
             {{ range $i, $s := $all }}{{ if lt $i 5 }}{{ if $i }}; {{ end -}}
             {{ $s.Labels.topic }}{{ with $s.Labels.partition }}/{{ . }}{{ else }}: {{ $s.Value }}{{ end }} {{ $s.Labels.status -}}
+            {{ range printf "max(kafka_consumer_group_stuck_offset{%s, topic=%q, partition=%q})" $in $s.Labels.topic $s.Labels.partition
+            | query }} at offset {{ printf "%.0f" .Value }}{{ end -}}
             {{ if $s.Labels.client_host }}, owner {{ printf "%q at %q" $s.Labels.client_id $s.Labels.client_host }}{{ end -}}
             {{ end }}{{ end }}{{ if gt (len $all) 5 }}; {{ len $all }} in all{{ end }}
           time_lag: &time_lag >-
@@ -84,6 +152,7 @@ groups:
             The fault is the producer's; restarting the consumer will not help. Find the producer on the group's page or
             with kafka-transactions.sh describe-producers, then restart it or abort its transaction.
           cause: *cause
+          action: *action
           url: *url
           partitions: *partitions
           time_lag: *time_lag
@@ -100,6 +169,7 @@ groups:
             Raise the topic's retention to stop the loss, then get the consumer moving. kafka_consumer_group_lost counts
             the records, which must be recovered from their source.
           cause: *cause
+          action: *action
           url: *url
           partitions: *partitions
           time_lag: *time_lag
@@ -113,6 +183,7 @@ groups:
             on cluster {{ $labels.kafka_cluster_alias | printf "%q" }} has not read.
           description: Raise the topic's retention to buy time, then speed up or unblock the consumer.
           cause: *cause
+          action: *action
           url: *url
           partitions: *partitions
           time_lag: *time_lag
@@ -129,6 +200,7 @@ groups:
             Compare its consume rate with the topic's produce rate. If all partitions are late, add consumers or find
             what slowed them. If one is, look at its owner and its keys.
           cause: *cause
+          action: *action
           url: *url
           partitions: *partitions
           time_lag: *time_lag
@@ -143,6 +215,7 @@ groups:
           description: >-
             Check that the consumer runs. If it should never pause this long, write stall_after in its groups entry.
           cause: *cause
+          action: *action
           url: *url
           partitions: *partitions
           time_lag: *time_lag
@@ -156,6 +229,7 @@ groups:
             reads more slowly than records arrive.
           description: Add consumers, or find what slowed them, before it breaks its delay target.
           cause: *cause
+          action: *action
           url: *url
           partitions: *partitions
           time_lag: *time_lag
@@ -225,6 +299,34 @@ groups:
           partitions: *partitions
           time_lag: *time_lag
 
+      # Kafka's own trouble. A receiver that restarts takes minutes to find it again, so the last result stands meanwhile.
+      - record: kafka_lag:incident
+        expr: |
+          group by (kafka_cluster_alias, kind) (
+            kafka_lag_incident{kind!="cannot_read"} == 1
+            or kafka_lag:incident and on (kafka_cluster_alias) kafka_lag:restarting
+          )
+
+      - alert: KafkaPartitionsOffline
+        expr: group without (kind) (kafka_lag:incident{kind="partitions_offline"})
+        labels: {severity: critical}
+        annotations:
+          summary: Partitions of cluster {{ $labels.kafka_cluster_alias | printf "%q" }} have no leader, so nobody can read or write them.
+          description: >-
+            Start the broker that has their last replica. The status page names the broker, the partitions and their
+            readers, and kafka-topics.sh --describe --unavailable-partitions lists the partitions.
+
+      - alert: KafkaTooFewReplicas
+        expr: group without (kind) (kafka_lag:incident{kind="too_few_replicas"})
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            Partitions of cluster {{ $labels.kafka_cluster_alias | printf "%q" }} have too few replicas in sync, so
+            records or commits are held back.
+          description: >-
+            Bring back the brokers that have fallen out of sync. The status page names them, and
+            kafka-topics.sh --describe --under-min-isr-partitions lists the partitions.
+
   - name: kafka-lag-receiver
     interval: 30s
     rules:
@@ -254,11 +356,13 @@ groups:
             Groups that only it watched have no lag figures and can raise no alerts. Check that the collector runs,
             then its path to Prometheus. If it was removed on purpose, silence this alert for three hours.
 
-      # A receiver that restarts takes minutes to reach 2 again, so the last result stands until one can read Kafka.
+      # Severity 2 is also Kafka's own trouble, which has other alerts. A receiver that restarts takes minutes to reach 2
+      # again, so the last result stands until one can read Kafka.
       - record: kafka_lag:cannot_read
         expr: |
           group by (kafka_cluster_alias, shard) (
-            kafka_lag_severity == 2
+            kafka_lag_incident{kind="cannot_read"} == 1
+            or (kafka_lag_severity == 2 unless on (kafka_cluster_alias, shard) kafka_lag_incident == 1)
             or kafka_lag:cannot_read
               and on (kafka_cluster_alias, shard) present_over_time(kafka_lag_severity[10m])
               unless on (kafka_cluster_alias, shard) (kafka_lag_severity == 0 or kafka_lag_up == 1)
@@ -278,12 +382,14 @@ groups:
             {{ range $i, $s := printf "max by (reason) (max_over_time(kafka_lag_scrape_errors{kafka_cluster_alias=%q}[3m])) > 0"
             $labels.kafka_cluster_alias | query | sortByLabel "reason" }}{{ if $i }}, {{ end }}{{ $s.Labels.reason }}{{ end }}
 
-      # Severity 1 is lasting errors, no groups, or a receiver that has yet to read Kafka. The last raises nothing.
+      # Severity 1 is lasting errors, no groups, a store that fails, or a receiver that has yet to read Kafka. The last
+      # raises nothing.
       - alert: KafkaLagScrapeErrors
         expr: |
           group by (kafka_cluster_alias) (
             kafka_lag_severity == 1
             unless kafka_lag_up == 0
+            unless (kafka_lag_store_up == 0 unless ignoring (reason) max_over_time(kafka_lag_scrape_errors[3m]) > 0)
             unless (kafka_lag_scrape_groups == 0 unless ignoring (reason) kafka_lag_scrape_errors > 0)
           )
           unless on (kafka_cluster_alias) kafka_lag:cannot_read
@@ -307,3 +413,15 @@ groups:
           description: >-
             Kafka hides groups that ACLs deny, without an error. Check that the receiver may Describe groups, then
             check group_match and group_exclude.
+
+      # A store is locked for a moment when two collectors overlap.
+      - alert: KafkaLagStoreFailing
+        expr: group by (kafka_cluster_alias) (kafka_lag_store_up == 0)
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A lag receiver for cluster {{ $labels.kafka_cluster_alias | printf "%q" }} cannot use its store.
+          description: >-
+            It still watches and pages, but a restart would make it forget habits and open incidents. Its status page
+            and its log give the reason, such as a full disk or another collector on the same folder.

@@ -359,6 +359,126 @@ tests:
         exp_samples:
           - {labels: '{alertname="KafkaConsumerStuck", severity="critical", kafka_cluster_alias="prod", group="a"}', value: 20}
 
+  - name: a page lasts while a receiver that has lost its store has not seen the group at work
+    interval: 1m
+    input_series:
+      - series: 'kafka_consumer_group_severity{kafka_cluster_alias="prod", group="a"}'
+        values: 2x4 stale _x1 1x27 0x10
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="stuck", severity="2"}'
+        values: 1x4 stale
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="unconfirmed", severity="1"}'
+        values: _x7 1x27 stale
+    promql_expr_test:
+      - expr: *minutes_firing
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="KafkaConsumerStuck", severity="critical", kafka_cluster_alias="prod", group="a"}', value: 35}
+
+  - name: such a page ends when the receiver has a verdict of its own
+    interval: 1m
+    input_series:
+      - series: 'kafka_consumer_group_severity{kafka_cluster_alias="prod", group="a"}'
+        values: 2x4 1x40
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="stuck", severity="2"}'
+        values: 1x4 stale
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="unconfirmed", severity="1"}'
+        values: _x5 1x9 stale
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="abandoned", severity="1"}'
+        values: _x15 1x30
+    promql_expr_test:
+      - expr: *minutes_firing
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="KafkaConsumerStuck", severity="critical", kafka_cluster_alias="prod", group="a"}', value: 15}
+          - {labels: '{alertname="KafkaConsumerGroupAbandoned", severity="warning", kafka_cluster_alias="prod", group="a"}', value: 25.5}
+
+  - name: a page lasts through a restart with a filter that hides its group, and that has no gap
+    interval: 1m
+    input_series:
+      - series: 'kafka_consumer_group_severity{kafka_cluster_alias="prod", group="a"}'
+        values: 2x14 stale _x6 2x4 0x20
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="stuck", severity="2"}'
+        values: 1x14 stale _x6 1x4 stale
+      - series: 'kafka_lag_scrape_groups{kafka_cluster_alias="prod"}'
+        values: 1x40
+      - series: 'kafka_lag_start_time_seconds{kafka_cluster_alias="prod"}'
+        values: 0x14 900x6 1320x20
+    promql_expr_test:
+      - expr: *minutes_firing
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="KafkaConsumerStuck", severity="critical", kafka_cluster_alias="prod", group="a"}', value: 27}
+
+  - name: of a pair, one with no history pages nobody whom the other finds fine, and ends no page
+    interval: 1m
+    input_series:
+      - series: 'kafka_lag_history_seconds{kafka_cluster_alias="prod", instance="old", shard="1"}'
+        values: 86400+60x40
+      - series: 'kafka_lag_history_seconds{kafka_cluster_alias="prod", instance="young", shard="1"}'
+        values: 0+60x40
+      - series: 'kafka_consumer_group_severity{kafka_cluster_alias="prod", group="a", instance="old"}'
+        values: 0x40
+      - series: 'kafka_consumer_group_severity{kafka_cluster_alias="prod", group="a", instance="young"}'
+        values: 1x14 2x25
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="unconfirmed", severity="1", instance="young"}'
+        values: 1x14 stale
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="stuck", severity="2", instance="young"}'
+        values: _x15 1x25
+      - series: 'kafka_consumer_group_severity{kafka_cluster_alias="prod", group="b", instance="old"}'
+        values: 2x19 0x20
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="b", kind="stuck", severity="2", instance="old"}'
+        values: 1x19 stale
+      - series: 'kafka_consumer_group_severity{kafka_cluster_alias="prod", group="b", instance="young"}'
+        values: 0x4 1x35
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="b", kind="unconfirmed", severity="1", instance="young"}'
+        values: _x5 1x35
+    promql_expr_test:
+      - expr: *minutes_firing
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="KafkaConsumerStuck", severity="critical", kafka_cluster_alias="prod", group="b"}', value: 20}
+
+  - name: of a pair, one with no history pages for a group that the other cannot read
+    interval: 1m
+    input_series:
+      - series: 'kafka_lag_history_seconds{kafka_cluster_alias="prod", instance="old", shard="1"}'
+        values: 86400+60x40
+      - series: 'kafka_lag_history_seconds{kafka_cluster_alias="prod", instance="young", shard="1"}'
+        values: 0+60x40
+      - series: 'kafka_consumer_group_severity{kafka_cluster_alias="prod", group="a", instance="young"}'
+        values: 2x9 0x30
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="stuck", severity="2", instance="young"}'
+        values: 1x9 stale
+    promql_expr_test:
+      - expr: *minutes_firing
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="KafkaConsumerStuck", severity="critical", kafka_cluster_alias="prod", group="a"}', value: 10}
+
+  - name: a page keeps the outage that it began in, whatever receivers say later
+    interval: 1m
+    input_series:
+      - series: 'kafka_consumer_group_severity{kafka_cluster_alias="prod", group="a", instance="old"}'
+        values: 2x9 stale
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="stuck", severity="2", instance="old", outage="1"}'
+        values: 1x9 stale
+      - series: 'kafka_consumer_group_severity{kafka_cluster_alias="prod", group="a", instance="young"}'
+        values: _x2 2x17 0x20
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="stuck", severity="2", instance="young", outage="2"}'
+        values: _x2 1x17 stale
+      - series: 'kafka_consumer_group_severity{kafka_cluster_alias="prod", group="b"}'
+        values: 2x19 0x20
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="b", kind="stuck", severity="2"}'
+        values: 1x4 stale
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="b", kind="stuck", severity="2", outage="3"}'
+        values: _x5 1x14 stale
+    promql_expr_test:
+      - expr: *minutes_firing
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="KafkaConsumerStuck", severity="critical", kafka_cluster_alias="prod", group="a", outage="1"}', value: 20}
+          - {labels: '{alertname="KafkaConsumerStuck", severity="critical", kafka_cluster_alias="prod", group="b"}', value: 20}
+
   - name: an ended point that a backend keeps as 0 is no incident
     interval: 1m
     input_series:
@@ -447,6 +567,8 @@ tests:
         values: 1x5
       - series: 'kafka_consumer_group_status{kafka_cluster_alias="prod", group="a", topic="orders", partition="5", status="stalled"}'
         values: 1x5
+      - series: 'kafka_consumer_group_stuck_offset{kafka_cluster_alias="prod", group="a", topic="orders", partition="0"}'
+        values: 12345678901x5
       - series: 'kafka_consumer_group_owner{kafka_cluster_alias="prod", group="a", topic="orders", partition="0", client_id="w-1", client_host="/10.0.0.7"}'
         values: 1x5
       - series: 'kafka_consumer_group_partitions{kafka_cluster_alias="prod", group="a", topic="orders", status="stalled"}'
@@ -474,8 +596,11 @@ tests:
                 If a partition is stalled, read its owner's log for a failing record or a hung call. If it is stopped or
                 uncommitted, check that the consumer runs and commits.
               cause: poison_record
+              action: >-
+                A record at or after that offset may fail. Look at it with kafkalag peek, read the owner's log, and restart
+                the owner once before you skip anything.
               url: 'https://lag.example.com/?group=a'
-              partitions: 'orders/0 stalled, owner "w-1" at "/10.0.0.7"; orders/1 stalled; orders/2 stalled; orders/3 stalled; orders/4 stalled; 6 in all'
+              partitions: 'orders/0 stalled at offset 12345678901, owner "w-1" at "/10.0.0.7"; orders/1 stalled; orders/2 stalled; orders/3 stalled; orders/4 stalled; 6 in all'
               time_lag: '5m 30s on orders'
               retention: '2h 0m 0s left on orders'
 
@@ -505,6 +630,7 @@ tests:
                 If a partition is stalled, read its owner's log for a failing record or a hung call. If it is stopped or
                 uncommitted, check that the consumer runs and commits.
               cause: unknown
+              action: ''
               url: ''
               partitions: 'orders: 2 stalled'
               time_lag: '5m 30s on orders'
@@ -532,6 +658,7 @@ tests:
                 If a partition is stalled, read its owner's log for a failing record or a hung call. If it is stopped or
                 uncommitted, check that the consumer runs and commits.
               cause: all_hung
+              action: Check what the members depend on, such as a database, and read their logs.
               url: ''
               partitions: 'orders/0 stalled'
               time_lag: ''

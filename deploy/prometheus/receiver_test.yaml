@@ -196,6 +196,45 @@ tests:
         eval_time: 40m
         exp_samples: []
 
+  - name: Kafka's own trouble has its own alerts, which last through a restart
+    interval: 1m
+    input_series:
+      - series: 'kafka_lag_up{kafka_cluster_alias="prod"}'
+        values: 1x40
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod"}'
+        values: 2x14 0x2 2x11 0x10
+      - series: 'kafka_lag_start_time_seconds{kafka_cluster_alias="prod"}'
+        values: 0x14 900x25
+      - series: 'kafka_lag_incident{kafka_cluster_alias="prod", kind="partitions_offline"}'
+        values: 1x14 stale _x2 1x11 stale
+      - series: 'kafka_lag_incident{kafka_cluster_alias="prod", kind="too_few_replicas"}'
+        values: 1x4 stale
+    promql_expr_test:
+      - expr: *minutes_firing
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="KafkaPartitionsOffline", severity="critical", kafka_cluster_alias="prod"}', value: 30}
+          - {labels: '{alertname="KafkaTooFewReplicas", severity="critical", kafka_cluster_alias="prod"}', value: 5}
+
+  - name: a store that keeps failing is one warning, and a moment of it is none
+    interval: 1m
+    input_series:
+      - series: 'kafka_lag_up{kafka_cluster_alias="prod"}'
+        values: 1x40
+      - series: 'kafka_lag_severity{kafka_cluster_alias="prod"}'
+        values: 1 0x8 1x19 0x10
+      - series: 'kafka_lag_store_up{kafka_cluster_alias="prod"}'
+        values: 0 1x8 0x19 1x10
+      - series: 'kafka_lag_scrape_groups{kafka_cluster_alias="prod"}'
+        values: 3x40
+      - series: 'kafka_lag_scrape_errors{kafka_cluster_alias="prod", reason="timeout"}'
+        values: 0x40
+    promql_expr_test:
+      - expr: *minutes_firing
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="KafkaLagStoreFailing", severity="warning", kafka_cluster_alias="prod"}', value: 15}
+
   - name: no groups warns and clears
     interval: 1m
     input_series:

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -25,6 +26,12 @@ type prometheus struct {
 
 func startPrometheus(t *testing.T, target string, ruleFiles ...string) *prometheus {
 	t.Helper()
+	return startPrometheusWith(t, fmt.Sprintf("scrape_configs: [{job_name: lag, static_configs: [{targets: [%q]}]}]", target), ruleFiles...)
+}
+
+// startPrometheusWith takes the rest of its configuration.
+func startPrometheusWith(t *testing.T, config string, ruleFiles ...string) *prometheus {
+	t.Helper()
 	dir := t.TempDir()
 	p := &prometheus{addr: freeAddr(), queryLog: filepath.Join(dir, "queries.log")}
 	for i, rules := range ruleFiles {
@@ -33,7 +40,7 @@ func startPrometheus(t *testing.T, target string, ruleFiles ...string) *promethe
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "prometheus.yml"), fmt.Appendf(nil, `
 global: {scrape_interval: 500ms, query_log_file: %q}
 rule_files: ["*.rules"]
-scrape_configs: [{job_name: lag, static_configs: [{targets: [%q]}]}]`, p.queryLog, target), 0o600))
+%s`, p.queryLog, config), 0o600))
 	p.start(t, dir)
 	return p
 }
@@ -49,8 +56,16 @@ var duration = regexp.MustCompile(`\b(\d+)([smhd])\b`)
 // fastRules is the shipped rules with every minute made a second: in intervals, waits, ranges and subquery steps.
 func fastRules(t *testing.T) string {
 	t.Helper()
+	return spedUp(t, readFile(t, deploy+"prometheus/alerts.yaml"))
+}
+
+// patientRules leave the hold of 10 minutes as it is, for a busy machine to start a collector in.
+func patientRules(t *testing.T) string { return strings.ReplaceAll(fastRules(t), "[10000ms]", "[10m]") }
+
+func spedUp(t *testing.T, config string) string {
+	t.Helper()
 	units := map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}
-	return duration.ReplaceAllStringFunc(readFile(t, deploy+"prometheus/alerts.yaml"), func(text string) string {
+	return duration.ReplaceAllStringFunc(config, func(text string) string {
 		parts := duration.FindStringSubmatch(text)
 		count, err := strconv.Atoi(parts[1])
 		require.NoError(t, err)

@@ -41,9 +41,10 @@ func TestEveryShippedQueryRunsAndNamesOnlyWhatIsEmitted(t *testing.T) {
 		})
 	}
 
-	// Only the receiver's shards, other scopes, external_url, teams and the rules themselves add names that the demo does not emit.
-	knownSeries := p.emitted(t, "label/__name__/values")
-	knownLabels := append(p.emitted(t, "labels"), "shard", "otel_scope_version", "url", "team")
+	// Only the receiver's shards, other scopes, external_url, teams, a store, outages, Kafka's own trouble and the rules
+	// themselves add names that the demo does not emit.
+	knownSeries := append(p.emitted(t, "label/__name__/values"), "kafka_lag_incident", storeSeries)
+	knownLabels := append(p.emitted(t, "labels"), "shard", "otel_scope_version", "url", "team", "outage")
 	for _, rule := range append(rules.all(), optional.all()...) {
 		if rule.Record != "" {
 			knownSeries = append(knownSeries, rule.Record)
@@ -120,7 +121,7 @@ func (p *prometheus) rulesAreHealthy(ctx context.Context) error {
 
 // What the annotations that query say about the indexer. The demo has no scrape errors to give reasons for.
 var indexerAnnotations = map[string]*regexp.Regexp{
-	"partitions": regexp.MustCompile(`^orders/1( stalled, owner "indexer-1" at ".+")?$`),
+	"partitions": regexp.MustCompile(`^orders/1( stalled at offset \d+, owner "indexer-1" at ".+")?$`),
 	"time_lag":   regexp.MustCompile(`^\d+m \d+s on orders$`),
 	"retention":  regexp.MustCompile(`^6d 23h .* left on orders$`),
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -58,8 +57,7 @@ groups: [{name: %[1]s, stall_after: 15s}, {name: %[1]searlier, stall_after: 3s, 
 		require.NoError(t, p.cmd.Process.Kill())
 		p.wait()
 	}
-	// The rules' minutes are seconds, so their hold of 10 is left as it is for a busy machine to start a collector in.
-	p := startPrometheus(t, metrics, strings.ReplaceAll(fastRules(t), "[10000ms]", "[10m]"))
+	p := startPrometheus(t, metrics, patientRules(t))
 	collector := run()
 
 	before := awaitGroup(t, page, name, func(g groupJSON) bool { return g.Status == "stopped" })
