@@ -89,3 +89,9 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageHasAdviceForEveryCause(t *testing.T) {
+	causes := matches(`Cause = "(\w+)"`, page(t, "internal/lag/incident.go"))
+	require.Contains(t, causes, "poison_record")
+	assert.Subset(t, append(matches(`eq \$cause "(\w+)"`, page(t, "deploy/prometheus/alerts.yaml")), "unknown"), causes)
+}

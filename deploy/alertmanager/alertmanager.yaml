@@ -19,19 +19,20 @@ route:
 
     - matchers: [severity="critical"]
       receiver: pager # of a team with no route
-      group_interval: 5m
       repeat_interval: 4h
       routes:
         # Groups that stopped within a minute of each other are one notification for each team. It waits for the last of them.
         - matchers: [outage!=""]
           group_by: [kafka_cluster_alias, team, outage]
           group_wait: 90s
+          group_interval: 5m
           routes: &teams
             - {matchers: [team="payments"], receiver: payments-pager}
 
         # Any other page is a notification of its own, which goes on when one alert takes the place of another.
         - group_by: [kafka_cluster_alias, team, group, topic]
           group_wait: 10s
+          group_interval: 1m
           routes: *teams
 
 receivers:

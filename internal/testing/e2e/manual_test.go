@@ -23,6 +23,7 @@ var readers = []struct {
 	read    func(t *testing.T, sample string)
 }{
 	{`gomod:`, readByOcb},
+	{`dd-api-key`, pushAsToDatadog},
 	{`(?m)^(receivers|processors|exporters|service):`, readByTheCollector},
 	{`(?m)^scrape_configs:`, readAsPrometheusConfig},
 	{`(?m)^ +rules:`, func(t *testing.T, sample string) { awaitRules(t, startPrometheus(t, freeAddr(), sample)) }},

@@ -214,12 +214,7 @@ func TestAnOutageIsOneNotificationForEachTeamAndADeadBrokerOne(t *testing.T) {
 kafka_lag_incident{kafka_cluster_alias="prod", kind="partitions_offline"} 1
 kafka_lag_incident{kafka_cluster_alias="prod", kind="too_few_replicas"} 1
 `)
-	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/plain; version=0.0.4")
-		fmt.Fprint(w, series.String())
-	}))
-	t.Cleanup(receiver.Close)
-	p := startPager(t, receiver.Listener.Addr().String())
+	p := startPager(t, serveSeries(t, series.String))
 
 	p.await(t, 5)
 	p.awaitEvaluations(t, `count(ALERTS{severity="critical"}) == 18`)
