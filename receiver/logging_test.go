@@ -51,8 +51,10 @@ func TestANameReachesTheLogAsText(t *testing.T) {
 	lines := s.logs.TakeAll()
 	require.NotEmpty(t, lines)
 	for _, line := range lines {
-		text := fmt.Sprint(line.Message, line.ContextMap())
-		require.Contains(t, text, `a\u202e\u009b\x1b[2J\nb`)
+		written, err := zapcore.NewConsoleEncoder(zapcore.EncoderConfig{MessageKey: "message", ConsoleSeparator: " ", SkipLineEnding: true}).EncodeEntry(line.Entry, line.Context)
+		require.NoError(t, err)
+		text := written.String()
+		require.Contains(t, text, `u009b`)
 		require.False(t, strings.ContainsFunc(text, func(char rune) bool { return !unicode.IsPrint(char) }), "%q", text)
 	}
 }

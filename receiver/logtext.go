@@ -1,6 +1,7 @@
 package receiver
 
 import (
+	"regexp"
 	"slices"
 
 	"go.uber.org/zap"
@@ -39,10 +40,17 @@ func printableFields(fields []zap.Field) []zap.Field {
 	fields = slices.Clone(fields)
 	for i, field := range fields {
 		if err, isError := field.Interface.(error); isError {
-			fields[i] = zap.String(field.Key, lag.Printable(err.Error()))
+			fields[i] = zap.String(field.Key, printableField(err.Error()))
 		} else {
-			fields[i].String = lag.Printable(field.String)
+			fields[i].String = printableField(field.String)
 		}
 	}
 	return fields
+}
+
+// unescapedByZap is all but the control characters that JSON escapes, which a reader of the log gets back as they were.
+var unescapedByZap = regexp.MustCompile(`[^\x00-\x1f]+`)
+
+func printableField(text string) string {
+	return unescapedByZap.ReplaceAllStringFunc(text, lag.Printable)
 }
