@@ -91,13 +91,21 @@ func (n namespace) files(v volume) map[string]string {
 }
 
 func (n namespace) entry(kind string, e entry) string {
-	value, found := n.get("v1", kind, e.Name).Data[e.Key]
+	stored := n.get("v1", kind, e.Name)
+	if value, binary := stored.BinaryData[e.Key]; binary {
+		return decode(n.t, value)
+	}
+	value, found := stored.Data[e.Key]
 	require.True(n.t, found, "%s %s has no %s", kind, e.Name, e.Key)
 	if kind == "ConfigMap" {
 		return value
 	}
+	return decode(n.t, value)
+}
+
+func decode(t *testing.T, value string) string {
 	decoded, err := base64.StdEncoding.DecodeString(value)
-	require.NoError(n.t, err)
+	require.NoError(t, err)
 	return string(decoded)
 }
 

@@ -1,7 +1,9 @@
 package chart
 
 import (
+	"encoding/base64"
 	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
 	"testing"
@@ -26,6 +28,9 @@ func TestTheManualsSamplesInstall(t *testing.T) {
 			n.store("Secret", "kafka-ca", map[string]string{"ca.crt": readFile(t, kubernetes.file("apiserver.crt"))})
 			n.store("Secret", "backend", map[string]string{"authorization": "Bearer c"})
 			n.store("ConfigMap", "kerberos", map[string]string{"krb5.conf": "[libdefaults]"})
+			habits := base64.StdEncoding.EncodeToString([]byte(readFile(t, root+"testdata/stores/v1.json.gz")))
+			_, err := kubernetes.call(t.Context(), http.MethodPost, n.path("v1", "ConfigMap"), "{metadata: {name: habits}, binaryData: {habits.json.gz: "+habits+"}}")
+			require.NoError(t, err)
 			if !strings.HasPrefix(sample[1], "apiVersion:") {
 				for _, pod := range n.install(sample[1]) {
 					n.sandbox(pod).validate()

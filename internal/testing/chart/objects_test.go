@@ -16,8 +16,9 @@ type object struct {
 		Name                string
 		Labels, Annotations map[string]string
 	}
-	Data map[string]string
-	Spec struct {
+	Data       map[string]string
+	BinaryData map[string]string `yaml:"binaryData"`
+	Spec       struct {
 		// Pod
 		Hostname, Subdomain string
 		Containers          []container
