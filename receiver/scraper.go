@@ -82,15 +82,11 @@ func NewScraper(set otelreceiver.Settings, s Settings) *Scraper {
 		started:  s.Clock().Wall,
 		stopEnds: func() {},
 	}
-	scraper.startEngine()
-	return scraper
-}
-
-func (s *Scraper) startEngine() {
-	s.engine = engine.New(engine.Settings{
-		Interval: s.settings.Interval, Selection: s.settings.Selection, InspectRecords: s.settings.InspectRecords, Needs: needsOf(s.settings),
-		Clock: s.settings.Clock, Recall: s.recall,
+	scraper.engine = engine.New(engine.Settings{
+		Interval: s.Interval, Selection: s.Selection, InspectRecords: s.InspectRecords, Needs: needsOf(s), Clock: s.Clock,
+		Recall: scraper.recall,
 	})
+	return scraper
 }
 
 // recall gives the engine the habits of the groups of which the store knows less, and returns the store's others.
@@ -134,9 +130,8 @@ func (s *Scraper) Shutdown(context.Context) error {
 // Collector drop the points that say what is wrong. A scrape that is cancelled returns nothing and ends no series.
 func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 	s.stopEnds()
-	if _, loaded := s.store.take(); loaded {
-		s.store.recalled = false
-		s.startEngine() // which recalls the state in this scrape
+	if state, loaded := s.store.take(); loaded { // it came too late for the scrape that reached the cluster
+		s.engine.Recall(s.store.cluster, state)
 	}
 	began, session := time.Now(), s.client.Begin(s.settings.Timeout)
 	report := s.engine.Scrape(ctx, session)
