@@ -89,9 +89,9 @@ func (r *replayer) prometheusHistory(ctx context.Context) (history, error) {
 		recording: prometheus.History(ctx, o),
 		share:     func(at time.Time) float64 { return at.Sub(o.Since).Seconds() / o.Until.Sub(o.Since).Seconds() },
 		explain: func(err error) error {
-			return fmt.Errorf("Prometheus at %s: %w%s", o.Address, err, prometheusAdvice(err, o))
-		}, //nolint:staticcheck // a name
-		close: http.DefaultClient.CloseIdleConnections,
+			return fmt.Errorf("the Prometheus at %s: %w%s", o.Address, err, prometheusAdvice(err, o))
+		},
+		close: func() {},
 	}, nil
 }
 

@@ -140,7 +140,7 @@ func (f *fetcher) findStep(ctx context.Context, all []model.LabelSet, from, to t
 	for i := 0; i < len(all); i += len(all)/tries + 1 {
 		var matchers []string
 		for _, label := range slices.Sorted(maps.Keys(all[i])) {
-			if label.IsValidLegacy() {
+			if model.LegacyValidation.IsValidLabelName(string(label)) {
 				matchers = append(matchers, matcher{label, "=", string(all[i][label])}.String())
 			}
 		}
@@ -159,7 +159,7 @@ func (f *fetcher) findStep(ctx context.Context, all []model.LabelSet, from, to t
 	}
 	interval := replay.UsualGap(longest, func(s model.SamplePair) time.Time { return s.Timestamp.Time() })
 	interval = max(interval.Round(time.Second), time.Second)
-	f.step = interval * max(min(f.Until.Sub(longest[0].Timestamp.Time())/fewestSteps, time.Minute)/interval, 1)
+	f.step = max(min(f.Until.Sub(longest[0].Timestamp.Time())/fewestSteps, time.Minute).Truncate(interval), interval)
 	return nil
 }
 
