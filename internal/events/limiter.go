@@ -24,7 +24,12 @@ const (
 // What it holds back is counted in a later record. The zero Limiter is ready.
 type Limiter struct {
 	repeats   map[subject]*repeat
-	incidents map[string]lag.Incident // the kind and severity last told of each that is open
+	incidents map[string]grade // last told of each that is open
+}
+
+type grade struct {
+	kind     lag.Kind
+	severity lag.Severity
 }
 
 // A subject is what makes one event the repeat of another.
@@ -41,7 +46,7 @@ type repeat struct {
 // Pass takes the events of one scrape, and returns those to tell now.
 func (l *Limiter) Pass(events []lag.Event, now lag.Moment) []lag.Event {
 	if l.repeats == nil {
-		l.repeats, l.incidents = map[subject]*repeat{}, map[string]lag.Incident{}
+		l.repeats, l.incidents = map[subject]*repeat{}, map[string]grade{}
 	}
 	var incidents, others []lag.Event
 	for _, e := range events {
@@ -70,7 +75,7 @@ func (l *Limiter) isStep(e lag.Event) bool {
 	if e.Incident == nil {
 		return false
 	}
-	was, is := l.incidents[e.Group], lag.Incident{Kind: e.Incident.Kind, Severity: e.Incident.Severity}
+	was, is := l.incidents[e.Group], grade{e.Incident.Kind, e.Incident.Severity}
 	if l.incidents[e.Group] = is; e.Name == lag.IncidentClosed {
 		delete(l.incidents, e.Group)
 	}
@@ -142,7 +147,7 @@ func sumOf(events []lag.Event, wall time.Time) lag.Event {
 
 func shortened(e lag.Event) lag.Event {
 	e.Summary = cut(e.Summary)
-	if e.Incident != nil {
+	if e.Incident != nil && len(e.Incident.Summary) > longestText {
 		incident := *e.Incident
 		incident.Summary, e.Incident = cut(incident.Summary), &incident
 	}

@@ -21,9 +21,10 @@ import (
 var (
 	commits    = flag.Int("commits", 0, "measure a pod's memory with this many commits, a multiple of 500")
 	partitions = flag.Int("partitions", 10, "of each topic in that measurement: 1, 2, 5 or 10")
+	topics     = flag.Int("topics", 5, "that each group reads in that measurement")
 )
 
-// Groups read five topics, ten groups to a topic, and all are stuck, which makes the most series.
+// Ten groups read each topic, and all are stuck, which makes the most series.
 func TestAFullShardFitsItsLimit(t *testing.T) {
 	if *commits == 0 {
 		t.Skip("it takes minutes: add -commits")
@@ -36,7 +37,7 @@ func TestAFullShardFitsItsLimit(t *testing.T) {
 			kafka.Produce(t, topic, partition, kafkatest.Records{Count: 10})
 		}
 		for reader := range 10 {
-			kafka.Commit(t, fmt.Sprintf("inventory-projection-%d-%d", i/5, reader), topic, make([]int64, *partitions)...)
+			kafka.Commit(t, fmt.Sprintf("inventory-projection-%d-%d", i / *topics, reader), topic, make([]int64, *partitions)...)
 		}
 	}
 	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))
@@ -51,7 +52,7 @@ func TestAFullShardFitsItsLimit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			n := newNamespace(t, "restricted")
 			s := n.sandbox(n.install(watching(kafka.Addrs()), values,
-				fmt.Sprintf("receiver: {max_partitions: %d, collection_interval: 15s, stall_after: 30s}", *commits))[0])
+				fmt.Sprintf("receiver: {max_partitions: %d, collection_interval: 15s, groups: [{match: inventory, stall_after: 30s}]}", *commits))[0])
 			began := time.Now()
 			collector := s.run()
 			s.await("api", "/api/v1/groups", "inventory")

@@ -16,7 +16,9 @@ and room for topics of one partition, or for scrapes that are not split. */}}
   {{- $needed := include "kafka-lag.memoryNeeded" . | int -}}
   {{- $request := dig "requests" "memory" 0 $given -}}
   {{- $requested := include "kafka-lag.mebibytes" (list "requests" $request) | int -}}
-  {{- $roomy := div (mul $needed 5) 4 -}}
+  {{- /* Any commit may be a group of its own, but few clusters have over 20,000. */ -}}
+  {{- $forGroups := div (mul 10 (min .Values.receiver.max_partitions 20000)) 1000 -}}
+  {{- $roomy := div (mul (add $needed $forGroups) 5) 4 -}}
   {{- $limit := dig "limits" "memory" (ge $requested $roomy | ternary $request (printf "%dMi" $roomy)) $given -}}
   {{- $allowed := include "kafka-lag.mebibytes" (list "limits" $limit) | int -}}
   {{- if lt $allowed $needed -}}
