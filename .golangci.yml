@@ -18,12 +18,13 @@ linters:
     depguard:
       rules:
         pure: # no I/O, sarama or pdata: answers are passed in
-          files: ["**/internal/{lag,age,tracker,verdict,events,history,scale,stall}/*.go", "!$test"]
+          files: ["**/internal/{lag,age,usual,tracker,verdict,events,history,scale,stall}/*.go", "!$test"]
           list-mode: strict
           allow:
-            [cmp, crypto/sha256, encoding/binary, encoding/json, errors, fmt, iter, maps, math, regexp, slices, sort, strconv, strings, sync, time, unicode/utf8,
+            [cmp, crypto/sha256, encoding/base64, encoding/binary, encoding/json, errors, fmt, iter, maps, math, regexp, slices, sort, strconv, strings, sync, time, unicode/utf8,
              github.com/kafkalagreceiver/kafkalagreceiver/internal/lag,
              github.com/kafkalagreceiver/kafkalagreceiver/internal/age,
+             github.com/kafkalagreceiver/kafkalagreceiver/internal/usual,
              github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker]
         engine: # a second signal and a terminal command can use it
           files: ["**/internal/engine/*.go", "!$test"]
@@ -35,7 +36,8 @@ linters:
           files: ["**/internal/kafka/*.go", "**/internal/kafka/conn/*.go", "!$test"]
           list-mode: lax
           deny:
-            - {pkg: github.com/kafkalagreceiver/kafkalagreceiver/internal/age, desc: the engine drives the time search}
+            - {pkg: github.com/kafkalagreceiver/kafkalagreceiver/internal/age,
+            - {pkg: github.com/kafkalagreceiver/kafkalagreceiver/internal/usual, desc: the engine drives the time search}
             - {pkg: github.com/kafkalagreceiver/kafkalagreceiver/internal/engine, desc: the engine calls kafka}
         kafka: # nothing else of the receiver knows which client it uses
           files: ["!**/internal/kafka/*.go", "!**/internal/kafka/conn/*.go", "!**/probe/**", "!$test"]
@@ -54,7 +56,7 @@ linters:
       - std-error-handling # Close, Flush and printing
     rules:
       - linters: [forbidigo]
-        path-except: internal/(lag|age|tracker|verdict|scale|stall)/
+        path-except: internal/(lag|age|usual|tracker|verdict|scale|stall)/
 
 formatters:
   enable:

@@ -92,7 +92,7 @@ func TestTheClustersIdentity(t *testing.T) {
 		for range 25 {
 			s.after(interval).has("lag", values{partition: 7})
 		}
-		require.Equal(t, 1, s.logs.Len())
+		require.Equal(t, 1, len(s.ownLines()))
 		require.Equal(t, 1, s.clusterChanges().Len())
 	})
 

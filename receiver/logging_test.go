@@ -10,6 +10,7 @@ import (
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/component/componentstatus"
 	"go.uber.org/zap/zapcore"
+	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 )
@@ -59,6 +60,11 @@ func TestANameReachesTheLogAsText(t *testing.T) {
 	}
 }
 
+// ownLines leaves out the lines that tell of groups.
+func (s *stage) ownLines() []observer.LoggedEntry {
+	return s.logs.Filter(func(e observer.LoggedEntry) bool { return e.ContextMap()["event"] == nil }).All()
+}
+
 func (s *stage) checkLogging(culprit string, harm func() (mend func())) {
 	host := &statusHost{Host: s.host}
 	s.host = host
@@ -66,7 +72,8 @@ func (s *stage) checkLogging(culprit string, harm func() (mend func())) {
 	require.Empty(s, s.logs.TakeAll())
 	logsOneLine := func(level zapcore.Level) {
 		s.Helper()
-		lines := s.logs.TakeAll()
+		lines := s.ownLines()
+		s.logs.TakeAll()
 		require.Len(s, lines, 1)
 		require.Equal(s, level, lines[0].Level)
 		require.Contains(s, fmt.Sprint(lines[0].Message, lines[0].ContextMap()), culprit)

@@ -9,32 +9,32 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
-// judge returns the verdict on each group, and what has happened since the last scrape.
-func (e *Engine) judge(wall time.Time) (reports []lag.GroupReport, events []lag.Event) {
-	reports = make([]lag.GroupReport, len(e.tracker.Groups()))
+// decide returns the verdict on each group, and what has happened since the last scrape.
+func (e *Engine) decide(wall time.Time) (reports []lag.GroupReport, events []lag.Event) {
+	verdicts, events := e.judge.Decide(e.tracker.Groups(), wall)
+	reports = make([]lag.GroupReport, len(verdicts))
 	for i, g := range e.tracker.Groups() {
-		v := verdict.Judge(g, wall, e.settings.Interval)
-		g.Judgment, events = v.Judgment, append(events, v.Events...)
-		reports[i] = groupReport(g, v.Severity)
+		reports[i] = groupReport(g, verdicts[i], wall)
 	}
 	for _, departure := range e.tracker.Departures() {
-		events = append(events, verdict.Departed(departure, wall)...)
+		events = append(events, e.judge.Departed(departure, wall)...)
 	}
 	return reports, events
 }
 
 // groupReport copies what the outputs need out of a record, which the next scrape will change.
-func groupReport(g *tracker.Group, severity lag.Maybe[lag.Severity]) lag.GroupReport {
+func groupReport(g *tracker.Group, v verdict.Verdict, wall time.Time) lag.GroupReport {
 	report := lag.GroupReport{
 		Name: g.Name, Policy: g.Policy, Expected: g.Expected, State: g.State, Protocol: g.Protocol, Members: g.Members,
 		RestoreLag: g.RestoreLag, CommitsUnknown: g.CommitsUnknown(), Topics: make([]lag.GroupTopic, 0, len(g.Topics)),
-		Team: g.Team, Severity: severity, Incident: g.Judgment.Incident, Habit: g.Usually(),
+		Team: g.Team, Severity: v.Severity, Incident: v.Incident, Outlook: v.Outlook, Habit: g.Usually(wall),
 		Rebalances: g.Rebalances, LateTime: g.LateTime, WatchedTime: g.TimedTime,
 	}
 	report.DesiredReplicas, report.ScalingLimit = scale.Advise(g)
 	for _, topic := range g.Topics {
 		if read := groupTopicReport(g, topic); len(read.Partitions) > 0 {
 			report.Topics = append(report.Topics, read)
+			report.Policy.StallAfter, report.Policy.DelayTarget = max(report.Policy.StallAfter, topic.StallAfter), max(report.Policy.DelayTarget, topic.DelayTarget)
 		}
 	}
 	report.Status = verdict.GroupStatus(&report)

@@ -38,6 +38,7 @@ type Engine struct {
 	reached  bool
 	cluster  string // its id
 	health   verdict.Health
+	judge    verdict.Judge
 	tracker  *tracker.Tracker
 	ages     age.Histories
 	loads    lookupLoads
@@ -57,7 +58,7 @@ func New(s Settings) *Engine {
 // Scrape is one scrape, from top to bottom. While the cluster is not up, it asks nothing more and takes the other steps
 // all the same: what was known becomes unknown.
 func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
-	began := e.settings.Clock().Monotonic
+	began := e.settings.Clock()
 	// What the last scrape needed goes out at once, which saves the steps below a round trip.
 	session.Prefetch(ctx, e.groupNames())
 	e.loads.startScrape()
@@ -75,7 +76,7 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	}
 
 	// 2. Commits and members.
-	admission := e.tracker.Admit(metadata, listing)
+	admission := e.tracker.Admit(metadata, listing, began)
 	for names := admission.Next(); len(names) > 0; names = admission.Next() {
 		admission.Take(askGroups(ctx, session, metadata, names))
 	}
@@ -114,7 +115,7 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	// 5. Rates and stall clocks, and the verdicts and replica counts that follow from them.
 	e.tracker.Observe(now)
 	e.nameTransactions(ctx, session)
-	groups, happened := e.judge(now.Wall)
+	groups, happened := e.decide(now.Wall)
 	happened = append(dropped, happened...)
 	told := e.limiter.Pass(happened, now)
 	e.recent = events.Recent(e.recent, told, now.Wall)
@@ -123,7 +124,7 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	return &lag.Report{
 		Up: up, Severity: e.health.Severity, ClusterID: e.cluster, Groups: groups, Topics: topicReports(e.tracker.Topics(), e.tracker.Metadata()),
 		Events: happened, Told: told, Recent: e.recent,
-		Faults: faults, GroupsSeen: seen, Unsettled: unsettled, Duration: e.settings.Clock().Monotonic - began,
+		Faults: faults, GroupsSeen: seen, Unsettled: unsettled, Duration: e.settings.Clock().Monotonic - began.Monotonic,
 	}
 }
 

@@ -11,14 +11,25 @@ import (
 
 // A State is what an engine has learned of one cluster, and could not learn again from a scrape.
 type State struct {
-	SavedAt time.Time            `json:"saved_at"`
-	Groups  []tracker.SavedGroup `json:"groups,omitempty"`
-	Events  []lag.Event          `json:"events,omitempty"` // the recent ones
+	SavedAt time.Time    `json:"saved_at"`
+	Groups  []SavedGroup `json:"groups,omitempty"`
+	Events  []lag.Event  `json:"events,omitempty"` // the recent ones
+}
+
+// A SavedGroup is what one group did, and what was made of it.
+type SavedGroup struct {
+	tracker.SavedGroup
+	Judgment *verdict.Judgment `json:"judgment,omitempty"`
 }
 
 // State returns what to save. It is valid until the next scrape.
 func (e *Engine) State() State {
-	return State{SavedAt: e.settings.Clock().Wall.UTC(), Groups: e.tracker.Save(), Events: e.recent}
+	e.judge.Keep(e.tracker.Remembers)
+	state := State{SavedAt: e.settings.Clock().Wall.UTC(), Events: e.recent}
+	for _, g := range e.tracker.Save() {
+		state.Groups = append(state.Groups, SavedGroup{g, e.judge.Saved(g.Name)})
+	}
+	return state
 }
 
 // follow takes up a cluster when it is first reached. If the configured addresses have come to lead to another, all
@@ -29,7 +40,7 @@ func (e *Engine) follow(cluster string) (closings []lag.Event) {
 	}
 	if e.reached {
 		for _, g := range e.tracker.Groups() {
-			closings = append(closings, verdict.Departed(tracker.Departure{Group: g.Name, Team: g.Team, Incident: g.Judgment.Incident}, e.settings.Clock().Wall)...)
+			closings = append(closings, e.judge.Departed(tracker.Departure{Group: g.Name, Team: g.Team, Whole: true}, e.settings.Clock().Wall)...)
 		}
 		*e = *New(e.settings)
 	}
@@ -47,5 +58,9 @@ func (e *Engine) Recall(cluster string, state State) {
 		return
 	}
 	e.recent = events.Merge(state.Events, e.recent, e.settings.Clock().Wall)
-	e.tracker.Restore(state.Groups, e.settings.Clock().Wall.Sub(state.SavedAt))
+	for _, g := range state.Groups {
+		if e.tracker.Restore(g.SavedGroup, state.SavedAt, e.settings.Clock().Wall) && g.Judgment != nil {
+			e.judge.Restore(g.Name, g.Judgment.Clone())
+		}
+	}
 }

@@ -54,6 +54,10 @@ const (
 	CauseTrafficSurge    Cause = "traffic_surge"
 	CauseConsumerSlowed  Cause = "consumer_slowed"
 	CauseHotPartition    Cause = "hot_partition"
+	CauseReplaced        Cause = "replaced"
+	CauseRewindLoop      Cause = "rewind_loop"
+	CauseNotSubscribed   Cause = "not_subscribed"
+	CauseUnassigned      Cause = "unassigned"
 	CauseUnknown         Cause = "unknown"
 )
 
@@ -63,6 +67,15 @@ type Habit struct {
 	Delay     Maybe[time.Duration] // how old they usually are beyond that when they are committed
 	Step      Maybe[int64]         // how many records it collects before it commits, where that is regular
 	Remainder int64                // the most that it leaves unread on a quiet partition
+}
+
+// An Outlook is where a group stands with the rule for pages.
+type Outlook struct {
+	UsualWait  Maybe[time.Duration] // of its oldest unread record, at this hour
+	PagesAfter Maybe[time.Duration] // were it to stop now; unknown if it would not page
+	LastActive Maybe[time.Time]     // when it last made progress
+	Standing   time.Duration        // for which the commit that would page first has stood still
+	Because    string               // why it would not page, or why it has so long
 }
 
 // A Trouble is the story of a partition whose status is not ok.

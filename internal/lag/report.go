@@ -44,6 +44,7 @@ type GroupReport struct {
 	Severity Maybe[Severity] // unknown while the group is unreadable or not yet judged, and has no incident
 	Incident *Incident       // nil if none is open
 	Habit    Habit
+	Outlook  Outlook
 
 	Rebalances            int64         // changes of its members that were seen
 	LateTime, WatchedTime time.Duration // over its target, and with a known time lag

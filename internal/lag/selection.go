@@ -49,10 +49,11 @@ func (f Filter) Admits(name string) bool {
 
 // An Entry sets the policy of the group called Name, or of those that Match.
 type Entry struct {
-	Name   string
-	Match  *regexp.Regexp
-	Topics []string
-	Policy Policy
+	Name     string
+	Match    *regexp.Regexp
+	Topics   []string
+	OffHours func(time.Time) bool // when the group may rest; nil for never
+	Policy   Policy
 }
 
 // A Selection says which groups and topics to report, and how to judge them.

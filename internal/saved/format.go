@@ -14,7 +14,7 @@ import (
 )
 
 // A state is stored as gzipped JSON: an object with "version" and the fields of [engine.State].
-const version = 1
+const version = 2
 
 type storedState struct {
 	Version int `json:"version"`
@@ -71,6 +71,9 @@ func Decode(value []byte) (engine.State, error) {
 	}
 	if err == nil {
 		err = json.Unmarshal(text, &stored)
+	}
+	if err == nil && header.Version == 1 {
+		err = from1(text, &stored.State)
 	}
 	if err != nil {
 		return engine.State{}, fmt.Errorf("it is damaged: %w", err)

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
 // Habits are a state that a replay learned, of no cluster in particular. They stay encoded, since an engine makes what
@@ -21,7 +21,10 @@ func withoutTrouble(state engine.State) engine.State {
 	state.Events, state.Groups = nil, slices.Clone(state.Groups)
 	for i := range state.Groups {
 		g := &state.Groups[i]
-		g.Judgment, g.Topics = tracker.Judgment{}, slices.Clone(g.Topics)
+		if j := g.Judgment; j != nil {
+			g.Judgment = &verdict.Judgment{Began: j.Began, AliveAt: j.AliveAt, ReplacedBy: j.ReplacedBy}
+		}
+		g.Topics = slices.Clone(g.Topics)
 		for j := range g.Topics {
 			g.Topics[j].Partitions = nil
 		}
@@ -55,17 +58,17 @@ func (h Habits) Beside(stored engine.State) (habits, rest engine.State, err erro
 		return engine.State{}, stored, err
 	}
 	habits = withoutTrouble(habits)
-	offered := map[string]*tracker.SavedGroup{}
+	offered := map[string]*engine.SavedGroup{}
 	for i, g := range habits.Groups {
 		offered[g.Name] = &habits.Groups[i]
 	}
-	stored.Groups = slices.DeleteFunc(stored.Groups, func(g tracker.SavedGroup) bool {
-		if habit := offered[g.Name]; habit != nil && habit.Watched > g.Watched && g.Judgment.Incident == nil {
+	stored.Groups = slices.DeleteFunc(stored.Groups, func(g engine.SavedGroup) bool {
+		if habit := offered[g.Name]; habit != nil && habit.Watched > g.Watched && (g.Judgment == nil || g.Judgment.Incident == nil) {
 			return true
 		}
 		delete(offered, g.Name)
 		return false
 	})
-	habits.Groups = slices.DeleteFunc(habits.Groups, func(g tracker.SavedGroup) bool { return offered[g.Name] == nil })
+	habits.Groups = slices.DeleteFunc(habits.Groups, func(g engine.SavedGroup) bool { return offered[g.Name] == nil })
 	return habits, stored, nil
 }

@@ -12,7 +12,7 @@ type census struct {
 func takeCensus(g *tracker.Group) census {
 	var c census
 	for row := range g.Rows() {
-		if row.Topic.Abandoned {
+		if row.Topic.Left() {
 			continue
 		}
 		c.widest = max(c.widest, int64(len(row.Topic.Partitions)))

@@ -35,7 +35,7 @@ func byRates(g *tracker.Group, c census, scaling lag.Scaling) (lag.Maybe[int64],
 		if p := row.Load; p != nil {
 			d.states[p.Strain]++
 			d.produced += p.LatestRate
-			d.idle = d.idle && p.QuietFor >= g.Entry.Policy.StallAfter
+			d.idle = d.idle && p.QuietFor >= g.Policy.StallAfter
 			d.rated = d.rated && p.AveragedOver > 0
 		}
 	}
@@ -68,7 +68,7 @@ func (d decision) urgent(p *tracker.Load) float64 {
 	if !p.Queued {
 		return p.LatestRate
 	}
-	return p.LatestRate + float64(p.Readable)/(drainTargets*d.Entry.Policy.DelayTarget.Seconds())
+	return p.LatestRate + float64(p.Readable)/(drainTargets*d.Policy.DelayTarget.Seconds())
 }
 
 // forTraffic sizes the group by what is produced.
@@ -77,7 +77,7 @@ func (d decision) forTraffic() int64 {
 	if rate == 0 || !d.rated {
 		return d.members
 	}
-	if !d.Capacity.Trusted(d.Entry.Policy.StallAfter) {
+	if !d.Capacity.Trusted(d.Policy.StallAfter) {
 		if d.states[tracker.Strained] > 0 && d.produced > 2*rate*float64(d.members) { // a burst: do not wait until it is late
 			return 2 * d.members
 		}

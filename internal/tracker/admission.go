@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
@@ -31,15 +32,21 @@ type Admission struct {
 
 // Admit starts a scrape. It covers the listed groups that pass the filter, the named ones, and those seen before:
 // a coordinator on the move is in nobody's listing, so dropping out of it does not prove that a group is gone.
-func (t *Tracker) Admit(metadata lag.Maybe[map[string]lag.Topic], listing lag.Listing) *Admission {
-	t.scrapes++
+func (t *Tracker) Admit(metadata lag.Maybe[map[string]lag.Topic], listing lag.Listing, now lag.Moment) *Admission {
+	t.setClock(now)
 	if topics, answered := metadata.Get(); answered {
 		t.keepMetadata(topics)
 	}
 	selection := t.settings.Selection
 	for _, name := range listing.Groups {
 		if t.groups[name] == nil && selection.Groups.Admits(name) && selection.Shard.Has(name) {
-			t.add(name).Appeared = t.listedAll
+			g := t.add(name)
+			if saved, shelved := t.shelf[name]; shelved {
+				g.restore(saved, now.Wall.Sub(time.Unix(saved.ShelvedAt, 0)))
+				delete(t.shelf, name)
+			} else {
+				g.Appeared = t.listedAll
+			}
 		}
 	}
 	t.listedAll = t.listedAll || listing.Complete
@@ -48,7 +55,7 @@ func (t *Tracker) Admit(metadata lag.Maybe[map[string]lag.Topic], listing lag.Li
 	for _, g := range slices.SortedFunc(maps.Values(t.groups), byEntry) {
 		switch {
 		case g.leftOut && a.isGone(g):
-			delete(t.groups, g.Name)
+			t.remove(g)
 		case !g.leftOut || (t.scrapes+g.serial)%resizeScrapes == 0:
 			a.waiting = append(a.waiting, g)
 		}
@@ -101,11 +108,8 @@ func (a *Admission) Take(answers map[string]lag.Group) {
 		}
 		if !g.named && (answer.Missing || answer.Denied) {
 			if answer.Denied || a.isGone(g) {
-				if answer.Denied {
-					g.Topics = nil
-				}
-				t.depart(g, g.Topics, true)
-				delete(t.groups, g.Name)
+				t.depart(g, lag.KnownIf(g.Topics, !answer.Denied).Or(nil), true)
+				t.remove(g)
 				continue
 			}
 			answer = lag.Group{Commits: lag.UnknownFor[lag.Commits](answer.Commits.Reason())}
@@ -113,7 +117,7 @@ func (a *Admission) Take(answers map[string]lag.Group) {
 		if g.askedIn = t.scrapes; g.leftOut && !answer.Commits.IsKnown() {
 			continue
 		}
-		t.depart(g, g.update(answer, t.metadata, t.settings.Selection.Topics), false)
+		t.depart(g, g.update(answer, t.metadata, t.settings.Selection.Topics, t.now.Wall.Unix()), false)
 		g.leftOut, g.size = false, 0
 		for _, topic := range g.Topics {
 			g.size += t.metadata[topic.Name].Partitions
@@ -127,8 +131,9 @@ func (a *Admission) Take(answers map[string]lag.Group) {
 	t.reported = slices.DeleteFunc(t.reported, func(g *Group) bool {
 		if g.leftOut = !g.named && g.size > a.room; g.leftOut {
 			t.depart(g, nil, true)
-			g.Judgment = Judgment{}
+			topics := g.Topics
 			g.answer, g.members, g.ownership, g.Topics, g.Consumers = lag.Group{}, nil, ownership{}, nil, nil
+			g.shelve(topics, t.now.Wall.Unix())
 		} else {
 			a.room = max(a.room-g.size, 0)
 		}

@@ -55,7 +55,8 @@ func (c *cluster) scrape() result {
 		names := slices.DeleteFunc(slices.Sorted(maps.Keys(c.groups)), func(name string) bool { return c.unlisted[name] })
 		listing = lag.Listing{Groups: names, Answered: true, Complete: !c.partial}
 	}
-	admission := c.tracker.Admit(lag.KnownIf(topics, !c.down), listing)
+	now := lag.Moment{Wall: time.Unix(1_800_000_000, 0)}.Add(c.now)
+	admission := c.tracker.Admit(lag.KnownIf(topics, !c.down), listing, now)
 	for names := admission.Next(); len(names) > 0; names = admission.Next() {
 		admission.Take(c.answer(names))
 	}
@@ -65,7 +66,7 @@ func (c *cluster) scrape() result {
 		offsets = c.topics
 	}
 	c.tracker.Measure(offsets, lag.Unreachable)
-	c.tracker.Observe(lag.Moment{Monotonic: c.now})
+	c.tracker.Observe(now)
 	c.now += c.tracker.settings.Interval
 	return result{c.tracker.Groups(), c.tracker.Topics(), faults, seen}
 }

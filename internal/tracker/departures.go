@@ -1,12 +1,10 @@
 package tracker
 
-import "github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
-
-// A Departure is a backlog that is no longer reported, because its group was deleted or its commits expired; or an
-// incident whose group is no longer reported.
+// A Departure is a backlog that is no longer reported, because its group was deleted or its commits expired; or a
+// group that is no longer reported.
 type Departure struct {
 	Group, Team string
-	Incident    *lag.Incident
+	Whole       bool // it is the group
 	Topics      []string
 	Unread      int64
 }
@@ -16,10 +14,7 @@ func (t *Tracker) Departures() []Departure { return t.departures }
 
 // depart notes what a group leaves unread on topics that it no longer has.
 func (t *Tracker) depart(g *Group, topics []*GroupTopic, whole bool) {
-	d := Departure{Group: g.Name, Team: g.Team}
-	if whole {
-		d.Incident = g.Judgment.Incident
-	}
+	d := Departure{Group: g.Name, Team: g.Team, Whole: whole}
 	for _, topic := range topics {
 		var unread int64
 		for row := range g.RowsOf(topic) {
@@ -31,7 +26,7 @@ func (t *Tracker) depart(g *Group, topics []*GroupTopic, whole bool) {
 			d.Topics, d.Unread = append(d.Topics, topic.Name), d.Unread+unread
 		}
 	}
-	if d.Unread > 0 || d.Incident != nil {
+	if d.Unread > 0 || whole && g.FirstSeen != 0 {
 		t.departures = append(t.departures, d)
 	}
 }

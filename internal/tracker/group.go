@@ -8,13 +8,14 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// A Group is all that is known of one consumer group. Only the tracker changes it, but for its Judgment.
+// A Group is all that is known of one consumer group. Only the tracker changes it, but for Alarmed.
 type Group struct {
 	Name     string
 	Entry    lag.Entry // the first that fits, or else one that holds the defaults
 	Team     string
-	Expected bool       // an entry fits it
-	Policy   lag.Policy // what is in force
+	Expected bool          // an entry fits it
+	Policy   lag.Policy    // the entry's
+	Interval time.Duration // between scrapes
 	LastingGroup
 
 	// As of this scrape.
@@ -27,6 +28,8 @@ type Group struct {
 	Topics              []*GroupTopic // by name
 	Consumers           []*Consumer   // only while it is stable, and scales on rates
 	Elapsed             time.Duration // what its clock advanced by
+	Unwatched           time.Duration // for which we were away, or could not read it, until this scrape
+	Resting             bool          // within its off_hours
 	Rebalances          int64         // changes of its members, since the start
 	LateTime, TimedTime time.Duration // over its target, and with a known time lag, since the start
 
@@ -34,7 +37,6 @@ type Group struct {
 
 	NoGain bool // it has more members than before, is still late, and reads no faster
 
-	cycle        cycle
 	progressed   bool            // in this scrape
 	changedAt    []time.Duration // the last few changes of its members, on its clock
 	away         time.Duration   // between the last save and the restart
@@ -47,6 +49,7 @@ type Group struct {
 	seen, missed bool   // it could be read in any scrape; it could not in the last one
 	observedAt   time.Duration
 	resolution   time.Duration
+	shelf        []SavedTopic
 
 	named   bool
 	size    int // its partitions, when it was last asked about
@@ -57,7 +60,7 @@ type Group struct {
 }
 
 // update takes in what the coordinator said, which decides the group's topics. It returns those that it no longer has.
-func (g *Group) update(answer lag.Group, metadata map[string]lag.Topic, filter lag.Filter) (dropped []*GroupTopic) {
+func (g *Group) update(answer lag.Group, metadata map[string]lag.Topic, filter lag.Filter, now int64) (dropped []*GroupTopic) {
 	g.answer = answer
 	g.updateMembers(answer)
 	description, described := answer.Description.Get()
@@ -95,17 +98,30 @@ func (g *Group) update(answer lag.Group, metadata map[string]lag.Topic, filter l
 	}
 	g.Topics = slices.DeleteFunc(g.Topics, func(t *GroupTopic) bool {
 		wanted := t.listed || (t.committed || t.subscribed) && (g.named || filter.Admits(t.Name))
-		if wanted = wanted && metadata[t.Name].Partitions > 0; !wanted && len(t.Partitions) > 0 {
+		if wanted = wanted && metadata[t.Name].Partitions > 0; !wanted && (len(t.Partitions) > 0 || t.Habit.Commits > 0) {
 			dropped = append(dropped, t)
 		}
 		return !wanted
 	})
-	if g.State == lag.Stable {
+	g.shelve(dropped, now)
+	if g.HadMembers = g.HadMembers || g.Members.Or(0) > 0; g.State == lag.Stable {
 		for _, t := range g.Topics {
-			t.Abandoned = g.ownership.allSubscriptions && !g.ownership.subscribed[t.Name] && !t.listed && !t.Orphaned
+			left := g.ownership.allSubscriptions && !g.ownership.subscribed[t.Name] && !t.listed && !t.Orphaned
+			t.Abandoned = left && (t.Abandoned || g.readsAny(commits))
+			t.Strayed = left && !t.Abandoned
 		}
 	}
 	return dropped
+}
+
+// readsAny reports whether the group has read anything of a topic that its members subscribe to.
+func (g *Group) readsAny(commits lag.Commits) bool {
+	for name := range g.ownership.subscribed {
+		if slices.ContainsFunc(commits[name], func(c lag.Indexed[lag.Commit]) bool { return c.Value.Offset.Or(1) > 0 }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (g *Group) find(topic string) (at int, found bool) {
@@ -116,52 +132,83 @@ func (g *Group) find(topic string) (at int, found bool) {
 func (g *Group) topic(name string) *GroupTopic {
 	at, found := g.find(name)
 	if !found {
-		g.Topics = slices.Insert(g.Topics, at, &GroupTopic{Name: name})
+		g.Topics = slices.Insert(g.Topics, at, &GroupTopic{Name: name, StallAfter: g.Policy.StallAfter, DelayTarget: g.Policy.DelayTarget})
 	}
 	return g.Topics[at]
 }
 
-func (g *Group) observe(at lag.Moment, interval time.Duration) {
-	now := at.Monotonic
-	rows, known := 0, 0
+func (g *Group) observe(at lag.Moment) {
+	now, rows, known := at.Monotonic, 0, 0
 	for row := range g.Rows() {
-		row.observe(at, interval)
 		if rows++; row.Backlog.IsKnown() {
 			known++
 		}
 	}
-	g.Elapsed = 0
+	g.Elapsed, g.Unwatched, g.Resting = 0, 0, g.Entry.OffHours != nil && g.Entry.OffHours(at.Wall)
 	if g.Readable = g.answer.Commits.IsKnown() && (known > 0 || rows == 0); g.Readable {
-		if g.seen {
-			g.Elapsed = tickOver(now-g.observedAt, interval, g.missed).watched
-		}
-		g.seen, g.observedAt, g.Watched = true, now, g.Watched+g.Elapsed
+		g.advanceClock(at)
 	}
-	g.missed = !g.Readable
-
-	g.awaitTurns(now, interval)
+	g.missed, g.progressed = !g.Readable, false
+	for row := range g.Rows() {
+		row.observe(at)
+	}
+	g.observeReaders(now)
 	for _, topic := range g.Topics {
-		g.observeTopic(topic, now, interval)
+		g.observeTopic(topic, now)
+		g.observeHabit(topic, at)
 	}
-	g.observeHabit(interval)
+	if g.progressed {
+		g.ActiveAt = at.Wall.Unix()
+	}
+	if g.progressed || g.Members.Or(0) > 0 {
+		g.AliveFrom, g.AliveAt = cmp.Or(g.AliveFrom, at.Wall.Unix()), at.Wall.Unix()
+	}
 	g.countLateTime()
 	if g.ScalesOnRates() {
 		g.observeLoad(now, g.Elapsed)
 	}
 }
 
-// countLateTime leaves out the partitions that the group may never have been meant to read.
+func (g *Group) advanceClock(at lag.Moment) {
+	const longGap = 3 // intervals
+	gap := g.away
+	if g.seen {
+		gap = at.Monotonic - g.observedAt
+		g.Elapsed = tickOver(gap, g.Interval, g.missed).watched
+	}
+	if gap > longGap*g.Interval {
+		g.Unwatched = gap - g.Interval
+	}
+	g.seen, g.observedAt, g.FirstSeen = true, at.Monotonic, cmp.Or(g.FirstSeen, at.Wall.Unix())
+	if g.Resting {
+		if g.RestedAt != g.Watched {
+			g.RestedFor = 0
+		}
+		g.RestedAt, g.RestedFor = g.Watched+g.Elapsed, g.RestedFor+max(g.Elapsed, g.Unwatched)
+	}
+	g.Watched += g.Elapsed
+}
+
+// Discount takes out of a wait, which lasts until now, the part that fell in the group's last off_hours.
+func (g *Group) Discount(wait time.Duration) time.Duration {
+	return wait - min(max(wait-(g.Watched-g.RestedAt), 0), g.RestedFor)
+}
+
+// Worked is the time from the group's first sign of life to its last.
+func (g *Group) Worked() time.Duration { return time.Duration(g.AliveAt-g.AliveFrom) * time.Second }
+
+// countLateTime leaves out off_hours, and the partitions that the group may never have been meant to read.
 func (g *Group) countLateTime() {
-	var longest lag.Maybe[time.Duration]
+	var timed, late bool
 	for row := range g.Rows() {
-		if !row.Topic.Abandoned && (row.Doubt == NoDoubt || row.Doubt == Collecting) {
-			longest = lag.Larger(longest, row.TimeLag)
+		if timeLag, known := row.TimeLag.Get(); known && !row.Topic.Abandoned && row.AtStake() && !g.Resting {
+			timed, late = true, late || g.Discount(timeLag) > row.Topic.DelayTarget
 		}
 	}
-	if longest.IsKnown() {
+	if timed {
 		g.TimedTime += g.Elapsed
 	}
-	if longest.Or(0) > g.Policy.DelayTarget {
+	if late {
 		g.LateTime += g.Elapsed
 	}
 }

@@ -150,6 +150,6 @@ func TestOwnersAndSubscriptionsAreThoseOfTheLastStableDescription(t *testing.T) 
 		row := c.first(t)
 		assert.Equal(t, step.owner, row.Owner().Or(lag.Owner{}).ClientID, step.name)
 		assert.Equal(t, step.unowned, row.Unowned, step.name)
-		assert.Equal(t, step.abandoned, row.Topic.Abandoned, step.name)
+		assert.Equal(t, step.abandoned, row.Topic.Left(), step.name)
 	}
 }

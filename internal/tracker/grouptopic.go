@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/usual"
 )
 
 // A GroupTopic is a group's record of one topic. It stays while the group commits on it, subscribes to it or lists it.
@@ -12,6 +13,12 @@ type GroupTopic struct {
 	Name string
 	LastingTopic
 	Partitions []Partition // by index
+
+	// As of this scrape.
+	Stall                   usual.Allowance // for the stall that is under way, or one that would begin now
+	StallAfter, DelayTarget time.Duration   // what the user wrote, or else what follows from the habit
+
+	OverdueAfter time.Duration // a working group would have committed by then
 
 	ConsumeRate lag.Maybe[float64] // records a second
 	CatchUpTime lag.Maybe[time.Duration]
@@ -25,46 +32,53 @@ type GroupTopic struct {
 	Produced *Topic
 
 	committed, subscribed, listed bool
-	unsubscribedMoves             int // commits that were seen while it was abandoned
+	unsubscribedMoves             int // commits that were seen while no member subscribed
 
-	lastExpiry   lag.Maybe[lag.Expiry] // of the scrape before
-	sums         sample                // all that was consumed and produced while we watched
-	progress     samples               // the sums, at each commit
-	delays       samples               // the longest of its partitions' delays, at each commit
-	saved        []SavedPartition      // until it is known how many partitions there are
-	fastest      lag.Maybe[float64]    // the highest of its partitions' rates, and of those of their last commits
-	inTurnsUntil time.Duration         // its partitions have lately been read one after another
+	id          lag.TopicID
+	cycle       cycle
+	cycleAt     time.Duration
+	lastExpiry  lag.Maybe[lag.Expiry] // of the scrape before
+	sums        sample                // all that was consumed and produced while we watched
+	progress    samples               // the sums, at each commit
+	delays      samples               // the longest of its partitions' delays, at each commit
+	saved       []SavedPartition      // until it is known how many partitions there are
+	fastest     lag.Maybe[float64]    // the highest of its partitions' rates, and of those of their last commits
+	queuedUntil time.Duration         // its partitions have lately been read one after another
 }
 
-func (g *Group) observeTopic(t *GroupTopic, now, interval time.Duration) {
+// Left reports whether the members have stopped subscribing to the topic.
+func (t *GroupTopic) Left() bool { return t.Abandoned || t.Strayed }
+
+func (g *Group) observeTopic(t *GroupTopic, now time.Duration) {
 	var (
 		moved, troubled bool
 		delay           time.Duration
 	)
 	for row := range g.RowsOf(t) {
-		moved, troubled, delay = moved || row.Moved, troubled || row.Late || row.Overdue(interval), max(delay, row.Delay)
+		moved, troubled, delay = moved || row.Moved, troubled || row.Late || row.Overdue(), max(delay, row.Delay)
 	}
 	if moved {
-		next, window := t.sums, g.Entry.Policy.StallAfter
-		next.at, next.afterPause = now, len(t.progress) > 0 && now-t.progress[len(t.progress)-1].at >= g.Policy.StallAfter
+		next, window := t.sums, g.Policy.StallAfter
+		next.at, next.afterPause = now, len(t.progress) > 0 && now-t.progress[len(t.progress)-1].at >= t.StallAfter
 		t.progress = t.progress.add(next, window)
 		t.delays = t.delays.add(sample{at: now, end: int64(delay), afterPause: next.afterPause}, window)
 	}
-	t.observeTrend(now, interval, g.Policy.StallAfter)
+	t.observeTrend(now, g.Interval, t.StallAfter)
 	g.sumPaces(t, now)
 	t.lastExpiry = t.Expiry
 	if rate, known := t.Produced.ProduceRate.Get(); known && !troubled {
-		t.Usual.add(rate, g.Elapsed)
+		t.Traffic.add(rate, g.Elapsed)
 	}
 
 	// One commit may be the last of a member that left, or an offset reset. Several mean a reader that does not subscribe.
 	const reader = 3
-	if !t.Abandoned {
+	if !t.Left() {
 		t.unsubscribedMoves = 0
 	} else if moved {
 		t.unsubscribedMoves++
-		t.Orphaned = t.unsubscribedMoves >= reader
-		t.Abandoned = !t.Orphaned
+		if t.unsubscribedMoves >= reader {
+			t.Orphaned, t.Abandoned, t.Strayed = true, false, false
+		}
 	}
 }
 
@@ -84,7 +98,7 @@ func (t *GroupTopic) observeTrend(now, interval, window time.Duration) {
 }
 
 // add averages over the last half hour, so that the onset of a surge hardly counts.
-func (u *Usual) add(rate float64, elapsed time.Duration) {
+func (u *Traffic) add(rate float64, elapsed time.Duration) {
 	if u.Over = min(u.Over+elapsed, max(30*time.Minute, elapsed)); elapsed > 0 {
 		u.Rate += (rate - u.Rate) * elapsed.Seconds() / u.Over.Seconds()
 	}

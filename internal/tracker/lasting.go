@@ -7,7 +7,7 @@ import (
 )
 
 // The Lasting types are the part of a record that no scrape could rebuild, and that storage keeps over a restart.
-// They hold plain values. Their durations are spans, or readings of the group's own clock, and never of one process's.
+// Their durations are spans, or readings of the group's own clock, and never of one process's. Times are Unix seconds.
 //
 // Their JSON is the stored format. A field may be added if its zero value suits older stores; any other change takes
 // a new version and a migration.
@@ -17,56 +17,35 @@ type (
 		// Watched is the group's own clock. It runs only while the group can be read.
 		Watched time.Duration `json:"watched"`
 
-		Appeared   bool                     `json:"appeared,omitzero"`    // while we watched the cluster
-		HadMembers bool                     `json:"had_members,omitzero"` // ever
-		FirstAlive lag.Maybe[time.Duration] `json:"first_alive,omitzero"` // it had members or made progress
-		LastAlive  lag.Maybe[time.Duration] `json:"last_alive,omitzero"`
+		Appeared   bool  `json:"appeared,omitzero"`    // while we watched the cluster
+		HadMembers bool  `json:"had_members,omitzero"` // ever
+		FirstSeen  int64 `json:"first_seen,omitzero"`
+		AliveFrom  int64 `json:"alive_from,omitzero"` // the first time that it had members or made progress
+		AliveAt    int64 `json:"alive_at,omitzero"`   // the last
+		ActiveAt   int64 `json:"active_at,omitzero"`  // the last time that it made progress
 
-		Habit        Habit    `json:"habit,omitzero"`
+		RestedAt  time.Duration `json:"rested_at,omitzero"`  // the last scrape within its off_hours, on its clock
+		RestedFor time.Duration `json:"rested_for,omitzero"` // how long those had lasted by then
+		Alarmed   bool          `json:"alarmed,omitzero"`    // the verdict takes its waits for trouble, and not for a precedent
+
 		Step         Step     `json:"step,omitzero"`
 		ExactCommits int      `json:"exact_commits,omitzero"` // in a row, that a mirrored group would not make
 		Capacity     Capacity `json:"capacity,omitzero"`
-		Judgment     Judgment `json:"judgment,omitzero"`
-	}
-
-	// A Judgment is what the verdict on a group carries from one scrape to the next. Its times are on the group's clock.
-	Judgment struct {
-		Incident *lag.Incident `json:"incident,omitempty"`
-		Urgent   bool          `json:"urgent,omitzero"` // the incident is a page, or would be but for page: false
-
-		Since      map[lag.Kind]time.Duration `json:"since,omitempty"`      // when each kind of trouble began, while it lasts
-		LostAt     lag.Maybe[time.Duration]   `json:"lost_at,omitzero"`     // the last loss
-		UnwellAt   time.Duration              `json:"unwell_at,omitzero"`   // the incident last had a reason to stay open
-		StallingAt time.Duration              `json:"stalling_at,omitzero"` // a commit last stood still for half of the window
-		ExcusedAt  lag.Maybe[time.Duration]   `json:"excused_at,omitzero"`  // its trouble last did not page because of what group it is
-		Late       Lateness                   `json:"late,omitzero"`
-		Risk       Risk                       `json:"risk,omitzero"`
-	}
-
-	// A Lateness follows a group that is over its target.
-	Lateness struct {
-		For     time.Duration `json:"for"`      // it has not been draining, less the time for which it has
-		FromAge time.Duration `json:"from_age"` // the least age of its records at their commit, meanwhile
-	}
-
-	// A Risk follows a group whose oldest unread record is near the end of its retention.
-	Risk struct {
-		Since    lag.Maybe[time.Duration] `json:"since"`
-		Headroom time.Duration            `json:"headroom"` // then
-		Closing  bool                     `json:"closing"`  // retention was gaining on the commit, up to then
 	}
 
 	// A LastingTopic is the lasting part of a [GroupTopic].
 	LastingTopic struct {
-		Abandoned  bool  `json:"abandoned,omitzero"`   // the members have left it for other topics, and the group's entry does not list it
-		Orphaned   bool  `json:"orphaned,omitzero"`    // no member subscribes to it, and yet it was not left: its readers died, or assign it to themselves
-		ReachedEnd bool  `json:"reached_end,omitzero"` // a commit has been seen with nothing after it
-		Remainder  int64 `json:"remainder,omitzero"`   // the lag at which the group rests here
-		Usual      Usual `json:"usual,omitzero"`
+		Abandoned  bool    `json:"abandoned,omitzero"`   // the members have left it for other topics, and the group's entry does not list it
+		Strayed    bool    `json:"strayed,omitzero"`     // they have left it, and read nothing else
+		Orphaned   bool    `json:"orphaned,omitzero"`    // no member subscribes to it, and yet it was not left: its readers died, or assign it to themselves
+		ReachedEnd bool    `json:"reached_end,omitzero"` // a commit has been seen with nothing after it
+		Remainder  int64   `json:"remainder,omitzero"`   // the lag at which the group rests here
+		Traffic    Traffic `json:"usual,omitzero"`
+		Habit      Habit   `json:"habit,omitzero"`
 	}
 
-	// Usual is the rate at which a topic is produced to while a group keeps up with it.
-	Usual struct {
+	// Traffic is the rate at which a topic is produced to while a group keeps up with it.
+	Traffic struct {
 		Rate float64       `json:"rate"`
 		Over time.Duration `json:"over"`
 	}
@@ -75,24 +54,25 @@ type (
 	LastingPartition struct {
 		LastCommit lag.Maybe[int64] `json:"commit,omitzero"`
 		FirstEnd   lag.Maybe[int64] `json:"first_end,omitzero"` // the end when the group came by the partition, while there is no commit
+		High       int64            `json:"high,omitzero"`      // the highest commit that was seen
 
-		// Stalled is the stall clock: how long there have been unread records with the commit standing still.
-		// It never goes by a record's timestamp, and it stands while the partition cannot be read.
-		Stalled time.Duration `json:"stalled,omitzero"`
-		Since   int64         `json:"since,omitzero"` // when the stall began, in Unix seconds; only for people to read
-		Grace   time.Duration `json:"grace,omitzero"` // must yet pass before the stall may page
+		// The stall clocks never go by a record's timestamp. They stand while the partition cannot be read, and in off_hours.
+		Stalled time.Duration `json:"stalled,omitzero"` // records have been unread, with the commit standing still
+		Owing   time.Duration `json:"owing,omitzero"`   // records have been owed, with the commit at no new height
+		Quiet   time.Duration `json:"quiet,omitzero"`   // neither the commit nor the end has moved
+		Since   int64         `json:"since,omitzero"`   // when the stall began; only for people to read
 
-		Delay     time.Duration `json:"delay,omitzero"`      // its time lag in the scrape in which its commit last moved, or 0 once it has caught up
-		LateSince int64         `json:"late_since,omitzero"` // in Unix seconds
+		Delay     time.Duration `json:"delay,omitzero"` // its time lag in the scrape in which its commit last moved, or 0 once it has caught up
+		LateSince int64         `json:"late_since,omitzero"`
+		LastOwner *lag.Owner    `json:"last_owner,omitzero"`
+		Loss      Loss          `json:"loss,omitzero"`
 
-		LastOwner *lag.Owner `json:"last_owner,omitzero"`
-		Rest      Rest       `json:"rest,omitzero"`
-		Loss      Loss       `json:"loss,omitzero"`
-
+		Rewinds      int8 `json:"rewinds,omitzero"` // since its last new height; one from near that height counts twice
 		HasMoved     bool `json:"has_moved,omitzero"`
-		Excused      bool `json:"excused,omitzero"`       // Grace must also pass before it counts as stuck
+		Rested       bool `json:"rested,omitzero"`        // on records that it did not owe, since its commit last moved
 		Late         bool `json:"late,omitzero"`          // Delay was too long
 		OwnerChanged bool `json:"owner_changed,omitzero"` // during the stall
-		PassedOver   bool `json:"passed_over,omitzero"`   // while it was stuck, its owner kept up on another partition
+		NewOwner     bool `json:"new_owner,omitzero"`     // to another client or host
+		Accompanied  bool `json:"accompanied,omitzero"`   // another partition has stood still too, at some time in the stall
 	}
 )

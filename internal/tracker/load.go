@@ -51,9 +51,9 @@ func (r Row) Readable() int64 {
 }
 
 func (g *Group) observeLoad(now, elapsed time.Duration) {
-	window := g.Entry.Policy.StallAfter / 3
+	window := g.Policy.StallAfter / 3
 	for row := range g.Rows() {
-		if row.Topic.Abandoned {
+		if row.Topic.Left() {
 			row.Load = nil
 			continue
 		}
@@ -86,13 +86,13 @@ func (l *Load) observe(now, window time.Duration, row Row) {
 	l.jumped = !l.seen || backlog.From < l.position || backlog.End < l.end || deleted
 	l.seen, l.at, l.position, l.end = true, now, backlog.From, backlog.End
 
-	target := row.Group.Entry.Policy.DelayTarget
+	target := row.Group.Policy.DelayTarget
 	timeLag, timed := row.TimeLag.Get()
-	l.Readable, l.OverTarget = row.Readable(), timed && timeLag > row.Group.Policy.DelayTarget
+	l.Readable, l.OverTarget = row.Readable(), timed && timeLag > row.Topic.DelayTarget
 	switch {
 	case l.Readable == 0:
 		l.Strain = Calm
-	case l.OverTarget && now-row.movedAt >= row.Group.Policy.DelayTarget:
+	case l.OverTarget && now-row.movedAt >= row.Topic.DelayTarget:
 		l.Strain = Halted
 	case row.Late:
 		l.Strain = Overloaded

@@ -17,7 +17,7 @@ type Loss struct {
 	Ago       time.Duration    `json:"ago,omitzero"`        // since there was last anything deleted or skipped at the commit
 	AheadFrom lag.Maybe[int64] `json:"ahead_from,omitzero"` // the end, when the commit was first seen beyond it
 
-	Unread    int64 `json:"unread"`             // the first offset at or after the commit that is not known to be a marker or aborted
+	Unread    int64 `json:"unread"`             // the first offset at or after the highest commit that is not known to be a marker or aborted
 	Confirmed bool  `json:"confirmed,omitzero"` // it is known to be a record
 }
 
@@ -33,12 +33,12 @@ func (r Row) accountLoss(now time.Duration, tick tick, backlog lag.Backlog) (jum
 		*loss = Loss{}
 		return false
 	}
-	if loss.Ago += tick.watched; loss.Ago >= r.Group.Policy.StallAfter {
+	if loss.Ago += tick.watched; loss.Ago >= r.Topic.StallAfter {
 		loss.Passed = 0
 	}
 
 	if !wasCommitted || commit != previous {
-		next := Loss{Passed: loss.Passed, Ago: loss.Ago, Unread: commit}
+		next := Loss{Passed: loss.Passed, Ago: loss.Ago, Unread: max(commit, min(r.High, backlog.End))}
 		if wasCommitted && commit > previous {
 			passed := loss.Skipped
 			if deleted := r.deletedBefore(min(commit, backlog.Start)); loss.Deleted > 0 || deleted > 0 && r.wasOvertaken(now, tick, deleted, backlog) {
@@ -59,7 +59,7 @@ func (r Row) accountLoss(now time.Duration, tick tick, backlog lag.Backlog) (jum
 
 	// Streams purges right after it commits, so a commit read just before that is below the start with nothing lost.
 	// And a member whose next commit is not yet due may have read what is gone.
-	if loss.Deleted > 0 || r.seen && commit < r.backlog.Start && (r.owner == nil || !r.keepsUp(tick.watched, tick)) {
+	if loss.Deleted > 0 || r.seen && commit < r.backlog.Start && (r.owner == nil || !r.keepsUp(tick.watched)) {
 		loss.Deleted = r.deletedBefore(backlog.Start)
 	}
 	switch from, wasAhead := loss.AheadFrom.Get(); {
@@ -86,20 +86,20 @@ func (r Row) deletedBefore(offset int64) int64 {
 
 // keepsUp reports whether the group was prompt here so lately that it may have read everything since, and only
 // not committed it yet.
-func (r Row) keepsUp(later time.Duration, tick tick) bool {
+func (r Row) keepsUp(later time.Duration) bool {
 	since, ever := r.sincePrompt.Get()
-	return ever && since+later <= r.Group.CommitDue(tick.interval)
+	return ever && since+later <= r.CommitDue()
 }
 
 // wasOvertaken decides the hard case: between two scrapes the start passed the commit, and the commit moved on. Either
 // the group read those records just in time, or it found them gone and reset itself. It is a loss only if the group was
-// behind, and at twice its pace would not have got that far.
+// behind, and at twice its pace would not have got past them, or at four times not to where it now is.
 func (r Row) wasOvertaken(now time.Duration, tick tick, deleted int64, backlog lag.Backlog) bool {
 	const longestGap = 4 // intervals; over more, its pace may have been anything
 	commit, gap := r.Commit.Or(0), now-r.seenAt
 	purged := strings.HasSuffix(r.Topic.Name, "-repartition") ||
 		slices.Contains([]int64{backlog.Start, r.backlog.Start}, commit) && !r.Stuck() && !r.Topic.expiring(gap)
-	if !r.seen || purged || r.keepsUp(0, tick) || gap > longestGap*tick.interval {
+	if !r.seen || purged || r.keepsUp(0) || gap > longestGap*tick.interval {
 		return false
 	}
 
@@ -110,7 +110,7 @@ func (r Row) wasOvertaken(now time.Duration, tick tick, deleted int64, backlog l
 	}
 	switch produced := backlog.End - r.backlog.End; {
 	case r.Loss.Passed > 0:
-	case r.Stalled > r.Group.CommitDue(tick.interval):
+	case r.Stalled > r.CommitDue():
 		if r.startMoved && r.backlog.Start <= r.Loss.Unread {
 			return false // the start was creeping up on it, and it is as likely to have woken just before as just after
 		}
@@ -119,7 +119,7 @@ func (r Row) wasOvertaken(now time.Duration, tick tick, deleted int64, backlog l
 	case r.Stalled == 0: // all that is known of its pace is that it may match the producers'
 		reach = float64(produced)
 	}
-	return float64(deleted) > 2*reach
+	return float64(deleted) > 2*reach || paced && float64(commit-r.LastCommit.Or(0)) > 4*reach
 }
 
 // expiring reports whether retention was due to reach the group's commits when they were last read, or in the time since.

@@ -31,7 +31,7 @@ func (r Row) suspect(stalled time.Duration) bool {
 	if r.seen && r.LastCommit != r.Commit {
 		return false
 	}
-	policy := r.Group.Entry.Policy
+	policy := r.Group.Policy
 	timeLag, timed := r.TimeLag.Get()
 	return !timed || timeLag > lag.Tolerance(policy.DelayTarget, timeLag) || stalled > policy.StallAfter/2
 }
@@ -39,7 +39,7 @@ func (r Row) suspect(stalled time.Duration) bool {
 // worthFetching spares a log that has shown no transactions a download at each commit of a slow group. It is looked at
 // again only for a lag that could be one marker, and before a commit is called stuck.
 func (r Row) worthFetching(stalled time.Duration, log *lag.Log, backlog lag.Backlog) bool {
-	return !log.ShowsNoTransactions() || backlog.Unread == 1 || stalled > r.Group.Entry.Policy.StallAfter/2
+	return !log.ShowsNoTransactions() || backlog.Unread == 1 || stalled > r.Group.Policy.StallAfter/2
 }
 
 // SkipMarkers measures the backlogs in the scanned logs from their first real record, and reports whether any changed.
@@ -60,7 +60,7 @@ func (t *Tracker) SkipMarkers(scanned lag.Logs) (changed bool) {
 func (t *Tracker) mayBeBlocked(row Row, now time.Duration) bool {
 	backlog, known := row.Backlog.Get()
 	stalled := row.stalledAfter(tickOver(now-row.seenAt, t.settings.Interval, row.missed))
-	return known && stalled > row.Group.Entry.Policy.StallAfter/2 && !backlog.Found && !backlog.Blocked && backlog.Unread > 0 &&
+	return known && stalled > row.Group.Policy.StallAfter/2 && !backlog.Found && !backlog.Blocked && backlog.Unread > 0 &&
 		!row.Unowned && row.Commit.IsKnown() && row.Commit == row.LastCommit && row.Group.Protocol != lag.Share
 }
 

@@ -19,8 +19,7 @@ type Member struct {
 
 	MovedAt lag.Maybe[time.Duration] // one of its commits last did, on the group's clock
 
-	// What its partitions did in this scrape.
-	moved, late, draining bool
+	drainedAt lag.Maybe[time.Duration] // and was gaining on a backlog
 }
 
 // An ownership is who owns and subscribes to what, as of a group's last stable description: a rebalancing group shows
@@ -144,3 +143,6 @@ func (g *Group) hasOtherService(topic string, remaining []*Member) bool {
 		return settled && !slices.ContainsFunc(m.topics, func(name string) bool { return theirs[name] }) && slices.Contains(remaining, m)
 	})
 }
+
+// Subscribes reports whether a member subscribed to the topic in the group's last stable description.
+func (g *Group) Subscribes(t *GroupTopic) bool { return g.ownership.subscribed[t.Name] }

@@ -27,11 +27,11 @@ type Pace struct {
 }
 
 func (r Row) pace(now, interval time.Duration) Pace {
-	stallAfter := r.Group.Entry.Policy.StallAfter
+	stallAfter := r.Group.Policy.StallAfter
 	if r.Group.Protocol == lag.Share { // its start offset does not count the records that were consumed
 		return Pace{}
 	}
-	if now-r.movedAt >= r.Group.Policy.StallAfter {
+	if now-r.movedAt >= r.Topic.StallAfter {
 		return Pace{rate: lag.Known(0.0)}
 	}
 	var result Pace
@@ -91,7 +91,7 @@ func (g *Group) sumPaces(t *GroupTopic, now time.Duration) {
 		shrinks            bool // on some partition that has yet to catch up
 		hopeless           bool // some partition is not on its way to catching up
 	)
-	policy := g.Policy
+	policy := &g.Policy
 	t.fastest = lag.Maybe[float64]{}
 	for p := range g.RowsOf(t) {
 		t.fastest = lag.Larger(t.fastest, p.Pace.rate)
@@ -109,13 +109,13 @@ func (g *Group) sumPaces(t *GroupTopic, now time.Duration) {
 			continue
 		}
 		troubled := !known || p.Ahead || p.Rewound || backlog.Lost > policy.ToleratedLag ||
-			p.Stuck() || p.TimeLag.Or(0) > policy.DelayTarget
+			p.Stuck() || p.TimeLag.Or(0) > t.DelayTarget
 		shrinks = shrinks || p.Pace.Trend == Shrinking
 		hopeless = hopeless || p.Late && p.Pace.Trend == Growing || !trended && troubled
 	}
 	// Partitions that are read in turns each have a rate that held only for its turn, so those do not add up.
-	if n := len(t.progress); now < t.inTurnsUntil && allKnown && n > 1 && t.progress.resumed() < n-1 && now-t.progress[n-1].at < policy.StallAfter {
-		consumed, produced, seconds := t.progress.since(max(t.progress.resumed(), t.progress.lastBefore(g.Entry.Policy.StallAfter/3)))
+	if n := len(t.progress); now < t.queuedUntil && allKnown && n > 1 && t.progress.resumed() < n-1 && now-t.progress[n-1].at < t.StallAfter {
+		consumed, produced, seconds := t.progress.since(max(t.progress.resumed(), t.progress.lastBefore(g.Policy.StallAfter/3)))
 		rate, gain, allRates = consumed/seconds, (consumed-produced)/seconds, true
 		shrinks, hopeless = t.Trend == Shrinking, false
 	}

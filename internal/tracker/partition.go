@@ -12,20 +12,24 @@ type Partition struct {
 	Reading
 	LastingPartition
 
-	NewlyLost, RewoundBy int64 // in this scrape
-	Pace                 Pace
-	Load                 *Load // only in a group that scales on rates
+	NewlyLost, ResetBy int64 // in this scrape; the second is below 0 for a rewind
+	Pace               Pace
+	Load               *Load // only in a group that scales on rates
 
 	Index   int32
 	Moved   bool  // its commit changed in this scrape
 	Ahead   bool  // its commit was beyond the end in this scrape and the one before
 	Rewound bool  // its commit went back within the last stall_after
 	Waiting bool  // for its turn, since its commit last moved
-	Doubt   Doubt // why standing still may be its usual rest
+	Owes    bool  // records that it should commit without waiting for more
+	Doubt   Doubt // why its unread records are not owed
 
 	seen, missed bool // in any scrape; not in the last one
 	startMoved   bool // in the last scrape
 	unowned      bool // then, or earlier in this stall
+	asleep       bool // it had no owner even before the records came that it owes
+	unattended   bool // its commit last moved while the group had no members
+	unwatched    bool // we were away for most of this stall
 	restored     bool // from storage, and not yet read since
 	everRewound  bool
 
@@ -68,10 +72,10 @@ func tickOver(elapsed, interval time.Duration, outage bool) tick {
 	return tick{interval, elapsed}
 }
 
-func (r Row) observe(at lag.Moment, interval time.Duration) {
-	now := at.Monotonic
+func (r Row) observe(at lag.Moment) {
+	now, interval := at.Monotonic, r.Group.Interval
 	backlog, known := r.Backlog.Get()
-	if r.NewlyLost, r.RewoundBy = 0, 0; !known {
+	if r.NewlyLost, r.ResetBy = 0, 0; !known {
 		r.Moved, r.missed, r.Pace = false, true, Pace{}
 		return
 	}
@@ -79,7 +83,7 @@ func (r Row) observe(at lag.Moment, interval time.Duration) {
 		r.seenAt, r.movedAt = now, now
 	}
 	if r.restored {
-		r.resume(interval)
+		r.resume()
 	}
 	tick := tickOver(now-r.seenAt, interval, r.missed)
 	r.Moved = r.seen && r.Commit != r.LastCommit
@@ -87,46 +91,58 @@ func (r Row) observe(at lag.Moment, interval time.Duration) {
 		// One unacknowledged record holds the start offset back while the rest is being worked off.
 		r.Moved = r.Moved || backlog.Unread < r.backlog.Unread
 	}
-
 	lostBefore := r.Loss.Total()
 	jumped := r.accountLoss(now, tick, backlog)
 	backlog.Lost, r.NewlyLost = r.Loss.Total(), max(r.Loss.Total()-lostBefore, 0)
 	r.Backlog = lag.Known(backlog)
-	if r.Moved && !jumped {
-		r.learnFromCommit(now, tick, backlog)
+	if r.Moved {
+		jumped = r.observeMove(now, tick, backlog, jumped)
 	}
-	r.timeRest(tick, backlog)
-	r.sample(now, backlog, jumped)
-	r.observeLateness(tick, backlog, jumped)
-	r.observeStall(at.Wall, tick, backlog)
 
-	r.Ahead, r.Rewound = backlog.Ahead && r.backlog.Ahead, r.everRewound && now-r.rewoundAt < r.Group.Policy.StallAfter
+	rose, owed := r.observeHeight(backlog), r.Owes
+	r.Owes, r.Doubt = r.owed(backlog)
+	r.observeRest(tick.watched, backlog)
+	r.sample(now, backlog, jumped)
+	r.observeLateness(at.Wall, tick, backlog, jumped)
+	r.observeStall(at.Wall, tick, backlog, rose, owed)
+
+	r.Ahead, r.Rewound = backlog.Ahead && r.backlog.Ahead, r.everRewound && now-r.rewoundAt < r.Topic.StallAfter
 	r.startMoved = r.seen && backlog.Start > r.backlog.Start
 	r.seen, r.missed, r.seenAt, r.LastCommit, r.backlog = true, false, now, r.Commit, backlog
-	r.age, r.unowned, r.HasMoved = r.TimeLag.Or(0), r.Unowned || r.unowned && r.Stalled > 0, r.HasMoved || r.Moved
-	r.observeRest(tick, backlog)
+	r.age, r.HasMoved = r.Group.Discount(r.TimeLag.Or(0)), r.HasMoved || r.Moved
+	r.unowned, r.asleep = r.Unowned || r.unowned && r.Stalled > 0, r.Unowned && !r.Owes || r.asleep && r.Owes && !r.Moved
 	r.Pace = r.pace(now, interval)
 }
 
-// learnFromCommit adds a commit that has just moved to the group's habit. Rewinds and outages say nothing of that.
-func (r Row) learnFromCommit(now time.Duration, tick tick, backlog lag.Backlog) {
+// observeMove tells work from a commit that was set by hand or over lost records, and reports whether it was no work.
+func (r Row) observeMove(now time.Duration, tick tick, backlog lag.Backlog, overLost bool) (jumped bool) {
+	g := r.Group
 	previous, wasCommitted := r.LastCommit.Get()
 	advance := r.Commit.Or(0) - previous
-	if advance < 0 {
-		return
+	// Kafka's tools reset offsets only in an empty group. A job that comes and goes between two scrapes does so again.
+	unattended := g.HadMembers && r.unowned && g.Members == lag.Known[int64](0)
+	byHand := unattended && !r.unattended && wasCommitted && r.Topic.Habit.Regular == enoughCommits && r.Stalled > r.CommitDue()+r.Topic.Stall.Usual
+	switch r.unattended = unattended; {
+	case advance < 0 && r.Commit.IsKnown():
+		r.everRewound, r.rewoundAt, r.ResetBy = true, now, advance
+		return true
+	case byHand && advance > 0:
+		r.ResetBy = max(r.Commit.Or(0)-r.backlog.From, 0)
+		return true
+	case overLost || advance < 0:
+		return true
+	case wasCommitted && advance > 0:
+		r.learnRemainder(backlog, advance)
 	}
-	r.Group.progressed = true
-	switch {
-	case !wasCommitted: // its records may be older than the group
-		r.Group.cycle.seen = true
-	case advance > 0 && r.learnRest(backlog, advance):
-	case !r.missed:
-		r.addToCycle(now, tick)
+	// The records of a first commit may be older than the group, and what was missed says nothing of a wait.
+	if wasCommitted && !r.missed && !r.unwatched && g.Unwatched == 0 && !r.Looping() {
+		r.addToCycle(now, tick, backlog.End)
 	}
-	r.endAtCommit = backlog.End
+	g.progressed, r.endAtCommit = true, backlog.End
+	return false
 }
 
-func (r Row) observeLateness(tick tick, backlog lag.Backlog, jumped bool) {
+func (r Row) observeLateness(wall time.Time, tick tick, backlog lag.Backlog, jumped bool) {
 	caughtUp, commit := r.CaughtUp(backlog), r.Commit.Or(0)
 	if since, ever := r.sincePrompt.Get(); caughtUp && commit >= backlog.Start && !jumped || r.Moved && !jumped && commit >= r.backlog.End {
 		r.sincePrompt = lag.Known[time.Duration](0)
@@ -135,35 +151,17 @@ func (r Row) observeLateness(tick tick, backlog lag.Backlog, jumped bool) {
 	}
 	if r.Moved || caughtUp {
 		// Judged just after a commit, the time lag is free of the sawtooth that periodic commits draw.
-		policy, usual := r.Group.Entry.Policy, r.Group.Habit.Delay.Or(0)
-		if !policy.LearnTarget {
-			usual = 0
+		policy, held := &r.Group.Policy, time.Duration(0)
+		if policy.LearnTarget {
+			held = r.Topic.Held()
 		}
-		if r.Delay = r.TimeLag.Or(0); r.doubt(backlog.Unread, backlog.End) == Collecting {
+		if r.Delay = r.Group.Discount(r.TimeLag.Or(0)); r.Doubt >= StaleCommit {
 			r.Delay = 0
 		}
-		r.Late = r.Delay > usual*5/4+max(policy.DelayTarget/3, tick.interval+lag.Tolerance(policy.DelayTarget, r.Delay)/2)
-	}
-}
-
-func (r Row) observeStall(wall time.Time, tick tick, backlog lag.Backlog) {
-	r.Stalled = r.stalledAfter(tick)
-	// What was unread last time may only now have been inspected, and have held no record.
-	onlyMarkers := r.seen && backlog.Oldest > backlog.From && backlog.Oldest >= r.backlog.End
-	unblocked := r.backlog.Blocked && !backlog.Blocked // only now could it move
-	if r.Moved || onlyMarkers || unblocked || r.CaughtUp(backlog) {
-		r.Stalled, r.PassedOver, r.OwnerChanged, r.Waiting = 0, false, false, false
-	}
-	if r.Stalled == 0 {
-		r.Since = wall.Unix()
+		r.Late = r.Delay > held*5/4+max(policy.DelayTarget/3, tick.interval+lag.Tolerance(policy.DelayTarget, r.Delay)/2)
 	}
 	if !r.Late || r.LateSince == 0 {
 		r.LateSince = wall.Unix()
-	}
-	if r.owner != nil {
-		r.owner.Recalled = r.owner.Recalled || !r.seen && r.LastOwner != nil && *r.LastOwner == r.owner.Owner
-		r.OwnerChanged = r.OwnerChanged || r.lastMember != nil && r.owner != r.lastMember && r.Stalled > r.Group.CommitDue(tick.interval)
-		r.lastMember, r.LastOwner = r.owner, &r.owner.Owner
 	}
 }
 
@@ -171,13 +169,9 @@ func (r Row) observeStall(wall time.Time, tick tick, backlog lag.Backlog) {
 func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) {
 	commit, committed := r.Commit.Get()
 	previous, wasCommitted := r.LastCommit.Get()
-	rewound := r.Moved && committed && commit < previous
-	if rewound {
-		r.everRewound, r.rewoundAt, r.RewoundBy = true, now, previous-commit
-	}
-	// None of these jumps is consumption, nor can a rate be measured across them.
+	// No jump is consumption, nor can a rate be measured across one.
 	switch {
-	case rewound || jumped || backlog.End < r.backlog.End || r.Moved && !committed:
+	case jumped || backlog.End < r.backlog.End:
 		r.changes, r.Topic.progress = nil, nil
 	case r.seen:
 		r.Topic.sums.end += backlog.End - r.backlog.End
@@ -190,36 +184,12 @@ func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) {
 	if committed && (r.Moved || !r.seen) {
 		r.changes = r.changes.add(sample{
 			at: now, commit: commit, end: backlog.End,
-			first: !r.seen, afterPause: r.Waiting || now-r.movedAt >= r.Group.Policy.StallAfter,
-		}, r.Group.Entry.Policy.StallAfter)
+			first: !r.seen, afterPause: r.Waiting || now-r.movedAt >= r.Topic.StallAfter,
+		}, r.Group.Policy.StallAfter)
 	}
 	if r.Moved {
 		r.movedAt = now
 	}
-}
-
-// stalledAfter returns what the stall clock will read if nothing has changed since the partition was last observed.
-func (r Row) stalledAfter(tick tick) time.Duration {
-	if !r.seen {
-		return r.Stalled // which is 0 unless it was restored
-	}
-	if r.CaughtUp(r.backlog) {
-		return 0
-	}
-	return r.Stalled + tick.watched
-}
-
-// Stuck reports whether there have been unread records, and no commit, for the whole window.
-func (r Row) Stuck() bool { return r.Stalled >= r.Group.Policy.StallAfter && !r.Excused }
-
-// Overdue reports whether its commit has stood still for longer than that of a working group would.
-func (r Row) Overdue(interval time.Duration) bool {
-	g := r.Group
-	due := g.CommitDue(interval) + g.Habit.Delay.Or(0)
-	if !g.Habit.Period.IsKnown() {
-		due = max(due, g.Policy.StallAfter/4)
-	}
-	return r.Doubt == NoDoubt && r.Stalled > min(g.Policy.StallAfter, due)
 }
 
 // ProduceRate is the rate at which the partition was produced to between its last commits, or 0.

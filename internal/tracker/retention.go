@@ -88,7 +88,7 @@ func (t *Tracker) ReadExpiries(ages age.Histories) {
 func (t *Tracker) readExpiry(g *Group, topic *GroupTopic, retention lag.Retention, ages age.Histories) {
 	consider := func(row Row, e lag.Expiry) {
 		e.Used = max(0, min(e.Used, 1))
-		if nearest, found := topic.ExpiryOfOwed.Get(); (row.Doubt == NoDoubt || row.Doubt == Collecting) && (!found || e.In < nearest.In) {
+		if nearest, found := topic.ExpiryOfOwed.Get(); row.AtStake() && (!found || e.In < nearest.In) {
 			topic.ExpiryOfOwed = lag.Known(e)
 		}
 		if nearest, found := topic.Expiry.Get(); !found || e.In < nearest.In {

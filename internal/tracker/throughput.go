@@ -50,7 +50,7 @@ func (g *Group) consumerOf(assigned map[string][]int32) *Consumer {
 	for _, name := range slices.Sorted(maps.Keys(assigned)) {
 		at, found := g.find(name)
 		for _, index := range slices.Sorted(slices.Values(assigned[name])) {
-			if found && !g.Topics[at].Abandoned && index >= 0 && int(index) < len(g.Topics[at].Partitions) {
+			if found && !g.Topics[at].Left() && index >= 0 && int(index) < len(g.Topics[at].Partitions) {
 				c.Loads = append(c.Loads, g.Topics[at].Partitions[index].Load)
 				c.first = cmp.Or(c.first, lag.Partition{Topic: name, Index: index})
 			}

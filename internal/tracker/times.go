@@ -72,7 +72,7 @@ func (r Row) oldest(backlog lag.Backlog) age.Question {
 }
 
 func (r Row) question(offset int64) age.Question {
-	return age.Question{Offset: offset, DelayTarget: r.Group.Entry.Policy.DelayTarget, Resolution: r.Group.resolution}
+	return age.Question{Offset: offset, DelayTarget: r.Group.Policy.DelayTarget, Resolution: r.Group.resolution}
 }
 
 // ReadTimes takes each time lag, time span and newest age from the histories, and counts the time lags that are not settled.

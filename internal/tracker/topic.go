@@ -49,14 +49,14 @@ func (t *Tracker) keepMetadata(topics map[string]lag.Topic) {
 
 // keepReportedTopics holds the one check for a recreated topic, whose offsets name other records.
 func (t *Tracker) keepReportedTopics() {
-	topics, recreated := make(map[string]*Topic, len(t.topics)), map[string]bool{}
+	topics := make(map[string]*Topic, len(t.topics))
 	for _, g := range t.reported {
 		for _, read := range g.Topics {
 			name, metadata := read.Name, t.metadata[read.Name]
 			if topics[name] == nil {
 				topic := t.topics[name]
 				if topic != nil && metadata.ID.Replaces(topic.id) {
-					topic, recreated[name] = nil, true
+					topic = nil
 					t.logs.Restart(name)
 				}
 				if topic == nil {
@@ -64,10 +64,10 @@ func (t *Tracker) keepReportedTopics() {
 				}
 				topic.id, topics[name] = cmp.Or(metadata.ID, topic.id), topic
 			}
-			if recreated[name] {
-				read.Partitions, read.saved, read.progress, read.LastingTopic = nil, nil, nil, LastingTopic{Abandoned: read.Abandoned}
+			if read.Produced = topics[name]; read.Produced.id.Replaces(read.id) {
+				read.Partitions, read.saved, read.progress, read.LastingTopic = nil, nil, nil, LastingTopic{Abandoned: read.Abandoned, Habit: read.Habit}
 			}
-			read.Produced = topics[name]
+			read.id = cmp.Or(read.Produced.id, read.id)
 			read.resize(metadata.Partitions, t.sizeBefore(name))
 		}
 	}

@@ -7,6 +7,7 @@ package tracker
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"time"
 
@@ -26,10 +27,12 @@ type Settings struct {
 type Tracker struct {
 	settings  Settings
 	scrapes   int
-	listedAll bool // some scrape has had a complete listing
+	now       lag.Moment // when this scrape began
+	listedAll bool       // some scrape has had a complete listing
 
 	groups     map[string]*Group
 	reported   []*Group
+	shelf      map[string]SavedGroup
 	departures []Departure
 
 	metadata map[string]lag.Topic // from the last Metadata that was answered
@@ -45,7 +48,7 @@ func New(s Settings) *Tracker {
 	s.Selection.Entries = slices.DeleteFunc(slices.Clone(s.Selection.Entries), func(e lag.Entry) bool {
 		return e.Match == nil && !s.Selection.Shard.Has(e.Name)
 	})
-	t := &Tracker{settings: s, groups: map[string]*Group{}, topics: map[string]*Topic{}, logs: lag.Logs{}}
+	t := &Tracker{settings: s, groups: map[string]*Group{}, topics: map[string]*Topic{}, logs: lag.Logs{}, shelf: map[string]SavedGroup{}}
 	for _, e := range s.Selection.Entries {
 		if e.Match == nil {
 			t.add(e.Name).named = true
@@ -55,11 +58,24 @@ func New(s Settings) *Tracker {
 }
 
 func (t *Tracker) add(name string) *Group {
-	g := &Group{Name: name, Protocol: lag.UnknownProtocol, serial: len(t.groups), resolution: t.settings.Resolution}
+	g := &Group{Name: name, Protocol: lag.UnknownProtocol, serial: len(t.groups), resolution: t.settings.Resolution, Interval: t.settings.Interval}
 	g.Entry, g.Expected = t.settings.Selection.EntryFor(name)
 	g.Policy, g.Team = g.Entry.Policy, t.settings.Selection.TeamOf(name)
 	t.groups[name] = g
 	return g
+}
+
+// setClock starts a scrape. If the wall clock was set since the last, all that goes by it moves along.
+func (t *Tracker) setClock(now lag.Moment) {
+	step := time.Duration(now.Wall.Unix()-t.now.Wall.Unix())*time.Second - (now.Monotonic - t.now.Monotonic)
+	if t.scrapes > 0 && step.Abs() > time.Minute {
+		for _, g := range t.groups {
+			g.shift(step)
+		}
+	}
+	if t.scrapes, t.now = t.scrapes+1, now; t.scrapes%resizeScrapes == 0 {
+		maps.DeleteFunc(t.shelf, func(_ string, g SavedGroup) bool { return g.outdated(now.Wall) })
+	}
 }
 
 // ListedTopics returns the topics that entries list.
@@ -84,7 +100,7 @@ func (t *Tracker) Observe(now lag.Moment) {
 		topic.observe(now.Monotonic, t.settings.Selection.Default.StallAfter)
 	}
 	for _, g := range t.reported {
-		g.observe(now, t.settings.Interval)
+		g.observe(now)
 		g.answer.Description = emptied(g.answer.Description)
 	}
 }

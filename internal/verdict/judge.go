@@ -1,6 +1,9 @@
+// Package verdict decides who is paged, and why. [Status] holds the rule for each status of a partition, and a [Judge]
+// takes each group through the kinds of trouble in kinds.go. It does no I/O and reads no clock.
 package verdict
 
 import (
+	"cmp"
 	"maps"
 	"time"
 
@@ -8,91 +11,216 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
 )
 
+// A Judgment is what the verdict on a group carries from one scrape to the next. Its JSON is part of the stored format.
+// Durations that end in At are readings of the group's own clock.
+type Judgment struct {
+	Incident *lag.Incident      `json:"incident,omitempty"`
+	Evidence string             `json:"evidence,omitempty"` // the last that was seen for its cause
+	Alarms   map[lag.Kind]Alarm `json:"alarms,omitempty"`   // those that are not inactive
+
+	Urgent   bool          `json:"urgent,omitzero"` // the incident is a page, or would be but for page: false
+	UrgentAt time.Duration `json:"urgent_at,omitzero"`
+	Excused  bool          `json:"excused,omitzero"` // it would be, were this another group or hour
+
+	// The consumers may have been away as long as we were, so they get that long to show that they are back.
+	Away   time.Duration `json:"away,omitzero"`
+	AwayAt time.Duration `json:"away_at,omitzero"`
+
+	LateBeyond time.Duration `json:"late_beyond,omitzero"` // the delay that was allowed when it became late
+	Risk       Risk          `json:"risk,omitzero"`
+
+	Began      int64  `json:"began,omitzero"` // to work, or to work again, in Unix seconds; 0 if that was before we watched
+	AliveAt    int64  `json:"alive_at,omitzero"`
+	ReplacedBy string `json:"replaced_by,omitempty"`
+
+	name *name
+}
+
+// Clone returns a judgment that can go on without changing this one.
+func (j Judgment) Clone() *Judgment {
+	j.Alarms = maps.Clone(j.Alarms)
+	return &j
+}
+
 // A Verdict is what one scrape makes of a group.
 type Verdict struct {
-	Judgment tracker.Judgment // to keep in the group's record, for the next scrape
 	Severity lag.Maybe[lag.Severity]
-	Events   []lag.Event
+	Incident *lag.Incident
+	Outlook  lag.Outlook
 }
 
-// A judge looks at one group in one scrape.
-type judge struct {
+// A Judge holds the judgments on one cluster's groups. The zero Judge has none.
+type Judge struct {
+	judgments map[string]*Judgment
+	troubled  []tracker.Row // reused for each group
+}
+
+// A hearing is one group in one scrape.
+type hearing struct {
 	*tracker.Group
-	survey
-	next     tracker.Judgment
-	wall     time.Time
-	interval time.Duration
-	wasPaged bool
+	*Judgment
+	*scrape
+	rows []tracker.Row // those that may be in trouble
 }
 
-// Judge is one step of the state machine for a group's incident. It does not change the group.
-func Judge(g *tracker.Group, wall time.Time, interval time.Duration) Verdict {
-	j := judge{Group: g, next: g.Judgment, wall: wall, interval: interval, wasPaged: g.Judgment.Urgent}
-	if g.Readable { // otherwise an open incident stays as it is, and none opens
-		j.next.Since, j.survey = maps.Clone(j.next.Since), surveyOf(g, interval)
-		j.advance(j.worstFinding())
-	}
-
-	v := Verdict{Judgment: j.next, Events: j.events()}
-	switch {
-	case j.next.Incident != nil:
-		v.Severity = lag.Known(j.next.Incident.Severity)
-	case g.Readable && !j.undecided:
-		v.Severity = lag.Known(lag.Fine)
-	}
-	return v
+// A scrape is what all groups' hearings share.
+type scrape struct {
+	judge   *Judge
+	groups  []*tracker.Group
+	wall    time.Time
+	readers map[string][]*tracker.Group // by topic, those that could be a successor; made when first needed
 }
 
-// advance opens, changes, keeps or closes the incident.
-func (j *judge) advance(worst finding) {
-	open, window := j.next.Incident, j.Entry.Policy.StallAfter
-	if j.stalling {
-		j.next.StallingAt = j.Watched
+// Decide returns the verdict on each group, and the events since the last scrape. Of a group it changes only Alarmed,
+// and the history of one that takes another's place.
+func (j *Judge) Decide(groups []*tracker.Group, wall time.Time) (verdicts []Verdict, events []lag.Event) {
+	s, hearings := &scrape{judge: j, groups: groups, wall: wall}, make([]hearing, len(groups))
+	for i, g := range groups {
+		hearings[i] = hearing{Group: g, Judgment: j.of(g.Name), scrape: s}
+		hearings[i].noteBeginning()
 	}
-	stands := open != nil && worst.kind == open.Kind
-	if stands || j.unreadTrouble || j.wasPaged && open.Kind != lag.KindDataLost && j.isLate() {
-		j.next.UnwellAt = j.Watched
+	verdicts = make([]Verdict, len(groups))
+	for i := range hearings {
+		h, v := &hearings[i], &verdicts[i]
+		was := h.Incident
+		if h.Readable { // otherwise an open incident stays as it is, and none opens
+			v.Severity = h.advance()
+		}
+		if v.Incident, v.Outlook = h.Incident, h.outlook(); v.Incident != nil {
+			v.Severity = lag.Known(v.Incident.Severity)
+		}
+		h.Alarmed, events = h.Urgent || h.ReplacedBy != "", h.events(events, was)
 	}
-
-	// A page outlasts the fits and starts of its consumer, and does not go back and forth between two kinds meanwhile.
-	hold := max(min(time.Minute, window/3), min(j.CommitDue(j.interval)+j.interval, 2*time.Minute, window*2/3))
-	switch calm := j.Watched-j.next.UnwellAt > hold && (!j.wasPaged || !j.overdue); {
-	case open == nil, stands, worst.outranks(open.Kind, j.wasPaged):
-	case calm, open.Kind == lag.KindDataLost && !j.unreadTrouble, worst.kind == lag.KindAbandoned:
-	case worst.urgent && j.movesSteadily():
-	case worst.urgent && (worst.kind == lag.KindStuck || worst.kind == lag.KindBlocked):
-	default:
-		return
-	}
-	if worst.kind == "" {
-		j.next.Incident, j.next.Urgent = nil, false
-		return
-	}
-	j.next.Incident, j.next.Urgent, j.next.UnwellAt = j.incidentOf(worst), worst.urgent, j.Watched
+	return verdicts, events
 }
 
-// movesSteadily reports whether no commit has stood still for long, lately.
-func (j *judge) movesSteadily() bool {
-	return !j.stalling && j.Watched-j.next.StallingAt >= min(2*time.Minute, j.Entry.Policy.StallAfter*2/3)
-}
-
-func (j *judge) incidentOf(f finding) *lag.Incident {
-	incident := lag.Incident{Kind: f.kind, Severity: lag.Warning, Since: j.wall.UTC().Truncate(time.Second)}
-	if f.urgent && !j.Policy.NoPage {
-		incident.Severity = lag.Page
+// advance takes each kind of trouble one step on, and makes the incident of the gravest that is open. It returns the
+// severity of a group that has none.
+func (h *hearing) advance() lag.Maybe[lag.Severity] {
+	if h.Unwatched > 0 {
+		h.wait(h.Unwatched)
 	}
-	diagnosis := j.diagnose(f)
-	incident.Cause, incident.Summary, incident.Action = diagnosis.cause, j.summary(f, diagnosis), action(f, diagnosis.cause)
-
-	if open := j.next.Incident; open != nil {
-		incident.Since = open.Since
-		// What was once evident stays true when the evidence has gone.
-		if open.Kind == f.kind && (len(f.rows) == 0 && f.kind == lag.KindDataLost || incident.Cause == lag.CauseUnknown && open.Cause != lag.CauseUnknown) {
-			incident.Cause, incident.Action = open.Cause, open.Action
-			if diagnosis.evidence == "" {
-				incident.Summary = open.Summary
+	if h.survey(); len(h.rows) == 0 && len(h.Alarms) == 0 && h.Incident == nil && h.State != lag.Missing {
+		return lag.Known(lag.Fine)
+	}
+	excuse := h.excuse(h.Members.Or(1) == 0)
+	if h.Excused && excuse == "" { // a job that has just started its run has yet to commit what waited for it
+		for _, k := range kinds {
+			if k.urgent {
+				delete(h.Alarms, k.kind)
 			}
 		}
+		h.wait(tracker.NoHistory)
+	}
+	var (
+		worst                finding
+		worsening, undecided bool
+	)
+	for _, k := range kinds {
+		f := k.find(h)
+		f.urgent = k.urgent
+		if alarm := h.step(k.kind, f.Condition); alarm.IsOpen() && worst.kind == "" {
+			if worst = f; worst.kind == "" {
+				worst.kind = k.kind
+			}
+		} else if alarm.Phase == Pending {
+			worsening, undecided = worsening || k.urgent, undecided || f.undecided
+		}
+	}
+	if h.Urgent && worsening && !worst.urgent { // a page goes from one kind to the next without a pause
+		worst = finding{kind: h.Incident.Kind, urgent: true}
+	}
+	worst = h.spare(worst, excuse)
+	if worst.urgent && !h.Urgent {
+		h.UrgentAt = h.Watched
+	}
+	h.Incident, h.Urgent = h.incidentOf(worst), worst.urgent
+	return lag.KnownIf(lag.Fine, !undecided)
+}
+
+func (h *hearing) step(kind lag.Kind, c Condition) Alarm {
+	alarm := h.Alarms[kind].Next(c, h.Elapsed)
+	switch {
+	case alarm.Phase == Inactive:
+		delete(h.Alarms, kind)
+	case h.Alarms == nil:
+		h.Alarms = map[lag.Kind]Alarm{kind: alarm}
+	default:
+		h.Alarms[kind] = alarm
+	}
+	return alarm
+}
+
+// wait adds to the time that the consumers get to show that they are back.
+func (h *hearing) wait(d time.Duration) {
+	h.Away, h.AwayAt = max(h.Away-(h.Watched-h.AwayAt), 0)+d, h.Watched
+}
+
+// justBack reports whether they have not yet had that time, or what they are allowed if that is less. A written
+// window is not lengthened.
+func (h *hearing) justBack(allowed time.Duration) bool {
+	return h.Policy.LearnWindow && h.Watched-h.AwayAt < min(h.Away, allowed)
+}
+
+// survey collects the partitions that may be in trouble. It passes over the topics that the group has left.
+func (h *hearing) survey() {
+	h.rows = h.judge.troubled[:0]
+	for row := range h.Rows() {
+		backlog, known := row.Backlog.Get()
+		calm := known && row.Stalled == 0 && !row.Late && backlog.Lost == 0 && !backlog.Ahead && backlog.Unread <= hotRecords &&
+			row.TimeLag.Or(0) <= min(h.Policy.DelayTarget, h.Policy.StallAfter) && row.Commit.Or(backlog.Start) >= backlog.Start
+		if !calm && (!row.Topic.Abandoned || backlog.Ahead) {
+			h.rows = append(h.rows, row)
+		}
+	}
+	h.judge.troubled = h.rows
+}
+
+func (h *hearing) incidentOf(f finding) *lag.Incident {
+	if f.kind == "" {
+		h.Evidence = ""
+		return nil
+	}
+	incident, open := lag.Incident{Kind: f.kind, Severity: lag.Warning, Since: h.wall.UTC().Truncate(time.Second)}, h.Incident
+	if f.urgent && !h.Policy.NoPage {
+		incident.Severity = lag.Page
+	}
+	d := h.diagnose(f)
+	if open != nil {
+		incident.Since, d = open.Since, h.reconsider(open, f, d)
+	}
+	h.Evidence = cmp.Or(d.evidence, h.Evidence)
+	if d.kept && h.Evidence != "" {
+		d.evidence = "earlier, " + h.Evidence
+	}
+	incident.Cause, incident.Summary, incident.Action = d.cause, h.summary(f, d), h.action(f, d.cause)
+	if len(f.rows) == 0 && open != nil && open.Kind == lag.KindDataLost {
+		incident.Summary = open.Summary
 	}
 	return &incident
+}
+
+func (j *Judge) of(group string) *Judgment {
+	judgment := j.judgments[group]
+	if judgment == nil {
+		judgment = &Judgment{}
+		j.Restore(group, judgment)
+	}
+	return judgment
+}
+
+// Saved returns the judgment on a group, if there is one.
+func (j *Judge) Saved(group string) *Judgment { return j.judgments[group] }
+
+// Restore takes up a saved judgment.
+func (j *Judge) Restore(group string, saved *Judgment) {
+	if j.judgments == nil {
+		j.judgments = map[string]*Judgment{}
+	}
+	j.judgments[group] = saved
+}
+
+// Keep forgets the judgments on all other groups.
+func (j *Judge) Keep(remembered func(group string) bool) {
+	maps.DeleteFunc(j.judgments, func(group string, _ *Judgment) bool { return !remembered(group) })
 }

@@ -1,6 +1,3 @@
-// Package verdict judges a group's record. [Status] holds the rule for each status of a partition, and [Judge] those
-// for the group's incident, severity and cause.
-// It does no I/O and reads no clock.
 package verdict
 
 import (
@@ -10,19 +7,19 @@ import (
 
 // Status is the first verdict that fits. The table in docs/status.md follows this order.
 func Status(row tracker.Row) lag.Status {
-	policy, stuck, trend := row.Group.Policy, row.Stuck(), row.Pace.Trend
+	stuck, trend := row.Stuck(), row.Pace.Trend
 	backlog, known := row.Backlog.Get()
-	behind := row.TimeLag.Or(0) > policy.DelayTarget
+	behind := row.TimeLag.Or(0) > row.Topic.DelayTarget && row.Doubt != tracker.StaleCommit
 	switch {
 	case !known:
 		return lag.Unknown
 	case row.Ahead:
 		return lag.Ahead
-	case backlog.Lost > policy.ToleratedLag:
+	case backlog.Lost > row.Group.Policy.ToleratedLag:
 		return lag.DataLost
 	case row.CaughtUp(backlog):
 		return lag.OK
-	case stuck && row.Topic.Abandoned:
+	case stuck && row.Topic.Left():
 		return lag.Unsubscribed
 	case stuck && !row.Commit.IsKnown():
 		return lag.Uncommitted

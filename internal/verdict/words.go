@@ -13,12 +13,12 @@ import (
 // Names from Kafka are always quoted here, so that none can pass for a part of the sentence.
 
 // summary says in one sentence what is wrong, where, since when, and what shows the cause.
-func (j *judge) summary(f finding, d diagnosis) string {
+func (h *hearing) summary(f finding, d diagnosis) string {
 	kind := f.kind
 	if f.instead != "" {
 		kind = f.instead
 	}
-	parts := []string{j.symptom(kind, f.rows, d.row)}
+	parts := []string{h.symptom(kind, f.rows, d.row)}
 	if d.evidence != "" {
 		parts = append(parts, d.evidence)
 	}
@@ -29,12 +29,12 @@ func (j *judge) summary(f finding, d diagnosis) string {
 	return sentence + "."
 }
 
-func (j *judge) symptom(kind lag.Kind, rows []tracker.Row, row tracker.Row) string {
+func (h *hearing) symptom(kind lag.Kind, rows []tracker.Row, row tracker.Row) string {
 	switch {
 	case kind == lag.KindMissing:
 		return "Kafka has nothing on this group, though an entry names it"
 	case row.Partition == nil:
-		return "Records were deleted or skipped before the group read them"
+		return "The group's commits have moved, and it has yet to show that it keeps up"
 	}
 	backlog := row.Backlog.Or(lag.Backlog{})
 	place := fmt.Sprintf("partition %d of %q", row.Index, row.Topic.Name)
@@ -54,7 +54,11 @@ func (j *judge) symptom(kind lag.Kind, rows []tracker.Row, row tracker.Row) stri
 		}
 		return fmt.Sprintf("At least %s lost on %s, where the group now stands %s and the log starts at %d", records(lost), place, offset, backlog.Start)
 	case lag.KindStuck, lag.KindBlocked:
-		return fmt.Sprintf("The group has stood %s on %s since %s, with %s unread", offset, place, j.clock(row.Since), records(backlog.Unread))
+		since := "since " + h.clock(row.Since)
+		if h.ActiveAt == 0 && row.Since <= h.FirstSeen {
+			since = "at least since we began to watch, at " + h.clock(row.Since)
+		}
+		return fmt.Sprintf("The group has stood %s on %s %s, with %s unread", offset, place, since, records(backlog.Unread))
 	case lag.KindDataAtRisk:
 		when := "at any moment"
 		if expiry := row.Topic.ExpiryOfOwed.Or(lag.Expiry{}); expiry.In > 0 {
@@ -67,7 +71,7 @@ func (j *judge) symptom(kind lag.Kind, rows []tracker.Row, row tracker.Row) stri
 		return fmt.Sprintf("Most of the topic's lag, %s, is on %s", records(backlog.Unread), place)
 	default:
 		return fmt.Sprintf("Records wait %s on %s, against a target of %s, and have been late since %s",
-			span(row.TimeLag.Or(row.Delay)), place, span(j.Policy.DelayTarget), j.clock(Since(row)))
+			span(row.TimeLag.Or(row.Delay)), place, span(row.Topic.DelayTarget), h.clock(Since(row)))
 	}
 }
 
@@ -83,7 +87,10 @@ func Since(row tracker.Row) int64 {
 var actions = map[lag.Cause]string{
 	lag.CauseMembersGone:     "Find out why the last owner's process ended, and start the consumer again.",
 	lag.CauseRebalanceLoop:   "Look for restarts of the members, or for polls that take longer than max.poll.interval.ms.",
-	lag.CausePoisonRecord:    "Read the owner's log and the record at that offset. Fix or skip the record: a restart will not help.",
+	lag.CausePoisonRecord:    "Read the owner's log, and look at the records at or after that offset with kafkalag peek. Restart the owner once before you think of skipping one.",
+	lag.CauseRewindLoop:      "Read the owner's log for the error after which it seeks back, and look at the records at or after its highest offset with kafkalag peek.",
+	lag.CauseNotSubscribed:   "Compare the topics that the members subscribe to with those of the last deploy, and look for a misspelt name.",
+	lag.CauseUnassigned:      "Restart one member, so that the group rebalances. With auto.offset.reset=latest it will skip the records of a partition that has no commit, so set its offset there first.",
 	lag.CauseMemberHung:      "Take a thread dump of that member, and then restart it.",
 	lag.CauseAllHung:         "Check what the members depend on, such as a database, and read their logs.",
 	lag.CauseOpenTransaction: "Restart the producer, or abort its transaction with kafka-transactions. Restarting the consumer will not help.",
@@ -96,17 +103,23 @@ var actions = map[lag.Cause]string{
 var kindActions = map[lag.Kind]string{
 	lag.KindDataLost:    "Raise the topic's retention to stop the loss, and replay the lost records from their source.",
 	lag.KindDataAtRisk:  "Raise the topic's retention to buy time.",
-	lag.KindAbandoned:   "Delete the group if it is retired. If it should run, start it and give it an entry under groups, so that it pages.",
 	lag.KindMissing:     "Check that the consumer is deployed, and that its group id matches the entry.",
 	lag.KindAhead:       "Stop the group and reset its offsets, or it will skip the records up to its commit.",
 	lag.KindUnconfirmed: "Check whether the group should have read these records by now.",
 }
 
-func action(f finding, cause lag.Cause) string {
+// retiredAfter is for how long a group must have done no work before deleting it is safe to advise.
+const retiredAfter = 7 * 24 * time.Hour
+
+func (h *hearing) action(f finding, cause lag.Cause) string {
 	first, second := kindActions[f.kind], actions[cause]
-	switch {
+	switch idle := h.wall.Sub(time.Unix(max(h.Group.AliveAt, h.FirstSeen), 0)); {
+	case f.kind == lag.KindAbandoned && idle >= retiredAfter:
+		return "It has done no work for over a week. Delete the group if it is retired; if it should run, start it and give it an entry under groups, so that it pages."
+	case cause == lag.CauseReplaced:
+		return "Check that its successor began where it stopped. Keep the group while you might go back to it."
 	case f.kind == lag.KindAbandoned:
-		return first
+		return "If it should run, start it and give it an entry under groups, so that it pages."
 	case first != "" || second != "":
 		return strings.TrimSpace(first + " " + second)
 	case f.kind == lag.KindStuck:
@@ -125,9 +138,9 @@ func describeOwner(row tracker.Row, words string) string {
 }
 
 // clock writes a time in UTC, with its date unless that is today.
-func (j *judge) clock(unix int64) string {
+func (h *hearing) clock(unix int64) string {
 	at := time.Unix(unix, 0).UTC()
-	if at.Format(time.DateOnly) == j.wall.UTC().Format(time.DateOnly) {
+	if at.Format(time.DateOnly) == h.wall.UTC().Format(time.DateOnly) {
 		return at.Format("15:04:05 UTC")
 	}
 	return at.Format("2 Jan 15:04 UTC")
@@ -149,7 +162,9 @@ func rate(perSecond float64) string {
 
 func span(d time.Duration) string {
 	if d >= time.Hour {
-		return strings.TrimSuffix(d.Round(time.Minute).String(), "0s")
+		d = d.Round(time.Minute)
 	}
-	return d.Round(time.Second).String()
+	return roundUnits.Replace(d.Round(time.Second).String())
 }
+
+var roundUnits = strings.NewReplacer("h0m0s", "h", "m0s", "m")

@@ -526,18 +526,6 @@ resourceMetrics:
                       value:
                         stringValue: ""
                   timeUnixNano: "1000000"
-                - asInt: "0"
-                  attributes:
-                    - key: group
-                      value:
-                        stringValue: persister
-                    - key: kafka.cluster.alias
-                      value:
-                        stringValue: test
-                    - key: team
-                      value:
-                        stringValue: ""
-                  timeUnixNano: "1000000"
             name: kafka.consumer_group.severity
           - description: 1 for the state of the group.
             gauge:
@@ -792,7 +780,7 @@ resourceMetrics:
           - description: How long this scrape took.
             gauge:
               dataPoints:
-                - asDouble: 0.000795037
+                - asDouble: 0.00087169
                   attributes:
                     - key: kafka.cluster.alias
                       value:
@@ -935,7 +923,7 @@ resourceMetrics:
           - description: When the receiver started or reloaded its config, in Unix time.
             gauge:
               dataPoints:
-                - asDouble: 1.79869541e+09
+                - asDouble: 1.798697074e+09
                   attributes:
                     - key: kafka.cluster.alias
                       value:

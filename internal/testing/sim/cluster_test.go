@@ -13,8 +13,9 @@ func TestAnotherClusterClosesTheIncidentsOfTheOld(t *testing.T) {
 	c.Log(p).Append(10, c.Now)
 	c.Group("app").Commit(p, 5)
 	c.Group("app").Assign("pod-1", p)
-	receiver.Scrape(c)
-	c.Now = c.Now.Add(2 * StallAfter)
+	for ; c.Now.Monotonic < 2*StallAfter; c.Now = c.Now.Add(Interval) {
+		receiver.Scrape(c)
+	}
 	require.NotNil(t, receiver.Scrape(c).Groups[0].Incident)
 
 	c.ID = "another"

@@ -24,8 +24,8 @@ func stuck(status lag.Status) bool {
 
 // play runs a service for a day, and calls back after each scrape with the time at which that was due.
 // Scrapes read Kafka up to a second late. One in a hundred begins a failure, a tenth of which last up to five minutes.
-func (s *service) play(scraped func(due time.Duration, partitions []lag.PartitionLag)) {
-	receiver := NewReceiver(Defaults(), Interval)
+func (s *service) play(selection lag.Selection, scraped func(due time.Duration, partitions []lag.PartitionLag)) {
+	receiver := NewReceiver(selection, Interval)
 	var (
 		fault   *bool
 		failing int
@@ -65,7 +65,7 @@ func TestConsumersThatKeepUpRaiseNoAlert(t *testing.T) {
 		s := newService(rand.New(rand.NewPCG(uint64(seed), 1)))
 		var since lag.Maybe[time.Duration]
 		before := flickers
-		s.play(func(due time.Duration, partitions []lag.PartitionLag) {
+		s.play(Defaults(), func(due time.Duration, partitions []lag.PartitionLag) {
 			var falling, unknown bool
 			for i, p := range partitions {
 				statuses[p.Status]++
@@ -116,7 +116,9 @@ func TestEveryStallIsFoundInTime(t *testing.T) {
 		failed := make([][]time.Duration, len(s.shares)) // the scrapes that could not read each partition
 		victim, calmUntil := -1, time.Duration(0)
 		var workedOffAt time.Duration // the consumer last committed in the middle of a backlog, which restarts the stall clock
-		s.play(func(due time.Duration, partitions []lag.PartitionLag) {
+		written := Defaults()         // or stalls that come every half hour, and end at once, would become usual
+		written.Default.LearnWindow = false
+		s.play(written, func(due time.Duration, partitions []lag.PartitionLag) {
 			for i, p := range partitions {
 				if p.Status == lag.Unknown {
 					failed[i] = append(failed[i], due)

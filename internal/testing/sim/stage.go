@@ -19,6 +19,7 @@ type stage struct {
 	receiver  *Receiver // nil until the first scrape after a start
 	off       bool
 	storage   bool
+	offHours  bool   // of every entry
 	saved     []byte // after the last scrape, if there is storage
 	pages     pages
 	producers map[lag.Partition]int64 // records a second
@@ -200,12 +201,14 @@ func (s *stage) changeState(who subject, log *Log, c setting) bool {
 	case setting{"uncommitted", "ignore"}:
 		s.policy(who.group).Uncommitted = lag.Ignore
 	case setting{"entry", "yes"}:
-		s.selection.Entries = append(s.selection.Entries, lag.Entry{Name: who.group, Topics: []string{who.Topic}, Policy: s.selection.Default})
+		s.selection.Entries = append(s.selection.Entries, lag.Entry{Name: who.group, Topics: []string{who.Topic}, Policy: s.selection.Default, OffHours: func(time.Time) bool { return s.offHours }})
 	case setting{"recreate", "yes"}:
 		s.Topics[who.Topic].ID[0]++
 		*log = Log{}
 	case setting{"storage", "yes"}:
 		s.storage = true
+	case setting{"off_hours", "begin"}, setting{"off_hours", "end"}:
+		s.offHours = c.value == "begin"
 	case setting{"page", "no"}:
 		s.policy(who.group).NoPage = true
 	case setting{"delete", "yes"}:

@@ -1,0 +1,79 @@
+package usual
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A precedent is a wait of the past, and what it allows one of today.
+type precedent struct {
+	length, allows int64
+	alarm          bool
+}
+
+// recurring is the middle one of the last three times that this hour came round. Of two it is the longer, unless that
+// was an alarm.
+func (h *History) recurring(began, cycle, lone int64) precedent {
+	seen := make([]precedent, 0, 3)
+	for at := began - cycle; at >= began-7*cycle && at+tolerance >= int64(h.shifts[0].from) && len(seen) < 3; at -= cycle {
+		// No wait recurs faster than it lasts.
+		if p, known := h.precedentAt(at); known && p.length <= cycle+2*tolerance {
+			seen = append(seen, p)
+		}
+	}
+	slices.SortFunc(seen, func(a, b precedent) int { return cmp.Compare(a.allows, b.allows) })
+	switch {
+	case len(seen) == 0, len(seen) == 1 && seen[0].length < lone:
+		return precedent{}
+	case len(seen) == 2 && seen[1].alarm:
+		return seen[0]
+	}
+	return seen[len(seen)/2]
+}
+
+// precedentAt finds the wait that one beginning at that time would have been part of. It allows half as long again,
+// but not for long after that wait's end.
+func (h *History) precedentAt(began int64) (best precedent, known bool) {
+	i := h.shiftAt(began - tolerance)
+	known = i < len(h.shifts) && int64(h.shifts[i].from) <= began+tolerance
+	for _, w := range h.waitsFrom(began - tolerance) {
+		end, length, from := int64(w.end), int64(w.length), h.idleFrom(w)
+		if from > began+tolerance {
+			break
+		}
+		// A short wait may come an hour later. What begins after a long one has ended is something else.
+		if began < end+max(tolerance-length/4, 0) {
+			length += max(w.start()-max(began, from), 0)
+			if allows := min(length*3/2, end+tolerance-began); allows > best.allows {
+				best, known = precedent{length, allows, w.signs&Alarm != 0}, true
+			}
+		}
+	}
+	return best, known
+}
+
+// idleFrom is the earliest that a wait might have begun, had there been anything to wait for.
+func (h *History) idleFrom(w wait) int64 {
+	if i := h.shiftAt(int64(w.end)); i > 0 && int64(h.shifts[i].from) == w.start() {
+		return max(int64(h.shifts[i-1].to), w.start()-int64(w.length))
+	}
+	return w.start()
+}
+
+// scheduled reports whether a like wait ended at that time on two of the days around.
+func (h *History) scheduled(w wait) bool {
+	days := 0
+	for _, n := range [...]int64{-2, -1, 1, 2} {
+		at := int64(w.end) + n*day
+		for _, other := range h.waitsFrom(at - slot) {
+			if int64(other.end) > at+slot {
+				break
+			}
+			if w.alike(other) {
+				days++
+				break
+			}
+		}
+	}
+	return days >= 2
+}

@@ -1,0 +1,162 @@
+// Package usual learns how long one kind of wait usually is, and says how long it may be now. It knows nothing of
+// Kafka, does no I/O and reads no clock.
+//
+// A [History] is told of each wait that has ended, so one that is under way never excuses itself. It keeps the
+// longest of each half hour for three weeks, and nothing of waits under a minute but that they happened.
+package usual
+
+import (
+	"slices"
+	"sort"
+	"time"
+)
+
+// The model's parameters, in seconds.
+const (
+	minute = 60
+	hour   = 60 * minute
+	day    = 24 * hour
+	week   = 7 * day
+
+	prompt = minute      // a shorter wait is no wait
+	slot   = 30 * minute // of which one wait is kept; also the longest pause that counts as time at work
+	memory = 3*week + day
+
+	linger    = hour        // the most prompt work after a wait that does not yet speak against it
+	heaviest  = 12 * hour   // the most time that one wait counts for
+	brief     = 15 * minute // a wait this short may recur at any time, whatever else is usual
+	offClock  = 36 * hour   // a longer one that is not constant must follow the calendar
+	tolerance = 80 * minute // around a time of day, which takes in daylight saving time
+	mostSlack = 90 * minute // the widest margin on a wait that recurs at any time
+)
+
+// Kept is for how long a history is of use.
+const Kept = memory * time.Second
+
+// Signs are what is known of a wait besides its length.
+type Signs uint8
+
+// The signs.
+const (
+	Alarm     Signs = 1 << iota // someone was told of it
+	Explained                   // it had a visible and harmless reason, so it is a precedent at once, and not a day later
+	Routine                     // it is bound to recur, so one such wait is enough
+)
+
+// A wait is the longest of those that ended in one slot. Times are Unix seconds.
+type wait struct {
+	end, length uint32
+	covers      uint32 // how much of the time at work they account for
+	signs       Signs
+}
+
+func (w wait) start() int64 { return int64(w.end) - int64(w.length) }
+
+func (w wait) alike(other wait) bool {
+	return 3*other.length > 2*w.length && 3*w.length > 2*other.length
+}
+
+// reach is for how long after its end a wait still stands for what is usual.
+func (w wait) reach() int64 { return min(int64(w.length)/2, linger) }
+
+// A shift is a stretch of time in which waits went on or ended, so that the lack of a long one tells something.
+type shift struct{ from, to uint32 }
+
+// A History is the waits of one kind that have ended. The zero History knows none.
+type History struct {
+	waits   []wait  // by their ends
+	shifts  []shift // in order
+	waitEnd uint32  // of the last that was not prompt
+	away    bool    // the next wait begins a new shift
+	pattern pattern
+}
+
+// Add takes in a wait that has just ended. A prompt one matters too: it speaks against the long ones.
+func (h *History) Add(now time.Time, length time.Duration, signs Signs) {
+	end, seconds := now.Unix(), min(max(int64(length/time.Second), 0), memory)
+	if n := len(h.shifts); n > 0 {
+		end = max(end, int64(h.shifts[n-1].to))
+	}
+	h.work(shift{uint32(max(end-seconds, 0)), uint32(end)})
+	if seconds >= prompt {
+		h.keep(wait{end: uint32(end), length: uint32(seconds), signs: signs})
+	}
+	oldest := uint32(max(end-memory, 0))
+	for len(h.waits) > 0 && h.waits[0].end < oldest {
+		h.waits = h.waits[1:]
+	}
+	if len(h.waits) > 0 {
+		oldest = min(oldest, h.waits[0].end-min(h.waits[0].covers, h.waits[0].end))
+	}
+	for h.shifts[0].to < oldest {
+		h.shifts = h.shifts[1:]
+	}
+	h.shifts[0].from = max(h.shifts[0].from, oldest)
+}
+
+// Away says that nobody has watched since the last wait, so that the time does not pass for prompt work.
+func (h *History) Away() { h.away = true }
+
+func (h *History) work(s shift) {
+	pause := uint32(slot)
+	if h.away && len(h.shifts) < memory/slot {
+		pause = 0
+	}
+	h.away = false
+	for n := len(h.shifts) - 1; n >= 0 && h.shifts[n].to+pause >= s.from; n-- {
+		s.from, h.shifts, pause = min(s.from, h.shifts[n].from), h.shifts[:n], 0
+	}
+	h.shifts = append(h.shifts, s)
+}
+
+func (h *History) keep(w wait) {
+	last, reach := wait{}, w.reach()
+	if n := len(h.waits); n > 0 {
+		last, reach = h.waits[n-1], h.waits[n-1].reach()
+	}
+	worked := w.end - max(h.waitEnd, h.shifts[len(h.shifts)-1].from)
+	w.covers, h.waitEnd = uint32(min(int64(w.length)+reach, int64(worked))), w.end
+	if len(h.waits) < 8 || w.length > last.length+last.length/8 {
+		h.pattern.until = 0
+	}
+	// Several partitions can each end their share of one long wait.
+	same, twice := w.start() < last.start()+int64(last.length/4), w.start() >= int64(last.end) && w.alike(last)
+	if last.end/slot == w.end/slot || same {
+		if h.waits, w.covers = h.waits[:len(h.waits)-1], w.covers+last.covers; last.length > w.length {
+			w.end, w.length, w.signs = last.end, last.length, last.signs
+		}
+		if twice {
+			w.signs |= Routine
+		}
+	}
+	h.waits = append(h.waits, w)
+}
+
+// Shift moves the whole history, when the clock has been set by that much.
+func (h *History) Shift(by time.Duration) {
+	d := uint32(by / time.Second)
+	for i := range h.waits {
+		h.waits[i].end += d
+	}
+	for i := range h.shifts {
+		h.shifts[i] = shift{h.shifts[i].from + d, h.shifts[i].to + d}
+	}
+	if h.pattern.until = 0; h.waitEnd != 0 {
+		h.waitEnd += d
+	}
+}
+
+// Clone returns a history that shares nothing with this one.
+func (h *History) Clone() History {
+	return History{waits: slices.Clone(h.waits), shifts: slices.Clone(h.shifts), waitEnd: h.waitEnd}
+}
+
+// waitsFrom returns the waits that ended at or after a time.
+func (h *History) waitsFrom(at int64) []wait {
+	return h.waits[sort.Search(len(h.waits), func(i int) bool { return int64(h.waits[i].end) >= at }):]
+}
+
+// shiftAt returns the index of the first shift that ended at or after a time.
+func (h *History) shiftAt(at int64) int {
+	return sort.Search(len(h.shifts), func(i int) bool { return int64(h.shifts[i].to) >= at })
+}
