@@ -24,6 +24,10 @@ type (
 	PolicyConfig = config.PolicyConfig
 	// GroupConfig is one entry of groups.
 	GroupConfig = config.GroupConfig
+	// OffHoursConfig is one of the off_hours of an entry of groups.
+	OffHoursConfig = config.OffHoursConfig
+	// TimeRangeConfig is one of its times.
+	TimeRangeConfig = config.TimeRangeConfig
 	// ScalingConfig is the scaling block of an entry of groups.
 	ScalingConfig = config.ScalingConfig
 	// TeamConfig is one entry of teams.

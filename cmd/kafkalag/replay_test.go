@@ -50,6 +50,14 @@ func TestReplayShowsThePagesOfItsTimeAndConfig(t *testing.T) {
 	assert.Equal(t, []string{"indexer 19"}, paged(t, "--config", replayConfig(t, "group_match: ^ind, stall_after: 30s")))
 }
 
+func TestOffHoursHoldAPageBack(t *testing.T) {
+	resting := func(end string) []string {
+		return paged(t, "--config", replayConfig(t, `groups: [{name: billing, off_hours: [{times: [{start_time: "15:00", end_time: "`+end+`"}], location: Europe/Berlin}]}]`))
+	}
+	assert.Equal(t, []string{"indexer 19"}, resting("16:00"))
+	assert.Equal(t, []string{"billing 14", "indexer 19"}, resting("15:30"), "it is still gone when its rest ends")
+}
+
 func TestReplayReadsWellAndShowsProgressOnlyOnATerminal(t *testing.T) {
 	r := kafkalag(t, "replay", shop)
 	assert.Regexp(t, `^2 pages and \d+ warnings? in 1d\.\nThe history runs from 2026-03-02 00:00 to 2026-03-03 00:00 UTC, with a scrape every 2m\.`, r.stdout)

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -30,8 +31,9 @@ type GroupConfig struct {
 	Topics       []string `mapstructure:"topics"`
 	PolicyConfig `mapstructure:",squash"`
 
-	Page    *bool          `mapstructure:"page,omitempty"`
-	Scaling *ScalingConfig `mapstructure:"scaling,omitempty"`
+	Page     *bool            `mapstructure:"page,omitempty"`
+	OffHours []OffHoursConfig `mapstructure:"off_hours,omitempty"`
+	Scaling  *ScalingConfig   `mapstructure:"scaling,omitempty"`
 
 	_ struct{}
 }
@@ -62,6 +64,9 @@ func (g *GroupConfig) Unmarshal(conf *confmap.Conf) error {
 		if path := "scaling" + confmap.KeyDelimiter + key; conf.IsSet(path) && conf.Get(path) == nil {
 			return fmt.Errorf("scaling.%s has no value: write a number, or delete the key", key)
 		}
+	}
+	if conf.Get("off_hours") != nil && !isListOfBlocks(conf.Get("off_hours")) {
+		return errors.New("off_hours is a list of blocks: write one such as [{weekdays: [saturday, sunday], location: Europe/Berlin}]")
 	}
 	if err := conf.Unmarshal(g); err != nil {
 		return err
@@ -102,6 +107,7 @@ func Select(c SelectionConfig, interval time.Duration, m *Mistakes) lag.Selectio
 				g.Name+g.Match, earlier, c.Groups[earlier].Name+c.Groups[earlier].Match))
 		}
 		entry.Policy.NoPage = g.Page != nil && !*g.Page
+		entry.OffHours = offHours(g.OffHours, key+".off_hours", m)
 		if g.Scaling != nil {
 			entry.Policy.Scaling = lag.Known(g.Scaling.checked(key+".scaling.", m))
 		}

@@ -135,6 +135,7 @@ func TestTheSchemaHasTheReceiversKeys(t *testing.T) {
 		reflect.TypeFor[kafkalagreceiver.KerberosConfig](): auth.Properties["kerberos"],
 		reflect.TypeFor[kafkalagreceiver.TeamConfig]():     receiver.Properties["teams"].Items,
 		reflect.TypeFor[kafkalagreceiver.GroupConfig]():    entry,
+		reflect.TypeFor[kafkalagreceiver.OffHoursConfig](): entry.Properties["off_hours"].Items,
 		reflect.TypeFor[kafkalagreceiver.ScalingConfig]():  entry.Properties["scaling"],
 	} {
 		assert.ElementsMatch(t, keys(config), slices.Collect(maps.Keys(s.Properties)), fmt.Sprint(config))
