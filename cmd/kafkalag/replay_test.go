@@ -61,8 +61,11 @@ func TestOffHoursHoldAPageBack(t *testing.T) {
 func TestReplayReadsWellAndShowsProgressOnlyOnATerminal(t *testing.T) {
 	r := kafkalag(t, "replay", shop)
 	assert.Regexp(t, `^2 pages and \d+ warnings? in 1d\.\nThe history runs from 2026-03-02 00:00 to 2026-03-03 00:00 UTC, with a scrape every 2m\.`, r.stdout)
-	assert.Regexp(t, `Mon 2026-03-02 14:1\d  billing: stuck for 4\dm, cause `, r.stdout)
+	assert.Regexp(t, `Mon 2026-03-02 14:1\d  billing: stuck for 4\dm, cause members_gone`, r.stdout)
+	assert.Regexp(t, `(?m)^archiver +(5\dm|1h\w*) +\dh\w* +Mon 2026-03-02 23:04$`, r.stdout)
+	assert.Regexp(t, `(?m)^billing +\w+ +\dm\w* +Tue 2026-03-03 00:00$`, r.stdout)
 	assert.Contains(t, r.stdout, "It has no owners")
+	assert.Contains(t, kafkalag(t, "replay", shop, "--config", replayConfig(t, "groups: [{name: billing, page: false}]")).stdout, "billing: It would not page")
 	assert.Empty(t, r.stderr)
 
 	var stdout, stderr strings.Builder

@@ -13,6 +13,7 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/config"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/replay"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
 const minutes = "2006-01-02 15:04"
@@ -51,7 +52,7 @@ func (r *replayer) text(result replay.Result) string {
 		add("Warnings", warningsText(o, warnings))
 	}
 	if len(result.Last.Groups) > 0 {
-		add("At the end", outlookText(o, result.Last.Groups))
+		add("How soon each group would page, if it stopped where the history ends", outlookText(o, result.Last.Groups))
 	}
 	var notes strings.Builder
 	for _, note := range r.blindSpots(result) {
@@ -147,11 +148,40 @@ func warningsText(o output, rows []*warningsRow) string {
 	}...)
 }
 
+// outlookText has a row for each group, and a sentence for each whose row needs a reason.
 func outlookText(o output, groups []lag.GroupReport) string {
-	return table(o, groups, []column[lag.GroupReport]{
+	spanCell := func(span lag.Maybe[time.Duration], otherwise cell) cell {
+		if !span.IsKnown() {
+			return otherwise
+		}
+		return cell{text: brief(span.Or(0))}
+	}
+	text := table(o, groups, []column[lag.GroupReport]{
 		{heading: "GROUP", cell: func(g lag.GroupReport) cell { return cell{text: quoted(g.Name)} }},
-		{heading: "STATUS", cell: func(g lag.GroupReport) cell { return statusCell(g.Status) }},
+		{heading: "USUAL-WAIT", number: true, cell: func(g lag.GroupReport) cell { return spanCell(g.Outlook.UsualWait, unknown) }},
+		{heading: "PAGES-AFTER", number: true, cell: func(g lag.GroupReport) cell {
+			switch {
+			case g.Severity == lag.Known(lag.Page):
+				return cell{"now", red}
+			case g.CommitsUnknown:
+				return unknown
+			default:
+				return spanCell(g.Outlook.PagesAfter, cell{"never", yellow})
+			}
+		}},
+		{heading: "LAST-ACTIVE", cell: func(g lag.GroupReport) cell {
+			if at, active := g.Outlook.LastActive.Get(); active {
+				return cell{text: at.UTC().Format("Mon " + minutes)}
+			}
+			return none
+		}},
 	}...)
+	for _, g := range groups {
+		if g.Outlook.Because != "" || !g.Outlook.PagesAfter.IsKnown() {
+			text += o.sentence(plain, "", quoted(g.Name)+": "+verdict.Outlook(&g))
+		}
+	}
+	return text
 }
 
 // blindSpots are the ways in which a live receiver would have known more.

@@ -11,7 +11,7 @@ const oldestBacklog = 8 * 24 * time.Hour
 
 // backdate stands in for the timestamps of logs that a recording has no earlier rows of. It takes their unread records
 // to have come at the rate of its first scrapes, so that a job which is met between two runs shows its backlog's age.
-func (m *mirror) backdate(first, later Scrape) {
+func (m *mirror) backdate(first, later Scrape) error {
 	type span struct{ commit, end, laterEnd lag.Maybe[int64] }
 	spans := map[lag.Partition]span{}
 	for _, row := range first.Rows {
@@ -34,9 +34,13 @@ func (m *mirror) backdate(first, later Scrape) {
 			continue
 		}
 		age := min(later.At.Sub(first.At).Seconds()*float64(unread)/float64(produced), oldestBacklog.Seconds())
-		log := m.Log(p)
+		log, err := m.logOf(p)
+		if err != nil {
+			return err
+		}
 		for left := unread; left > 0; left -= left/8 + 1 { // the ages near the end are finer
 			log.Append(end-left+left/8+1-log.End, now.Add(-time.Duration(age*float64(left)/float64(unread)*float64(time.Second))))
 		}
 	}
+	return nil
 }

@@ -119,18 +119,26 @@ func (m *mirror) show(s Scrape) (err error) {
 	return nil
 }
 
+func (m *mirror) logOf(p lag.Partition) (*recordedLog, error) {
+	if log := m.logs[p]; log != nil {
+		return log, nil
+	}
+	had := 0
+	if topic := m.Topics[p.Topic]; topic != nil {
+		had = len(topic.Logs)
+	}
+	if m.partitions += max(int(p.Index)+1-had, 0); m.partitions > MaxPartitions {
+		return nil, fmt.Errorf("partition %d of %q would give the cluster over %d partitions", p.Index, p.Topic, MaxPartitions)
+	}
+	m.logs[p] = &recordedLog{Log: m.Log(p), endAt: m.Now.Monotonic}
+	m.Topics[p.Topic].ID = lag.TopicID{} // which no recording tells
+	return m.logs[p], nil
+}
+
 func (m *mirror) placeOf(row *Row) (*place, error) {
-	log := m.logs[row.Partition]
-	if log == nil {
-		had := 0
-		if topic := m.Topics[row.Topic]; topic != nil {
-			had = len(topic.Logs)
-		}
-		if m.partitions += max(int(row.Index)+1-had, 0); m.partitions > MaxPartitions {
-			return nil, fmt.Errorf("partition %d of %q would give the cluster over %d partitions", row.Index, row.Topic, MaxPartitions)
-		}
-		log = &recordedLog{Log: m.Log(row.Partition), endAt: m.Now.Monotonic}
-		m.logs[row.Partition], m.Topics[row.Topic].ID = log, lag.TopicID{} // which no recording tells
+	log, err := m.logOf(row.Partition)
+	if err != nil {
+		return nil, err
 	}
 	if row.Group == "" {
 		return &place{Partition: row.Partition, log: log}, nil

@@ -121,7 +121,9 @@ func (p *player) start(ctx context.Context) error {
 		Needs: engine.Needs{TimeLags: true, NewestAges: true}, Clock: func() lag.Moment { return p.cluster.Now },
 	}
 	p.engine = engine.New(p.settings)
-	p.cluster.backdate(p.first[0], p.first[len(p.first)-1])
+	if err := p.cluster.backdate(p.first[0], p.first[len(p.first)-1]); err != nil {
+		return err
+	}
 	for _, scrape := range p.first {
 		if err := p.scrape(ctx, scrape); err != nil {
 			return err

@@ -90,6 +90,14 @@ func TestAGapIsTimeForWhichTheReceiverWasAway(t *testing.T) {
 	assert.WithinRange(t, result.Incidents[0].Pages[0].From, monday.Add(413*time.Minute), monday.Add(418*time.Minute), "it still knows the group as prompt")
 }
 
+func TestAFirstBacklogIsDatedAndItsTopicHasNoID(t *testing.T) {
+	m := newMirror(monday)
+	require.NoError(t, m.backdate(Scrape{monday, billing(0, 6000)}, Scrape{monday.Add(time.Minute), billing(0, 6100)}))
+	require.NoError(t, m.show(Scrape{monday, billing(0, 6000)}))
+	assert.Equal(t, -time.Hour, m.Topics["orders"].Logs[0].Batches[0].Arrived)
+	assert.Zero(t, m.Topics["orders"].ID, "a receiver would take the real topic for a new one, and drop its habits")
+}
+
 func TestWhatComesAndGoesIsForgotten(t *testing.T) {
 	m := newMirror(monday)
 	for scrape := range minutely(3000, func(minute int64) []Row {
