@@ -304,6 +304,31 @@ func TestShardsThatShareAnExtensionKeepTheirOwn(t *testing.T) {
 	}
 }
 
+func TestOneStartThatHidesAGroupForgetsNothingOfIt(t *testing.T) {
+	t.Parallel()
+	for name, hide := range map[string]func(*stage){
+		"a wrong filter": func(s *stage) { s.settings.Selection.Groups.Match = s.pattern("biling") },
+		"another shard count": func(s *stage) {
+			for s.settings.Selection.Shard.Has(s.prefix + "billing") {
+				s.settings.Selection.Shard.Count++
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, _ := pagedStage(t)
+			s.shutDown()
+			mistaken := s.anotherReceiver()
+			hide(mistaken)
+			mistaken.stored().lacks("severity")
+			mistaken.shutDown()
+
+			r := s.anotherReceiver().after(interval)
+			r.has("incident", thePage)
+			r.has("commit_period", s.last.live["commit_period"])
+		})
+	}
+}
+
 func TestStorageMustNameAStorageExtension(t *testing.T) {
 	s := newStage(t)
 	s.settings.Storage = new(component.MustNewID("file_storage"))

@@ -176,6 +176,19 @@ func TestADeadServicePagesOnceWhateverBefallsTheReceiver(t *testing.T) {
 	awaitText(t, next.log, "without the store", 1)
 	require.Zero(t, collector.stop())
 	p.awaitEvaluations(t, pagesAt(otherAddr))
+	require.Zero(t, next.stop())
+
+	t.Log("a wrong filter")
+	collector = serveOn(t, otherAddr, folder, name+"typo")
+	p.awaitEvaluations(t, "kafka_lag_scrape_groups == 0")
+	require.Zero(t, collector.stop())
+	collector = serveOn(t, otherAddr, folder, name)
+	p.awaitEvaluations(t, pagesAt(otherAddr))
+	require.Zero(t, collector.stop())
+
+	t.Log("a lost store")
+	serveOn(t, otherAddr, t.TempDir(), name)
+	p.awaitEvaluations(t, "kafka_consumer_group_severity == 1")
 
 	requireOnePageThatEnds(t, p, s)
 }
