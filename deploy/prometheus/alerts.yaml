@@ -37,7 +37,7 @@ groups:
 
       # Each group's incident, without the labels that name a receiver. The first of these that there is counts:
       #   1. a page;
-      #   2. the last page, while receivers that have lost their store have yet to see the group at work;
+      #   2. the last page, while receivers that have lost their store have seen neither the group at work nor a successor;
       #   3. a warning;
       #   4. the last result, for up to 10 minutes, while no receiver gives the group a severity.
       - record: kafka_consumer_group:incident
@@ -47,9 +47,10 @@ groups:
               and on (kafka_cluster_alias, group) (kafka_consumer_group_severity == 2 unless kafka_consumer_group:overruled)
             or on (kafka_cluster_alias, group)
             kafka_consumer_group:incident{severity="2"}
-              and on (kafka_cluster_alias, group) kafka_consumer_group_incident{kind="unconfirmed"} == 1
+              and on (kafka_cluster_alias, group) kafka_consumer_group_incident{kind=~"unconfirmed|abandoned"} == 1
+              unless on (kafka_cluster_alias, group) kafka_consumer_group_incident{cause="replaced"} == 1
               unless on (kafka_cluster_alias, group) kafka_consumer_group_severity == 0
-              unless on (kafka_cluster_alias, group) kafka_consumer_group_incident{kind!="unconfirmed", severity="1"} == 1
+              unless on (kafka_cluster_alias, group) kafka_consumer_group_incident{kind!~"unconfirmed|abandoned", severity="1"} == 1
             or on (kafka_cluster_alias, group)
             kafka_consumer_group_incident{severity="1"} == 1
               and on (kafka_cluster_alias, group) (kafka_consumer_group_severity == 1 unless kafka_consumer_group:overruled)
@@ -292,8 +293,8 @@ groups:
             Group {{ $labels.group | printf "%q" }} on cluster {{ $labels.kafka_cluster_alias | printf "%q" }}
             has unread records and looks abandoned.
           description: >-
-            Delete it or add it to group_exclude. If it should be running, start it and give it a groups entry, so that
-            it pages.
+            If it should be running, start it and give it a groups entry, so that it pages. Delete it only once you know
+            that it is retired: a weekly job looks the same between runs.
           cause: *cause
           url: *url
           partitions: *partitions

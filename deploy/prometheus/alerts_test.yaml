@@ -367,14 +367,16 @@ tests:
       - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="stuck", severity="2"}'
         values: 1x4 stale
       - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="unconfirmed", severity="1"}'
-        values: _x7 1x27 stale
+        values: _x7 1x14 stale
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="abandoned", severity="1"}'
+        values: _x22 1x12 stale
     promql_expr_test:
       - expr: *minutes_firing
         eval_time: 40m
         exp_samples:
           - {labels: '{alertname="KafkaConsumerStuck", severity="critical", kafka_cluster_alias="prod", group="a"}', value: 35}
 
-  - name: such a page ends when the receiver has a verdict of its own
+  - name: such a page ends when the receiver sees a successor
     interval: 1m
     input_series:
       - series: 'kafka_consumer_group_severity{kafka_cluster_alias="prod", group="a"}'
@@ -383,7 +385,7 @@ tests:
         values: 1x4 stale
       - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="unconfirmed", severity="1"}'
         values: _x5 1x9 stale
-      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="abandoned", severity="1"}'
+      - series: 'kafka_consumer_group_incident{kafka_cluster_alias="prod", group="a", kind="abandoned", severity="1", cause="replaced"}'
         values: _x15 1x30
     promql_expr_test:
       - expr: *minutes_firing

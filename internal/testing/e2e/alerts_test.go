@@ -59,7 +59,11 @@ func TestStoppedConsumerPagesUntilItDrains(t *testing.T) {
 	kafka.AwaitCommit(t, indexer, topic, 0, 110)
 
 	p.query(`count(ALERTS{severity="critical"}) or vector(0)`).awaitValue(t, "", nil, 0)
-	fired, err := p.query(`group by (alertname, group, severity) (present_over_time(ALERTS{alertstate="firing", group!=""}[1h]))`)(t.Context())
+	// The group that was never at work may by now have passed from one warning to the next.
+	fired, err := p.query(`group by (alertname, group, severity) (present_over_time(ALERTS{alertstate="firing", group!="", alertname!="KafkaConsumerGroupAbandoned"}[1h]))`)(t.Context())
 	require.NoError(t, err)
-	assert.Equal(t, samples{{"", labels{"alertname": "KafkaConsumerStuck", "group": indexer, "severity": "critical"}, 1}}, fired)
+	assert.ElementsMatch(t, samples{
+		{"", labels{"alertname": "KafkaConsumerStuck", "group": indexer, "severity": "critical"}, 1},
+		{"", labels{"alertname": "KafkaConsumerUnconfirmed", "group": abandoned, "severity": "warning"}, 1},
+	}, fired)
 }
