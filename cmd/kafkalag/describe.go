@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -40,6 +41,9 @@ func describeText(o output, body api.GroupBody, v verdicts) string {
 	}
 	if v.incidents && g.Incident != nil {
 		text += "incident: " + incidentText(o, g, body.Report)
+	}
+	if v.incidents && g.Outlook != "" {
+		text += groupOutlook(o, g, body.ScrapedAt)
 	}
 	if len(g.Topics) == 0 {
 		return text + "It has no commits, and no partition is assigned to it.\n"
@@ -76,6 +80,18 @@ func describeText(o output, body api.GroupBody, v verdicts) string {
 		{heading: "LOST", number: true, cell: func(p partition) cell { return lostCell(p.Lost, unknown) }},
 		{heading: "OWNER", cell: func(p partition) cell { return ownerCell(p.Owner, p.LastOwner, p.Unowned) }},
 	}...)
+}
+
+// groupOutlook says what is usual for the group, and when it would page.
+func groupOutlook(o output, g api.Group, now time.Time) string {
+	usual, active := "not learned yet", "not seen to commit"
+	if g.UsualWait != nil {
+		usual = brief(g.UsualWait.Duration())
+	}
+	if g.LastActive != nil {
+		active = "last progress " + brief(now.Sub(*g.LastActive).Truncate(time.Second)) + " ago"
+	}
+	return o.sentence(plain, "", "outlook: "+g.Outlook) + o.sentence(plain, "", "usual wait at this hour: "+usual+"; "+active)
 }
 
 func factsOf(g api.Group, v verdicts) string {

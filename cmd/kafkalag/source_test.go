@@ -89,6 +89,7 @@ func answering(t *testing.T, body string) (address string) {
 
 const pagingGroup = `"name": "indexer", "state": "stable", "status": "stalled", "statuses": {"stalled": 1}, "members": 1, "lag_sum": 5, "lost_sum": 0,
 	"time_lag_max_seconds": 279, "delay_target_seconds": 60, "severity": 2, "team": "search", "commit_period_seconds": 5,
+	"usual_wait_seconds": 6, "last_active": "2026-03-01T11:52:00Z", "outlook": "It pages now.",
 	"worst_partition": {"owner": {"client_id": "i\u001b[2J", "client_host": "/10.0.0.7"}},
 	"incident": {"kind": "stuck", "cause": "poison_record", "since": "2026-03-01T11:56:00Z", "summary": "i\u001b[2J is stuck.", "action": "Look at offset 17."}`
 
@@ -113,6 +114,7 @@ func TestAnIncidentIsShownWithItsCauseAndAction(t *testing.T) {
 	assert.Subset(t, describe.words(), []string{
 		"indexer: state stable, 1 member, team search, commits every 5s, delay target 1m", "severity: page",
 		"incident: stuck for 4m, cause poison_record", "Look at offset 17.",
+		"outlook: It pages now.", "usual wait at this hour: 6s; last progress 8m ago",
 	})
 	assertOnlyText(t, describe)
 }

@@ -55,6 +55,10 @@ type Group struct {
 	Severity        *lag.Severity     `json:"severity"`
 	Team            string            `json:"team"`
 	CommitPeriod    *Seconds          `json:"commit_period_seconds"`
+	UsualWait       *Seconds          `json:"usual_wait_seconds"`
+	PagesAfter      *Seconds          `json:"pages_after_seconds"` // were it to stop now; nil if it would not page
+	LastActive      *time.Time        `json:"last_active"`
+	Outlook         string            `json:"outlook"`
 	Incident        *lag.Incident     `json:"incident"`
 	State           lag.State         `json:"state"`
 	Protocol        lag.Protocol      `json:"protocol"`

@@ -28,6 +28,8 @@ func TestAGroupHasEveryFieldAndNullForWhatIsUnknown(t *testing.T) {
 		"cluster": "prod", "up": true, "scraped_at": "2026-03-01T12:00:00Z", "age_seconds": 4, "stale": false, "duration_seconds": 1,
 		"name": "indexer", "path": "/api/v1/groups/indexer", "state": "stable", "protocol": "classic", "expected": false, "members": 1,
 		"severity": null, "team": "", "commit_period_seconds": null, "incident": null,
+		"usual_wait_seconds": null, "pages_after_seconds": 240, "last_active": null,
+		"outlook": "It commits as usual; if it stopped now, it would page after 4m with records unread.",
 		"delay_target_seconds": 60, "restore_lag": null, "desired_replicas": null, "scaling_limit": null,
 		"status": "stalled", "statuses": {"stalled": 1, "unknown": 1}, "lag_sum": null, "time_lag_max_seconds": 279, "catch_up_time_seconds": null,
 		"lost_sum": null, "worst_partition": {"last_owner": null, "topic": "orders", "partition": 0, "owner": {"client_id": "indexer-1", "client_host": "/10.0.0.7"}, "unowned": false},

@@ -18,7 +18,7 @@ type detail struct {
 	Name, JSON string
 	Ranges     []choice
 	Graphs     []graph
-	Habit      []string
+	Outlook    outlookView
 	Events     eventList
 	Facts      []fact
 	Topics     []topicView // those with a partition on this page
@@ -51,7 +51,7 @@ func (s *Site) newDetail(report *cachedReport, g *lag.GroupReport, over string, 
 	whole, events, wall := summarizeGroup(g), eventsOf(report, g.Name), s.clock().Wall
 	d := &detail{
 		summaryView: whole.view(g.Policy), Verdict: viewVerdict(rankedGroup{g, whole}, wall), Name: g.Name, JSON: "." + api.GroupPath(g.Name),
-		Graphs: graphsOf(s.pointsOf(g.Name, over), events, g.Policy.DelayTarget, wall), Habit: habitWords(g),
+		Graphs: graphsOf(s.pointsOf(g.Name, over), events, g.Policy.DelayTarget, wall), Outlook: viewOutlook(g, wall),
 		Events: listEvents(events, latestEvents, "api/v1/events"+link(nil, "group", g.Name), wall),
 		Facts:  groupFacts(g, whole), Paging: pagingOf(whole.partitions, query),
 	}

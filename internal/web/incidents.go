@@ -44,16 +44,17 @@ var causeWords = map[lag.Cause]string{
 // A verdictView is a group's severity and incident in words.
 type verdictView struct {
 	statusView
+	Judged          bool
 	Open            bool // it has an incident
 	Loss            bool // that is about losing data
 	Kind, Cause     string
 	Age, Since      string
 	Summary, Action string
-	Note            string // why a group with no incident may yet get one
+	Note            string // why a group with no incident may yet get one, in a few words
 }
 
 func viewVerdict(g rankedGroup, wall time.Time) verdictView {
-	v := verdictView{statusView: severityViews[severityOf(g.GroupReport)]}
+	v := verdictView{statusView: severityViews[severityOf(g.GroupReport)], Judged: g.Severity.IsKnown()}
 	switch i := g.Incident; {
 	case i != nil:
 		v.Open, v.Loss, v.Summary, v.Action = true, losesData(g.GroupReport), i.Summary, i.Action
@@ -64,37 +65,14 @@ func viewVerdict(g rankedGroup, wall time.Time) verdictView {
 	case !g.Severity.IsKnown():
 		v.Note = "Not watched for long enough"
 	case statusViews[g.status].tone != good && statusViews[g.status].tone != idle:
-		v.Meaning = "What its status shows is not, or not yet, reason for an incident."
+		v.Note = "Would not page"
+		if after, pages := g.Outlook.PagesAfter.Get(); pages {
+			v.Note = "Pages in " + span(after.Round(time.Second)) + " if it does not commit"
+		}
 	}
 	return v
 }
 
 func losesData(g *lag.GroupReport) bool {
 	return g.Incident != nil && (g.Incident.Kind == lag.KindDataLost || g.Incident.Kind == lag.KindDataAtRisk)
-}
-
-// habitWords says what the group was seen to do, and what it is held to.
-func habitWords(g *lag.GroupReport) []string {
-	words := []string{"The receiver has not yet learned how often it commits, which takes three commits or runs."}
-	if period, known := g.Habit.Period.Get(); period > 0 {
-		words[0] = "Its records usually wait up to " + span(period) + " for the next commit."
-	} else if known {
-		words[0] = "It usually commits between one scrape and the next."
-	}
-	if delay := g.Habit.Delay.Or(0); delay >= time.Second {
-		words = append(words, "They are usually a further "+span(delay)+" old when it commits them.")
-	}
-	if step, known := g.Habit.Step.Get(); known {
-		words = append(words, "It collects "+plural(int(step), "record")+" before it commits.")
-	}
-	if g.Habit.Remainder > 0 {
-		words = append(words, "On a quiet partition it rests up to "+plural(int(g.Habit.Remainder), "offset")+" before the end.")
-	}
-	source := map[bool]string{true: "from its habit", false: "as configured"}
-	if !g.Habit.Period.IsKnown() {
-		source[true] = "until it has a habit"
-	}
-	return append(words,
-		"Its target for time lag is "+span(g.Policy.DelayTarget)+" ("+source[g.Policy.LearnTarget]+").",
-		"It counts as stalled after "+span(g.Policy.StallAfter)+" with records unread and no commit ("+source[g.Policy.LearnWindow]+").")
 }

@@ -141,3 +141,19 @@ func TestThePageSaysWhatItCannotJudgeYetAndDimsWhatIsOld(t *testing.T) {
 	assert.NotContains(t, s.get("/").Body.String(), `class="old"`)
 	assert.Contains(t, s.read("/?group=g"), "usually wait up to 10m for the next commit.")
 }
+
+func TestAStoppedGroupWithNoIncidentSaysWhyAndUntilWhen(t *testing.T) {
+	job, console := group("job", standing(lag.Stopped, 5, time.Hour)), group("console", standing(lag.Stopped, 5, time.Hour))
+	job.Severity, console.Severity = lag.Known(lag.Fine), lag.Known(lag.Fine)
+	job.Outlook = lag.Outlook{
+		UsualWait: lag.Known(6 * time.Hour), PagesAfter: lag.Known(7 * time.Hour), Standing: time.Hour, LastActive: lag.Known(emptyStage().now.Wall.Add(-time.Hour)),
+	}
+	console.Outlook = lag.Outlook{Because: "it is a console consumer"}
+	s := stageOf(job, console)
+
+	assert.Regexp(t, "console .* Would not page .* job .* Pages in 7h if it does not commit", s.read("/"))
+	assert.Regexp(t, "up to 6h is usual at this hour; it pages in 7h .* Usual wait at this hour up to 6h With no more commits pages in 7h Last progress 11:00:00 UTC", s.read("/?group=job"))
+	assert.Contains(t, s.read("/?group=console"), "It would not page if it stopped now, because it is a console consumer.")
+	assert.Contains(t, s.get("/api/v1/groups/job").Body.String(), `"usual_wait_seconds":21600,"pages_after_seconds":25200,"last_active":"2026-03-01T11:00:00Z"`)
+	assert.Contains(t, s.get("/api/v1/groups/console").Body.String(), `"pages_after_seconds":null`)
+}

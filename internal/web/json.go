@@ -6,6 +6,7 @@ import (
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
 func (s *Site) reportFields(report *cachedReport) api.Report {
@@ -56,6 +57,10 @@ func groupFieldsOf(g rankedGroup) api.Group {
 		Severity:        orNull(g.Severity),
 		Team:            g.Team,
 		CommitPeriod:    seconds(g.Habit.Period),
+		UsualWait:       seconds(g.Outlook.UsualWait),
+		PagesAfter:      seconds(g.Outlook.PagesAfter),
+		LastActive:      orNull(g.Outlook.LastActive),
+		Outlook:         verdict.Outlook(g.GroupReport),
 		Incident:        g.Incident,
 		State:           g.State,
 		Protocol:        g.Protocol,

@@ -74,6 +74,7 @@ func (s *stage) listed(target string) []string {
 
 func group(name string, partitions ...lag.PartitionLag) lag.GroupReport {
 	g := lag.GroupReport{Name: name, Policy: lag.Policy{DelayTarget: time.Minute}, State: lag.Stable, Protocol: lag.Classic, Members: lag.Known[int64](1)}
+	g.Outlook.PagesAfter = lag.Known(4 * time.Minute)
 	for i := range partitions {
 		partitions[i].Index = int32(i)
 	}
