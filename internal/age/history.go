@@ -66,7 +66,18 @@ type Question struct {
 // Wait answers a question. An answer that is not settled, that is, not within tolerance, is given only if it is
 // certain to be on the right side of the delay target.
 func (h *History) Wait(q Question) (wait lag.Maybe[time.Duration], settled bool) {
+	wait, settled, _ = h.Answer(q)
+	return wait, settled
+}
+
+// Answer is Wait, and also reports whether a search could tell more.
+func (h *History) Answer(q Question) (wait lag.Maybe[time.Duration], settled, open bool) {
 	b := h.bracket(q)
+	wait, settled = b.wait(q)
+	return wait, settled, !b.closed
+}
+
+func (b *bracket) wait(q Question) (wait lag.Maybe[time.Duration], settled bool) {
 	waited := func(since int64) time.Duration { return milliseconds(b.now - since) }
 	switch {
 	case b.settled:

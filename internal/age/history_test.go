@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 func TestHistoryStaysBounded(t *testing.T) {
@@ -45,7 +47,7 @@ func TestRecreatedTopicIsForgotten(t *testing.T) {
 			w.requireSettled(t, q)
 
 			if w.broker = brokerOf(scatter(r, c.records, today+second, today+2*second)); c.recreated {
-				w.logs.Restart("t")
+				w.log = lag.Log{Generation: 1}
 			}
 			w.scrape(today+15*second, allRounds, q)
 			w.requireSettled(t, q)

@@ -138,21 +138,21 @@ func forEachShape(t *testing.T, n int, property func(t *testing.T, r *rand.Rand,
 type watcher struct {
 	*broker
 	History
-	logs  lag.Logs
+	log   lag.Log
 	at    int64 // when it last scraped
 	step  int64 // how far the wall clock has been set forward
 	twice bool  // it reads the end between scrapes too
 	lanes int   // how many more lookups it sends beside the first
 }
 
-func watch(b *broker) *watcher { return &watcher{broker: b, logs: lag.Logs{}} }
+func watch(b *broker) *watcher { return &watcher{broker: b} }
 
 func (w *watcher) see(now int64) {
 	w.at = now
 	moment := w.moment(now)
 	offsets := lag.Offsets{Start: w.start, End: w.end(now), Asked: moment.Monotonic, Answered: moment}
-	w.logs.Update(map[string][]lag.Maybe[lag.Offsets]{"t": {lag.Known(offsets)}})
-	w.See(w.logs[lag.Partition{Topic: "t"}])
+	w.log.Update(lag.Known(offsets))
+	w.See(&w.log)
 }
 
 // seeBetween reads the end halfway between the last scrape and the one to come.

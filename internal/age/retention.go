@@ -25,7 +25,7 @@ type stampBracket struct {
 
 func (h *History) stampBracket(q Question) stampBracket {
 	b := h.bracket(q)
-	wait, _ := h.Wait(q)
+	wait, _ := b.wait(q)
 	if b.stamps.hi < 0 && !h.stamps.noneMayBeFalse() { // with no timestamps, Kafka goes by when the segment was written
 		return stampBracket{age: wait, settled: true, agrees: true}
 	}
@@ -74,10 +74,14 @@ func (s *Search) nextByStamps(limit int) (lookups []lag.Lookup) {
 // StampAge answers a question that has a Retention, to within a fiftieth of the time that the record has left. Until a
 // search has settled that, it gives a lower bound. Once the partition's timestamps have been seen to be true, a record
 // that has only just arrived is taken to be new, so prompt consumers cost no lookups.
-func (h *History) StampAge(q Question) lag.Maybe[time.Duration] {
+// It also reports whether a search could tell more. waited is the record's wait, if that is at hand.
+func (h *History) StampAge(q Question, waited lag.Maybe[time.Duration]) (age lag.Maybe[time.Duration], open bool) {
+	if h.stampsAgree && waited.IsKnown() && waited.Or(0) <= lag.Tolerance(q.DelayTarget, 0) {
+		return waited, false
+	}
 	b := h.stampBracket(q)
 	if b.settled {
 		h.stampsAgree = b.agrees
 	}
-	return b.age
+	return b.age, b.open
 }

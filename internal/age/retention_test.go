@@ -22,7 +22,7 @@ func (w *watcher) stampAge(t *testing.T, q Question) (age time.Duration, lookups
 		require.GreaterOrEqual(t, lookup.At, int64(0))
 		search.Learn(lookup, w.answer(lookup, w.at))
 	}
-	age, known := w.StampAge(q).Get()
+	age, known := first(w.StampAge(q, lag.Maybe[time.Duration]{})).Get()
 	require.True(t, known)
 	return age, lookups
 }
@@ -66,3 +66,5 @@ func TestPromptConsumersCostOneLookupForTheirStampAge(t *testing.T) {
 	}
 	require.Equal(t, 1, total)
 }
+
+func first(age lag.Maybe[time.Duration], _ bool) lag.Maybe[time.Duration] { return age }

@@ -25,12 +25,21 @@ func (s sightings) add(o lag.Offsets) sightings {
 	} else {
 		s = append(withRoom(s), sighting{end: o.End, first: o.Answered.Monotonic, last: o.Asked, wall: o.Answered.Wall.UnixMilli()})
 	}
-	return slices.Delete(s, 0, max(s.after(o.Start)-1, 0))
+	if len(s) > 1 && s[1].end <= o.Start {
+		s = slices.Delete(s, 0, s.after(o.Start)-1)
+	}
+	return s
 }
 
 // after returns the index of the first sighting that includes the record at offset.
 func (s sightings) after(offset int64) int {
-	return sort.Search(len(s), func(i int) bool { return s[i].end > offset })
+	n := len(s)
+	for i := n; i > max(n-3, 0); i-- { // most questions are about the latest records
+		if s[i-1].end <= offset {
+			return i
+		}
+	}
+	return sort.Search(n, func(i int) bool { return s[i].end > offset })
 }
 
 // A window is when a record arrived, in Unix milliseconds. It uses the wall clock as that stood when the record was

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -17,16 +15,12 @@ import (
 func (e *Engine) EndsDue() (at, ahead time.Duration, ok bool) {
 	narrow := lag.Tolerance(e.settings.Selection.Default.DelayTarget, 0) * 9 / 10 // scrapes are not quite regular
 	ahead = min(narrow, e.settings.Interval/2)
-	for _, log := range e.tracker.Logs() {
-		if log.Fresh && (!ok || log.Asked < at) {
-			at, ok = log.Asked, true
-		}
-	}
+	at, ok = e.tracker.FirstAsked().Get()
 	return at + e.settings.Interval - ahead, ahead, ok && e.settings.Needs.TimeLags && e.settings.Interval > narrow
 }
 
 // Partitions returns those whose ends to read between scrapes.
-func (e *Engine) Partitions() []lag.Partition { return slices.Collect(maps.Keys(e.ages)) }
+func (e *Engine) Partitions() []lag.Partition { return e.tracker.Partitions() }
 
 // SeeEnds takes in those ends. No scrape may be running.
-func (e *Engine) SeeEnds(ends map[lag.Partition]lag.Offsets) { e.ages.SeeEnds(ends) }
+func (e *Engine) SeeEnds(ends map[lag.Partition]lag.Offsets) { e.tracker.SeeEnds(ends) }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/events"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
@@ -40,7 +39,6 @@ type Engine struct {
 	health   verdict.Health
 	judge    verdict.Judge
 	tracker  *tracker.Tracker
-	ages     age.Histories
 	loads    lookupLoads
 	blockers map[lag.Partition]blocker
 	limiter  events.Limiter
@@ -49,7 +47,7 @@ type Engine struct {
 
 // New returns an engine that has seen nothing.
 func New(s Settings) *Engine {
-	return &Engine{settings: s, ages: age.Histories{}, tracker: tracker.New(tracker.Settings{
+	return &Engine{settings: s, tracker: tracker.New(tracker.Settings{
 		Interval: s.Interval, Selection: s.Selection, Resolution: s.Resolution,
 		TimeLags: s.Needs.TimeLags, TimeSpans: s.Needs.TimeSpans, NewestAges: s.Needs.NewestAges,
 	})}
@@ -94,7 +92,6 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 		offsets = session.Offsets(ctx, topics)
 	}
 	e.tracker.Measure(offsets, metadata.Reason())
-	e.ages.See(e.tracker.Logs())
 	e.tracker.SeeRetention(retention())
 
 	// 4. Time lag, which tells which commits to inspect; and once more for those that stood before markers.
@@ -108,9 +105,11 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 		if unscanned := e.tracker.Unscanned(now.Monotonic); len(unscanned) > 0 {
 			e.tracker.SeeStable(now.Monotonic, session.StableOffsets(ctx, unscanned))
 		}
-		e.runSearches(ctx, session, e.tracker.StampSearches(e.ages))
 	}
-	e.tracker.ReadExpiries(e.ages)
+	if searches := e.tracker.ReadExpiries(); up && len(searches) > 0 {
+		e.runSearches(ctx, session, searches)
+		e.tracker.ReadExpiries()
+	}
 
 	// 5. Rates and stall clocks, and the verdicts and replica counts that follow from them.
 	e.tracker.Observe(now)
@@ -159,11 +158,8 @@ func askGroups(ctx context.Context, session Session, metadata lag.Maybe[map[stri
 
 // measureTimes looks up what is not yet known of the records' ages, and counts the time lags that are left unsettled.
 func (e *Engine) measureTimes(ctx context.Context, session Session) int64 {
-	questions := e.tracker.Questions()
-	e.runSearches(ctx, session, questions.Searches(e.ages))
-	unsettled := e.tracker.ReadTimes(e.ages)
-	questions.Tidy(e.ages, e.tracker.Logs())
-	return unsettled
+	e.runSearches(ctx, session, e.tracker.ReadTimes())
+	return e.tracker.FinishTimes()
 }
 
 // skipMarkers reports whether it moved any backlog's oldest record.

@@ -28,13 +28,15 @@ func (e *Engine) nameTransactions(ctx context.Context, session Session) {
 		g.Transactions = nil
 		for row := range g.Rows() {
 			backlog, known := row.Backlog.Get()
-			if b, remembered := e.blockers[row.ID()]; !known && remembered {
-				blockers[row.ID()] = b
+			if !known {
+				if b, remembered := e.blockers[row.ID()]; remembered {
+					blockers[row.ID()] = b
+				}
 			}
 			if !backlog.Blocked || verdict.Status(row) != lag.Blocked {
 				continue
 			}
-			b, generation := e.blockers[row.ID()], e.tracker.Logs()[row.ID()].Generation
+			b, generation := e.blockers[row.ID()], row.Generation()
 			if b.start != backlog.Oldest || b.generation != generation {
 				b = blocker{generation: generation, start: backlog.Oldest}
 			}

@@ -1,8 +1,6 @@
 package lag
 
-import "maps"
-
-// Logs remembers the partitions that reported groups have.
+// Logs are some partitions, by name.
 type Logs map[Partition]*Log
 
 // A Log is one partition, as it was last read.
@@ -16,28 +14,8 @@ type Log struct {
 	sampled, transactional bool // what fetches have shown
 }
 
-// Update takes in the offsets of one scrape, and forgets the partitions that are no longer among them.
-func (l Logs) Update(topics map[string][]Maybe[Offsets]) {
-	for name, partitions := range topics {
-		for i, offsets := range partitions {
-			p := Partition{name, int32(i)}
-			if l[p] == nil {
-				l[p] = &Log{}
-			}
-			l[p].update(offsets)
-		}
-	}
-	maps.DeleteFunc(l, func(p Partition, _ *Log) bool { return int(p.Index) >= len(topics[p.Topic]) })
-}
-
-// Restart starts a new generation of each of a topic's logs.
-func (l Logs) Restart(topic string) {
-	for p := (Partition{Topic: topic}); l[p] != nil; p.Index++ {
-		*l[p] = Log{Generation: l[p].Generation + 1}
-	}
-}
-
-func (l *Log) update(offsets Maybe[Offsets]) {
+// Update takes in the offsets of one scrape.
+func (l *Log) Update(offsets Maybe[Offsets]) {
 	if l.Fresh = offsets.known; !l.Fresh {
 		return
 	}

@@ -32,6 +32,9 @@ type markerScan struct {
 const scanScrapes = 4
 
 func (l *Log) dropUnusedScans() {
+	if len(l.scans) == 0 {
+		return
+	}
 	maps.DeleteFunc(l.scans, func(_ int64, f *markerScan) bool {
 		f.idle++
 		f.pending = false

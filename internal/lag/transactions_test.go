@@ -13,7 +13,7 @@ func marker(offset int64) Batch       { return Batch{offset, offset, false} }
 
 // scraped starts another scrape of the log.
 func scraped(l *Log, end int64) *Log {
-	l.update(Known(Offsets{End: end}))
+	l.Update(Known(Offsets{End: end}))
 	return l
 }
 

@@ -14,6 +14,7 @@ type Log struct {
 	Leaderless bool
 
 	Batches []Batch
+	newest  int64            // timestamp
 	open    lag.Maybe[int64] // where the open transaction began
 }
 
@@ -33,10 +34,11 @@ func (l *Log) append(n int64, now lag.Moment, deliverable bool) {
 	if n == 0 {
 		return
 	}
-	b := Batch{lag.Batch{First: l.End, Last: l.End + n - 1, Deliverable: deliverable}, now.Monotonic, now.Wall.UnixMilli(), l.open.IsKnown() || !deliverable}
-	if len(l.Batches) > 0 {
-		b.newest = max(b.newest, l.Batches[len(l.Batches)-1].newest)
+	if len(l.Batches) == 0 {
+		l.newest = 0
 	}
+	l.newest = max(l.newest, now.Wall.UnixMilli())
+	b := Batch{lag.Batch{First: l.End, Last: l.End + n - 1, Deliverable: deliverable}, now.Monotonic, l.newest, l.open.IsKnown() || !deliverable}
 	l.Batches, l.End = append(l.Batches, b), l.End+n
 }
 

@@ -52,7 +52,8 @@ func (t *Tracker) Admit(metadata lag.Maybe[map[string]lag.Topic], listing lag.Li
 	t.listedAll = t.listedAll || listing.Complete
 	a := &Admission{tracker: t, listing: listing, room: selection.MaxPartitions}
 	t.reported, t.departures = t.reported[:0], nil
-	for _, g := range slices.SortedFunc(maps.Values(t.groups), byEntry) {
+	a.waiting = make([]*Group, 0, len(t.groups))
+	for _, g := range t.inOrder() {
 		switch {
 		case g.leftOut && a.isGone(g):
 			t.remove(g)
@@ -61,6 +62,13 @@ func (t *Tracker) Admit(metadata lag.Maybe[map[string]lag.Topic], listing lag.Li
 		}
 	}
 	return a
+}
+
+func (t *Tracker) inOrder() []*Group {
+	if t.ordered == nil {
+		t.ordered = slices.SortedFunc(maps.Values(t.groups), byEntry)
+	}
+	return t.ordered
 }
 
 func (a *Admission) isListed(g *Group) bool {
@@ -75,6 +83,7 @@ func (a *Admission) Next() (names []string) {
 	if len(a.waiting) == 0 && !a.refilled {
 		a.refill()
 	}
+	names = make([]string, 0, len(a.waiting))
 	for unsized := 0; len(names) < len(a.waiting) && unsized < unsizedPerBatch; {
 		g := a.waiting[len(names)]
 		if names = append(names, g.Name); g.leftOut || g.size == 0 {
@@ -126,8 +135,13 @@ func (a *Admission) Take(answers map[string]lag.Group) {
 		t.reported = append(t.reported, g)
 	}
 
-	slices.SortFunc(t.reported, byClaim)
-	a.room = t.settings.Selection.MaxPartitions
+	size := 0
+	for _, g := range t.reported {
+		size += g.size
+	}
+	if a.room = t.settings.Selection.MaxPartitions; size > a.room {
+		slices.SortFunc(t.reported, byClaim)
+	}
 	t.reported = slices.DeleteFunc(t.reported, func(g *Group) bool {
 		if g.leftOut = !g.named && g.size > a.room; g.leftOut {
 			t.depart(g, nil, true)
@@ -142,7 +156,7 @@ func (a *Admission) Take(answers map[string]lag.Group) {
 }
 
 func (a *Admission) leftOut() (left []*Group) {
-	for _, g := range a.tracker.groups {
+	for _, g := range a.tracker.inOrder() {
 		if g.leftOut {
 			left = append(left, g)
 		}
@@ -154,7 +168,7 @@ func (a *Admission) leftOut() (left []*Group) {
 // End returns how many groups were seen, and faults for named ones that are denied and for those that did not fit.
 func (a *Admission) End() (seen lag.Maybe[int64], faults []lag.Fault) {
 	t, needed := a.tracker, 0
-	for _, g := range t.groups {
+	for _, g := range t.inOrder() {
 		needed += g.size
 		if g.leftOut && a.isListed(g) || !g.answer.Missing && (g.answer.Commits.IsKnown() || g.answer.Description.IsKnown()) {
 			a.seen++
@@ -168,7 +182,9 @@ func (a *Admission) End() (seen lag.Maybe[int64], faults []lag.Fault) {
 			Remedy: "raise max_partitions, or narrow the group and topic filters; with the Prometheus exporter, move to direct.yaml, which needs a fraction of its memory",
 		}}
 	}
-	slices.SortFunc(t.reported, byEntry)
+	if !slices.IsSortedFunc(t.reported, byEntry) {
+		slices.SortFunc(t.reported, byEntry)
+	}
 	t.keepReportedTopics()
 	return lag.KnownIf(a.seen, a.listing.Answered), append(a.faults, faults...)
 }

@@ -32,7 +32,8 @@ func (c *claim) update(g *Group, answer lag.Group) {
 	c.complete, c.commits = 2*count >= g.size, lag.Known(sum)
 }
 
-func first(conditions ...bool) int { return slices.Index(append(conditions, true), true) }
+// first ranks the earlier conditions higher, and none of them last.
+func first(conditions ...bool) uint { return uint(slices.Index(conditions, true)) }
 
 // byEntry puts named groups first, and then those that an entry matches.
 func byEntry(a, b *Group) int {
@@ -41,7 +42,7 @@ func byEntry(a, b *Group) int {
 
 // byClaim puts the groups in their order of admission.
 func byClaim(a, b *Group) int {
-	rank := func(g *Group) int {
+	rank := func(g *Group) uint {
 		return first(g.named, g.Expected, g.claim.members || g.claim.progressed, g.claim.complete)
 	}
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Name, b.Name))

@@ -44,10 +44,12 @@ type Group struct {
 	answer       lag.Group
 	members      map[string]*Member // by member id; nil until it has been described
 	ownership    ownership
+	digest       uint64 // of the description that those are from
 	sinkTasks    bool   // its members are Kafka Connect's
 	unjoined     Member // stands for the consumers of a group with no members
 	seen, missed bool   // it could be read in any scrape; it could not in the last one
 	observedAt   time.Duration
+	scratch      *sampleBuffer // the tracker's
 	resolution   time.Duration
 	shelf        []SavedTopic
 

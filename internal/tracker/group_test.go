@@ -54,7 +54,7 @@ func TestTopicGoesWithItsCommitsOrWhenDeleted(t *testing.T) {
 
 	delete(c.topics, "a")
 	assert.Empty(t, c.lags()["g"])
-	assert.Empty(t, c.tracker.logs)
+	assert.Empty(t, c.tracker.topics)
 }
 
 func TestGroupIsForgottenOnlyOnACompleteListing(t *testing.T) {

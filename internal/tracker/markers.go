@@ -18,7 +18,7 @@ func (t *Tracker) LogsToScan(now time.Duration) lag.Logs {
 			continue
 		}
 		stalled := row.stalledAfter(tickOver(now-row.seenAt, t.settings.Interval, row.missed))
-		if log := row.log(); log.Inspect(backlog.From, row.suspect(stalled) && row.worthFetching(stalled, log, backlog)) {
+		if log := &row.log().Log; log.Inspect(backlog.From, row.suspect(stalled) && row.worthFetching(stalled, log, backlog)) {
 			logs[row.ID()] = log
 		}
 	}
@@ -58,10 +58,12 @@ func (t *Tracker) SkipMarkers(scanned lag.Logs) (changed bool) {
 
 // mayBeBlocked reports whether a member has stood for a while before records that no scan has looked at.
 func (t *Tracker) mayBeBlocked(row Row, now time.Duration) bool {
+	if row.Commit != row.LastCommit || !row.Commit.IsKnown() || row.Unowned || row.Group.Protocol == lag.Share {
+		return false
+	}
 	backlog, known := row.Backlog.Get()
 	stalled := row.stalledAfter(tickOver(now-row.seenAt, t.settings.Interval, row.missed))
-	return known && stalled > row.Group.Policy.StallAfter/2 && !backlog.Found && !backlog.Blocked && backlog.Unread > 0 &&
-		!row.Unowned && row.Commit.IsKnown() && row.Commit == row.LastCommit && row.Group.Protocol != lag.Share
+	return known && stalled > row.Group.Policy.StallAfter/2 && !backlog.Found && !backlog.Blocked && backlog.Unread > 0
 }
 
 // Unscanned returns the partitions on which only the last stable offset can tell whether a group is blocked.

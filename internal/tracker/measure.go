@@ -9,21 +9,13 @@ import (
 // Measure takes in the starts and ends of the topics' partitions, and works out every backlog. A topic that is not
 // among them is unknown for the given reason.
 func (t *Tracker) Measure(offsets map[string][]lag.Maybe[lag.Offsets], absent lag.Reason) {
-	all := make(map[string][]lag.Maybe[lag.Offsets], len(t.topics))
 	for name, topic := range t.topics {
-		if all[name] = offsets[name]; all[name] == nil {
-			all[name] = slices.Repeat([]lag.Maybe[lag.Offsets]{lag.UnknownFor[lag.Offsets](absent)}, t.metadata[name].Partitions)
+		read := offsets[name]
+		if read == nil {
+			read = slices.Repeat([]lag.Maybe[lag.Offsets]{lag.UnknownFor[lag.Offsets](absent)}, t.metadata[name].Partitions)
 		}
-		topic.see(all[name])
+		topic.see(read)
 	}
-	t.logs.Update(all)
-	for name, topic := range t.topics {
-		topic.logs = topic.logs[:0]
-		for i := range int32(len(topic.Offsets)) {
-			topic.logs = append(topic.logs, t.logs[lag.Partition{Topic: name, Index: i}])
-		}
-	}
-
 	for _, g := range t.reported {
 		commits, _ := g.answer.Commits.Get()
 		for _, topic := range g.Topics {
@@ -31,7 +23,7 @@ func (t *Tracker) Measure(offsets map[string][]lag.Maybe[lag.Offsets], absent la
 			for i := range topic.Partitions {
 				row := Row{&topic.Partitions[i], g, topic}
 				owner, _ := owners.Get(row.Index)
-				row.measure(commits, owner, row.log(), topic.Produced.Offsets[i].Reason())
+				row.measure(commits, owner, &row.log().Log, topic.Produced.Offsets[i].Reason())
 			}
 		}
 		g.answer.Commits = emptied(g.answer.Commits)
@@ -44,10 +36,8 @@ func emptied[T any](answer lag.Maybe[T]) lag.Maybe[T] {
 	return lag.KnownIf(none, answer.IsKnown()).Because(answer.Reason())
 }
 
-func (r Row) log() *lag.Log { return r.Topic.Produced.logs[r.Index] }
-
 // Owner returns the member that the partition is assigned to, as of this scrape.
-func (r Reading) Owner() lag.Maybe[lag.Owner] {
+func (r *Reading) Owner() lag.Maybe[lag.Owner] {
 	if r.owner == nil {
 		return lag.Maybe[lag.Owner]{}
 	}

@@ -2,6 +2,7 @@ package tracker
 
 import (
 	"cmp"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
@@ -42,6 +43,11 @@ func (g *Group) updateMembers(answer lag.Group) {
 		}
 		return
 	}
+	digest := digestOf(description)
+	if description.State == lag.Stable && digest == g.digest && g.members != nil {
+		return
+	}
+	g.digest = digest
 	g.sinkTasks = slices.ContainsFunc(description.Members, func(m lag.Member) bool { return strings.HasPrefix(m.ClientID, "connector-consumer-") })
 	members := make(map[string]*Member, len(description.Members))
 	for _, m := range description.Members {
@@ -69,6 +75,32 @@ func (g *Group) updateMembers(answer lag.Group) {
 		g.ownership = ownership{}
 	}
 }
+
+// digestOf tells whether anything about the members has changed, which it seldom has, at no cost in memory.
+func digestOf(d lag.Description) uint64 {
+	digest := maphash.String(seed, string(d.State))
+	for i := range d.Members {
+		m := &d.Members[i]
+		own := maphash.Comparable(seed, [3]string{m.ID, m.ClientID, m.ClientHost}) + maphash.Comparable(seed, [2]bool{m.Assigned.IsKnown(), m.Subscribed.IsKnown()})
+		sum := own
+		for _, topic := range m.Subscribed.Or(nil) {
+			sum += mix(own, maphash.String(seed, topic))
+		}
+		for topic, indexes := range m.Assigned.Or(nil) {
+			held := mix(own+1, maphash.String(seed, topic))
+			sum += held
+			for _, index := range indexes {
+				sum += mix(held, uint64(index))
+			}
+		}
+		digest += sum
+	}
+	return digest
+}
+
+var seed = maphash.MakeSeed()
+
+func mix(a, b uint64) uint64 { return maphash.Comparable(seed, [2]uint64{a, b}) }
 
 func (g *Group) reassign(members []lag.Member) {
 	o := ownership{owners: make(map[string]lag.ByIndex[*Member], len(g.ownership.owners)), subscribed: map[string]bool{}, allOwners: true, allSubscriptions: true}

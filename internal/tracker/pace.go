@@ -22,20 +22,18 @@ const (
 type Pace struct {
 	Trend   Trend
 	working bool               // the rate spans no pause, so it is what the consumer does when it has work
+	stale   bool               // it depends on the time, and not only on the commits
+	latest  float32            // records a second, between the last two commits
 	rate    lag.Maybe[float64] // records consumed a second
 	gain    lag.Maybe[float64] // records a second by which consumption exceeds production, over the trend's span
 }
 
-func (r Row) pace(now, interval time.Duration) Pace {
+// paceOf measures up to a commit that has just changed.
+func (r Row) paceOf(changes samples) (result Pace) {
 	stallAfter := r.Group.Policy.StallAfter
 	if r.Group.Protocol == lag.Share { // its start offset does not count the records that were consumed
-		return Pace{}
+		return result
 	}
-	if now-r.movedAt >= r.Topic.StallAfter {
-		return Pace{rate: lag.Known(0.0)}
-	}
-	var result Pace
-	changes := r.changes.unpack(new(sampleBuffer))
 	// Scrapes are never exactly an interval apart; without the allowance a span would now and then be one scrape longer.
 	if i := changes.lastBefore(stallAfter/3 - stallAfter/60); i >= 0 {
 		paused := slices.ContainsFunc(changes[i+1:], func(s sample) bool { return s.afterPause })
@@ -44,17 +42,37 @@ func (r Row) pace(now, interval time.Duration) Pace {
 			result.rate, result.working = lag.Known(consumed/seconds), !paused
 		}
 	}
-	// Changes too few or too close to measure between must not keep the rate away for longer than stall_after.
-	if !result.rate.IsKnown() && len(changes) > 1 && now-changes[0].at >= stallAfter {
-		consumed, _, _ := changes.since(0)
-		result.rate, result.working = lag.Known(consumed/(now-changes[0].at).Seconds()), true
+	if n := len(changes); n > 1 {
+		consumed, _, seconds := changes.since(n - 2)
+		result.latest = float32(consumed / seconds)
 	}
 	if i := changes.lastBefore(stallAfter); i >= 0 && !changes[i].first {
 		consumed, produced, seconds := changes.since(i)
 		result.gain = lag.Known((consumed - produced) / seconds)
-		result.Trend = changes.trendSince(i, interval)
+		result.Trend = changes.trendSince(i, r.Group.Interval)
 	}
 	return result
+}
+
+// agePace keeps the pace true while the commit stands still.
+func (r Row) agePace(now time.Duration, missed bool) {
+	if r.Group.Protocol == lag.Share {
+		return
+	}
+	if now-r.movedAt >= r.Topic.StallAfter {
+		r.Pace = Pace{rate: lag.Known(0.0), stale: true}
+		return
+	}
+	if missed || r.Pace.stale {
+		r.Pace = r.paceOf(r.changes.unpack(r.Group.scratch))
+	}
+	// Changes too few or too close to measure between must not keep the rate away for longer than stall_after.
+	if !r.Pace.rate.IsKnown() {
+		if changes := r.changes.unpack(r.Group.scratch); len(changes) > 1 && now-changes[0].at >= r.Group.Policy.StallAfter {
+			consumed, _, _ := changes.since(0)
+			r.Pace.rate, r.Pace.stale, r.Pace.working = lag.Known(consumed/(now-changes[0].at).Seconds()), true, true
+		}
+	}
 }
 
 const longestDrain = 24 * time.Hour
@@ -84,7 +102,6 @@ func duration(seconds float64, limit time.Duration) time.Duration {
 // sumPaces adds up a group's partitions of one topic.
 func (g *Group) sumPaces(t *GroupTopic, now time.Duration) {
 	var (
-		buffer             sampleBuffer
 		unread             int64
 		rate, gain         float64
 		allRates, allKnown = true, true
@@ -96,10 +113,7 @@ func (g *Group) sumPaces(t *GroupTopic, now time.Duration) {
 	for p := range g.RowsOf(t) {
 		t.fastest = lag.Larger(t.fastest, p.Pace.rate)
 		if p.Moved && p.Pace.rate.IsKnown() {
-			if changes := p.changes.unpack(&buffer); len(changes) > 1 {
-				consumed, _, seconds := changes.since(len(changes) - 2)
-				t.fastest = lag.Larger(t.fastest, lag.Known(consumed/seconds))
-			}
+			t.fastest = lag.Larger(t.fastest, lag.Known(float64(p.Pace.latest)))
 		}
 		backlog, known := p.Backlog.Get()
 		ownRate, rated := p.Pace.rate.Get()

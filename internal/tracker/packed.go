@@ -6,10 +6,10 @@ import (
 )
 
 // packedSamples are samples in about a quarter of the memory, which counts where there is a list for each commit.
-// Each is a byte of flags and three varints: how its time, its commit and its lag differ from those of the one before.
+// Each is a byte of flags and three varints: how its time in whole milliseconds, its commit and its lag differ from those of the one before.
 type packedSamples []byte
 
-// A sampleBuffer has room on the stack for the samples of one list.
+// A sampleBuffer has room for the samples of one list.
 type sampleBuffer [24]sample
 
 const (
@@ -27,21 +27,20 @@ func (p packedSamples) unpack(buffer *sampleBuffer) samples {
 	for len(p) > 0 {
 		s.first, s.afterPause, p = p[0]&firstFlag != 0, p[0]&afterPauseFlag != 0, p[1:]
 		elapsed, consumed, grown := next(), next(), next()
-		s.at, s.commit, s.end = s.at+time.Duration(elapsed), s.commit+consumed, s.end+consumed+grown
+		s.at, s.commit, s.end = s.at+time.Duration(elapsed)*time.Millisecond, s.commit+consumed, s.end+consumed+grown
 		all = append(all, s)
 	}
 	return all
 }
 
-// add does what [samples.add] does.
-func (p packedSamples) add(next sample, window time.Duration) packedSamples {
+// pack replaces the samples.
+func (p packedSamples) pack(all samples) packedSamples {
 	var (
-		buffer sampleBuffer
-		room   [512]byte
-		last   sample
+		room [256]byte
+		last sample
 	)
 	packed := room[:0]
-	for _, s := range p.unpack(&buffer).add(next, window) {
+	for _, s := range all {
 		var flags byte
 		if s.first {
 			flags |= firstFlag
@@ -50,7 +49,7 @@ func (p packedSamples) add(next sample, window time.Duration) packedSamples {
 			flags |= afterPauseFlag
 		}
 		consumed := s.commit - last.commit
-		packed = binary.AppendVarint(append(packed, flags), int64(s.at-last.at))
+		packed = binary.AppendVarint(append(packed, flags), (s.at - last.at).Milliseconds())
 		packed, last = binary.AppendVarint(binary.AppendVarint(packed, consumed), s.end-last.end-consumed), s
 	}
 	if len(packed) > cap(p) {

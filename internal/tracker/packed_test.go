@@ -17,9 +17,9 @@ func TestPackedSamplesLoseNothing(t *testing.T) {
 		at     time.Duration
 	)
 	for range 5000 {
-		at += time.Duration(r.Int64N(int64(time.Minute) >> r.IntN(8)))
+		at += time.Duration(r.Int64N(int64(time.Minute) >> r.IntN(8))).Truncate(time.Millisecond)
 		next := sample{at: at, commit: r.Int64() >> r.IntN(64), end: r.Int64() >> r.IntN(64), first: r.IntN(4) == 0, afterPause: r.IntN(4) == 0}
-		plain, packed = plain.add(next, 3*time.Minute), packed.add(next, 3*time.Minute)
+		plain, packed = plain.add(next, 3*time.Minute), packed.pack(packed.unpack(&buffer).add(next, 3*time.Minute))
 		require.Equal(t, plain, packed.unpack(&buffer))
 	}
 }

@@ -52,10 +52,11 @@ type Reading struct {
 
 	TimeLag, TimeSpan lag.Maybe[time.Duration]
 
-	Unowned bool // it is known that no member owns the partition
-	expired bool // Kafka no longer has the commit
-	ignored bool // it has no commit, and so is not this group's
-	owner   *Member
+	Unowned   bool // it is known that no member owns the partition
+	unsettled bool // its time lag is not within tolerance
+	expired   bool // Kafka no longer has the commit
+	ignored   bool // it has no commit, and so is not this group's
+	owner     *Member
 }
 
 // A tick is the time from one observation to the next.
@@ -85,7 +86,7 @@ func (r Row) observe(at lag.Moment) {
 	if r.restored {
 		r.resume()
 	}
-	tick := tickOver(now-r.seenAt, interval, r.missed)
+	tick, missed := tickOver(now-r.seenAt, interval, r.missed), r.missed
 	r.Moved = r.seen && r.Commit != r.LastCommit
 	if r.Group.Protocol == lag.Share {
 		// One unacknowledged record holds the start offset back while the rest is being worked off.
@@ -111,7 +112,7 @@ func (r Row) observe(at lag.Moment) {
 	r.seen, r.missed, r.seenAt, r.LastCommit, r.backlog = true, false, now, r.Commit, backlog
 	r.age, r.HasMoved = r.Group.Discount(r.TimeLag.Or(0)), r.HasMoved || r.Moved
 	r.unowned, r.asleep = r.Unowned || r.unowned && r.Stalled > 0, r.Unowned && !r.Owes || r.asleep && r.Owes && !r.Moved
-	r.Pace = r.pace(now, interval)
+	r.agePace(now, missed)
 }
 
 // observeMove tells work from a commit that was set by hand or over lost records, and reports whether it was no work.
@@ -172,7 +173,7 @@ func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) {
 	// No jump is consumption, nor can a rate be measured across one.
 	switch {
 	case jumped || backlog.End < r.backlog.End:
-		r.changes, r.Topic.progress = nil, nil
+		r.changes, r.Topic.progress, r.Pace = nil, nil, Pace{}
 	case r.seen:
 		r.Topic.sums.end += backlog.End - r.backlog.End
 		if wasCommitted {
@@ -182,10 +183,11 @@ func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) {
 		}
 	}
 	if committed && (r.Moved || !r.seen) {
-		r.changes = r.changes.add(sample{
-			at: now, commit: commit, end: backlog.End,
+		changes := r.changes.unpack(r.Group.scratch).add(sample{
+			at: now.Truncate(time.Millisecond), commit: commit, end: backlog.End,
 			first: !r.seen, afterPause: r.Waiting || now-r.movedAt >= r.Topic.StallAfter,
 		}, r.Group.Policy.StallAfter)
+		r.changes, r.Pace = r.changes.pack(changes), r.paceOf(changes)
 	}
 	if r.Moved {
 		r.movedAt = now

@@ -2,58 +2,25 @@ package tracker
 
 import (
 	"iter"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// retentions holds when the reported topics delete their records.
-type retentions struct {
-	topics  map[string]lag.Retention
-	growths map[lag.Partition]*growth // where retention.bytes is set
-}
-
 // SeeRetention takes in, after Measure, the topics' limits and the sizes of their logs.
 func (t *Tracker) SeeRetention(topics map[string]lag.Retention) {
-	r := &t.retentions
-	r.topics = topics
-	maps.DeleteFunc(r.growths, func(p lag.Partition, _ *growth) bool { return t.logs[p] == nil })
-	for name, retention := range topics {
-		for i, size := range retention.Sizes {
-			p := lag.Partition{Topic: name, Index: int32(i)}
-			if log := t.logs[p]; size.IsKnown() && log != nil && log.Fresh {
-				if r.growths == nil {
-					r.growths = map[lag.Partition]*growth{}
+	for name, topic := range t.topics {
+		topic.retention = topics[name]
+		for i, size := range topic.retention.Sizes[:min(len(topic.retention.Sizes), len(topic.logs))] {
+			if log := &topic.logs[i]; size.IsKnown() && log.Fresh {
+				if log.growth == nil {
+					log.growth = &growth{}
 				}
-				if r.growths[p] == nil {
-					r.growths[p] = &growth{}
-				}
-				r.growths[p].observe(log, size.Or(0), t.settings.Selection.Default.StallAfter)
+				log.growth.observe(&log.Log, size.Or(0), t.settings.Selection.Default.StallAfter)
 			}
 		}
 	}
-}
-
-// StampSearches starts a search for the timestamp of each oldest unread record that retention.ms applies to.
-func (t *Tracker) StampSearches(ages age.Histories) map[lag.Partition]*age.Search {
-	wanted := map[lag.Partition][]age.Question{}
-	for _, g := range t.reported {
-		for _, topic := range g.Topics {
-			keep, timed := t.retentions.topics[topic.Name].Time.Get()
-			if !timed {
-				continue
-			}
-			for row, backlog := range backlogs(g, topic) {
-				if q := row.stampQuestion(backlog, keep); !row.CaughtUp(backlog) && !slices.Contains(wanted[row.ID()], q) {
-					wanted[row.ID()] = append(wanted[row.ID()], q)
-				}
-			}
-		}
-	}
-	return Questions{wanted: wanted}.Searches(ages)
 }
 
 // backlogs visits the partitions on which a group has an oldest unread record, or is known to have none.
@@ -73,19 +40,21 @@ func (r Row) stampQuestion(backlog lag.Backlog, keep time.Duration) age.Question
 	return q
 }
 
-// ReadExpiries works out, for each group and topic, which limit is the nearest to an unread record.
-func (t *Tracker) ReadExpiries(ages age.Histories) {
+// ReadExpiries works out, for each group and topic, which limit is the nearest to an unread record. It returns the
+// searches for the timestamps that retention.ms goes by; once those have run, call it again.
+func (t *Tracker) ReadExpiries() Searches {
 	for _, g := range t.reported {
 		for _, topic := range g.Topics {
 			topic.Expiry, topic.ExpiryOfOwed, topic.RetentionHeadroom = lag.Maybe[lag.Expiry]{}, lag.Maybe[lag.Expiry]{}, lag.Maybe[time.Duration]{}
-			if retention, deletes := t.retentions.topics[topic.Name]; deletes {
-				t.readExpiry(g, topic, retention, ages)
+			if retention := topic.Produced.retention; retention.Time.IsKnown() || retention.Bytes.IsKnown() {
+				t.readExpiry(g, topic, retention)
 			}
 		}
 	}
+	return t.searches()
 }
 
-func (t *Tracker) readExpiry(g *Group, topic *GroupTopic, retention lag.Retention, ages age.Histories) {
+func (t *Tracker) readExpiry(g *Group, topic *GroupTopic, retention lag.Retention) {
 	consider := func(row Row, e lag.Expiry) {
 		e.Used = max(0, min(e.Used, 1))
 		if nearest, found := topic.ExpiryOfOwed.Get(); row.AtStake() && (!found || e.In < nearest.In) {
@@ -101,7 +70,11 @@ func (t *Tracker) readExpiry(g *Group, topic *GroupTopic, retention lag.Retentio
 		if keep, limited := retention.Time.Get(); limited {
 			stampAge := lag.Known[time.Duration](0)
 			if !caughtUp {
-				stampAge = ages[row.ID()].StampAge(row.stampQuestion(backlog, keep))
+				var open bool
+				question := row.stampQuestion(backlog, keep)
+				if stampAge, open = row.log().ages.StampAge(question, lag.KnownIf(row.TimeLag.Or(0), row.TimeLag.IsKnown() && row.tolerated() == 0)); open {
+					t.ask(row.ID(), question)
+				}
 			}
 			if old, known := stampAge.Get(); known {
 				timed = true
@@ -125,7 +98,7 @@ const longestExpiry = 10 * 365 * 24 * time.Hour
 // Kafka deletes a segment once the segments after it hold retention.bytes. So a record is safe until that much has been
 // written behind it, and goes at most a segment later. With nothing being written there is no such time.
 func (t *Tracker) expiryBySize(row Row, backlog lag.Backlog, retention lag.Retention, limit int64) (expiry lag.Maybe[lag.Expiry], measured bool) {
-	growth := t.retentions.growths[row.ID()]
+	growth := row.log().growth
 	if growth == nil || int(row.Index) >= len(retention.Sizes) || !retention.Sizes[row.Index].IsKnown() {
 		return expiry, false
 	}

@@ -145,7 +145,8 @@ func (g SavedGroup) outdated(now time.Time) bool {
 // remove forgets a group that is gone. It keeps the habits of one that has worked for a while, since a group is often
 // deleted only to start it afresh.
 func (t *Tracker) remove(g *Group) {
-	if delete(t.groups, g.Name); g.Worked() >= time.Hour {
+	delete(t.groups, g.Name)
+	if t.ordered = nil; g.Worked() >= time.Hour {
 		saved := g.save()
 		for i := range saved.Topics {
 			saved.Topics[i].Partitions = nil

@@ -120,7 +120,7 @@ func (g *Group) observeReaders(now time.Duration) {
 	for row := range g.Rows() {
 		if m := row.Reader(); m != nil && row.Moved && !row.Looping() {
 			backlogAge := row.Topic.Held() + min(row.Topic.DelayTarget, g.Policy.StallAfter/3)
-			if m.MovedAt = lag.Known(g.Watched); row.Delay > backlogAge && row.changes.unpack(new(sampleBuffer)).recentTrend(g.Interval) == Shrinking {
+			if m.MovedAt = lag.Known(g.Watched); row.Delay > backlogAge && row.changes.unpack(g.scratch).recentTrend(g.Interval) == Shrinking {
 				m.drainedAt, drains = m.MovedAt, true
 			}
 		}

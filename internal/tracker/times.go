@@ -8,133 +8,137 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// Questions are the records whose age the groups want to know, by partition.
-type Questions struct {
-	wanted  map[lag.Partition][]age.Question
-	partial map[lag.Partition]bool // some group could not be read, and may still stand where it stood
-}
+// Searches are the timestamp lookups that would make some ages more exact, by partition.
+type Searches map[lag.Partition]*age.Search
 
-func (q Questions) ask(p lag.Partition, question age.Question) {
-	if !slices.Contains(q.wanted[p], question) {
-		q.wanted[p] = append(q.wanted[p], question)
-	}
-}
+// tidyScrapes is how often a partition's history of times is thinned, unless lookups add to it.
+const tidyScrapes = 4
 
-// Searches starts a search on each partition that has a question.
-func (q Questions) Searches(ages age.Histories) map[lag.Partition]*age.Search {
-	searches := make(map[lag.Partition]*age.Search, len(q.wanted))
-	for p, questions := range q.wanted {
-		searches[p] = ages[p].Search(questions)
-	}
-	return searches
-}
-
-// Tidy drops from the histories what no question needs.
-func (q Questions) Tidy(ages age.Histories, logs lag.Logs) {
-	var offsets []int64
-	for p, history := range ages {
-		if logs[p].Fresh {
-			offsets = offsets[:0]
-			for _, question := range q.wanted[p] {
-				offsets = append(offsets, question.Offset)
-			}
-			history.Tidy(offsets, !q.partial[p])
-		}
-	}
-}
-
-// Questions returns what [Tracker.ReadTimes] will want to know.
-func (t *Tracker) Questions() Questions {
-	q := Questions{wanted: make(map[lag.Partition][]age.Question, len(t.logs)), partial: map[lag.Partition]bool{}}
+// ReadTimes takes each time lag, time span and newest age from the histories, and returns the searches that would
+// tell more. Once those have run, call [Tracker.FinishTimes].
+func (t *Tracker) ReadTimes() Searches {
 	for row := range t.rows() {
-		switch backlog, known := row.Backlog.Get(); {
-		case row.Group.Protocol == lag.Share || !t.settings.TimeLags:
-		case !known:
-			q.partial[row.ID()] = true
-		case !row.CaughtUp(backlog):
-			q.ask(row.ID(), row.oldest(backlog))
-			if t.settings.TimeSpans {
-				q.ask(row.ID(), row.question(backlog.End-1))
+		t.readTimesOf(row)
+	}
+	for _, topic := range t.topics {
+		t.readNewestAge(topic)
+	}
+	return t.searches()
+}
+
+// FinishTimes reads again what the searches were about, and counts the time lags that are not settled.
+func (t *Tracker) FinishTimes() (unsettled int64) {
+	for row := range t.rows() {
+		log := row.log()
+		if log.searched {
+			t.readTimesOf(row)
+		}
+		if row.unsettled {
+			unsettled++
+		}
+		if backlog, known := row.Backlog.Get(); log.searched || row.Topic.Produced.tidies(t.scrapes) {
+			if log.partial = log.partial || !known; known && backlog.Unread > 0 && row.Group.Protocol != lag.Share {
+				log.stands = append(log.stands, backlog.Oldest+row.tolerated())
 			}
 		}
 	}
 	for _, topic := range t.topics {
-		for p, question := range t.newestRecords(topic) {
-			q.ask(p, question)
+		t.readNewestAge(topic)
+		for i := range topic.logs {
+			log := &topic.logs[i]
+			if log.Fresh && (log.searched || topic.tidies(t.scrapes)) {
+				if t.settings.TimeSpans || topic.wantsNewestAge() {
+					log.stands = append(log.stands, log.End-1)
+				}
+				log.ages.Tidy(log.stands, !log.partial)
+			}
+			log.stands, log.partial, log.searched = log.stands[:0], false, false
 		}
 	}
-	return q
+	clear(t.questions)
+	return unsettled
 }
 
-// oldest asks about the first unread record that is not tolerated. Those before it may have lain there for days.
-func (r Row) oldest(backlog lag.Backlog) age.Question {
-	return r.question(backlog.Oldest + r.tolerated())
+func (t *Topic) tidies(scrape int) bool { return (scrape+t.serial)%tidyScrapes == 0 }
+
+// ask notes a question that lookups could answer better.
+func (t *Tracker) ask(p lag.Partition, question age.Question) {
+	if !slices.Contains(t.questions[p], question) {
+		t.questions[p] = append(t.questions[p], question)
+	}
+}
+
+func (t *Tracker) searches() Searches {
+	if len(t.questions) == 0 {
+		return nil
+	}
+	searches := make(Searches, len(t.questions))
+	for p, questions := range t.questions {
+		log := &t.topics[p.Topic].logs[p.Index]
+		searches[p], log.searched = log.ages.Search(questions), questions[0].Retention == 0
+	}
+	t.questions = map[lag.Partition][]age.Question{}
+	return searches
 }
 
 func (r Row) question(offset int64) age.Question {
 	return age.Question{Offset: offset, DelayTarget: r.Group.Policy.DelayTarget, Resolution: r.Group.resolution}
 }
 
-// ReadTimes takes each time lag, time span and newest age from the histories, and counts the time lags that are not settled.
-func (t *Tracker) ReadTimes(ages age.Histories) (unsettled int64) {
-	for row := range t.rows() {
-		if !t.readTimesOf(row, ages) {
-			unsettled++
-		}
-	}
-	for _, topic := range t.topics {
-		topic.newestAge = t.newestAge(topic, ages)
-	}
-	return unsettled
-}
-
-func (t *Tracker) readTimesOf(row Row, ages age.Histories) (settled bool) {
+func (t *Tracker) readTimesOf(row Row) {
 	backlog, known := row.Backlog.Get()
-	switch {
+	switch row.unsettled = false; {
 	case !known || row.Group.Protocol == lag.Share:
 		row.TimeLag = lag.UnknownFor[time.Duration](row.Backlog.Reason())
-		return true
+		return
 	case row.CaughtUp(backlog):
 		row.TimeLag, row.TimeSpan = lag.Known[time.Duration](0), lag.Known[time.Duration](0)
-		return true
+		return
 	}
-	history := ages[row.ID()]
-	row.TimeLag, settled = history.Wait(row.oldest(backlog))
-	if !t.settings.TimeLags { // what the sightings alone tell still spares healthy groups an inspection
-		return true
-	}
-	row.TimeSpan = lag.Maybe[time.Duration]{}
-	if settled && t.settings.TimeSpans {
-		if newest, settled := history.Wait(row.question(backlog.End - 1)); settled {
-			row.TimeSpan = lag.Known(max(row.TimeLag.Or(0)-newest.Or(0), 0))
+	log := row.log()
+	// Without lookups, what the sightings alone tell still spares healthy groups an inspection.
+	wait := func(offset int64) (lag.Maybe[time.Duration], bool) {
+		wait, settled, open := log.ages.Answer(row.question(offset))
+		if open && t.settings.TimeLags && !log.searched {
+			t.ask(row.ID(), row.question(offset))
 		}
+		return wait, settled
 	}
-	return settled
+	// The records that are tolerated may have lain there for days.
+	timeLag, settled := wait(backlog.Oldest + row.tolerated())
+	if row.TimeLag, row.TimeSpan, row.unsettled = timeLag, (lag.Maybe[time.Duration]{}), !settled && t.settings.TimeLags; t.settings.TimeLags && t.settings.TimeSpans {
+		newest, known := wait(backlog.End - 1)
+		row.TimeSpan = lag.KnownIf(max(timeLag.Or(0)-newest.Or(0), 0), settled && known)
+	}
 }
 
-// newestRecords asks about the last record of each partition that has one, until the topic's end is seen to move.
-func (t *Tracker) newestRecords(topic *Topic) map[lag.Partition]age.Question {
-	if _, known := topic.endSum(); !known || !t.settings.NewestAges || topic.movedAt.IsKnown() {
-		return nil
+// wantsNewestAge holds until the topic's end is seen to move.
+func (t *Topic) wantsNewestAge() bool {
+	if t.movedAt.IsKnown() {
+		return false
 	}
-	questions := map[lag.Partition]age.Question{}
-	for i, partition := range topic.Offsets {
-		if offsets, _ := partition.Get(); offsets.End > offsets.Start {
-			questions[lag.Partition{Topic: topic.Name, Index: int32(i)}] = age.Question{
-				Offset: offsets.End - 1, DelayTarget: t.settings.Selection.Default.DelayTarget,
+	_, known := t.endSum()
+	return known
+}
+
+// readNewestAge asks about the last record of each partition that has one.
+func (t *Tracker) readNewestAge(topic *Topic) {
+	if topic.newestAge = (lag.Maybe[time.Duration]{}); !t.settings.NewestAges || !topic.wantsNewestAge() {
+		return
+	}
+	var newest lag.Maybe[time.Duration]
+	allSettled := true
+	for i := range topic.logs {
+		if log := &topic.logs[i]; log.End > log.Start {
+			question := age.Question{Offset: log.End - 1, DelayTarget: t.settings.Selection.Default.DelayTarget, Resolution: t.settings.Resolution}
+			wait, settled, open := log.ages.Answer(question)
+			if open && !log.searched {
+				t.ask(lag.Partition{Topic: topic.Name, Index: int32(i)}, question)
 			}
+			newest, allSettled = lag.Known(min(wait.Or(0), newest.Or(wait.Or(0)))), allSettled && settled
 		}
 	}
-	return questions
-}
-
-func (t *Tracker) newestAge(topic *Topic, ages age.Histories) (newest lag.Maybe[time.Duration]) {
-	for p, question := range t.newestRecords(topic) {
-		wait, settled := ages[p].Wait(question)
-		if !settled {
-			return lag.Maybe[time.Duration]{}
-		}
-		newest = lag.Known(min(wait.Or(0), newest.Or(wait.Or(0))))
+	if allSettled {
+		topic.newestAge = newest
 	}
-	return newest
 }

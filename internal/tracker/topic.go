@@ -17,16 +17,24 @@ type Topic struct {
 	ProduceRate lag.Maybe[float64] // records a second
 	IdleTime    lag.Maybe[time.Duration]
 
-	id        lag.TopicID
-	logs      []*lag.Log // by partition index
-	ends      samples    // of the sum of its partitions' ends, from the scrapes that read them all
-	movedAt   lag.Maybe[time.Duration]
-	newestAge lag.Maybe[time.Duration] // by its newest timestamp; worked out only until its end is seen to move
+	id         lag.TopicID
+	logs       []partitionLog // by partition index
+	generation int            // of its logs, when it was made
+	size       int            // its partitions
+	serial     int            // spreads its upkeep over the scrapes
+	usedIn     int            // the last scrape in which a reported group had it
+	retention  lag.Retention
+	ends       samples // of the sum of its partitions' ends, from the scrapes that read them all
+	movedAt    lag.Maybe[time.Duration]
+	newestAge  lag.Maybe[time.Duration] // by its newest timestamp; worked out only until its end is seen to move
 }
 
 // Topics returns the topics that the reported groups have, by name.
 func (t *Tracker) Topics() []*Topic {
-	return slices.SortedFunc(maps.Values(t.topics), func(a, b *Topic) int { return cmp.Compare(a.Name, b.Name) })
+	if t.sortedTopics == nil {
+		t.sortedTopics = slices.SortedFunc(maps.Values(t.topics), func(a, b *Topic) int { return cmp.Compare(a.Name, b.Name) })
+	}
+	return t.sortedTopics
 }
 
 // Metadata returns what Kafka last said of those topics.
@@ -38,8 +46,9 @@ func (t *Tracker) Metadata() map[string]lag.Topic {
 	return topics
 }
 
+// keepMetadata makes the answer its own.
 func (t *Tracker) keepMetadata(topics map[string]lag.Topic) {
-	t.previous, t.metadata = t.metadata, maps.Clone(topics)
+	t.previous, t.metadata = t.metadata, topics
 	for name, topic := range topics {
 		if topic.Partitions == 0 { // Metadata failed on this topic alone
 			t.metadata[name] = t.previous[name]
@@ -47,31 +56,39 @@ func (t *Tracker) keepMetadata(topics map[string]lag.Topic) {
 	}
 }
 
-// keepReportedTopics holds the one check for a recreated topic, whose offsets name other records.
 func (t *Tracker) keepReportedTopics() {
-	topics := make(map[string]*Topic, len(t.topics))
 	for _, g := range t.reported {
 		for _, read := range g.Topics {
-			name, metadata := read.Name, t.metadata[read.Name]
-			if topics[name] == nil {
-				topic := t.topics[name]
-				if topic != nil && metadata.ID.Replaces(topic.id) {
-					topic = nil
-					t.logs.Restart(name)
-				}
-				if topic == nil {
-					topic = &Topic{Name: name}
-				}
-				topic.id, topics[name] = cmp.Or(metadata.ID, topic.id), topic
+			if read.Produced == nil || read.Produced.usedIn != t.scrapes {
+				read.Produced = t.keepTopic(read.Name)
 			}
-			if read.Produced = topics[name]; read.Produced.id.Replaces(read.id) {
+			if read.Produced.id.Replaces(read.id) {
 				read.Partitions, read.saved, read.progress, read.LastingTopic = nil, nil, nil, LastingTopic{Abandoned: read.Abandoned, Habit: read.Habit}
 			}
-			read.id = cmp.Or(read.Produced.id, read.id)
-			read.resize(metadata.Partitions, t.sizeBefore(name))
+			if read.id = cmp.Or(read.Produced.id, read.id); len(read.Partitions) != read.Produced.size || read.saved != nil {
+				read.resize(read.Produced.size, t.sizeBefore(read.Name))
+			}
 		}
 	}
-	t.topics = topics
+	for name, topic := range t.topics {
+		if topic.usedIn != t.scrapes {
+			delete(t.topics, name)
+			t.sortedTopics = nil
+		}
+	}
+}
+
+// keepTopic returns the record of a topic that this scrape reads. One that was recreated starts afresh, since its
+// offsets name other records.
+func (t *Tracker) keepTopic(name string) *Topic {
+	topic, metadata := t.topics[name], t.metadata[name]
+	if topic == nil || metadata.ID.Replaces(topic.id) {
+		const generations = 1 << 16 // that one life of a topic can have
+		topic = &Topic{Name: name, serial: len(t.topics), generation: lag.KnownIf(t.scrapes*generations, topic != nil).Or(0)}
+		t.topics[name], t.sortedTopics = topic, nil
+	}
+	topic.id, topic.size, topic.usedIn = cmp.Or(metadata.ID, topic.id), metadata.Partitions, t.scrapes
+	return topic
 }
 
 // sizeBefore returns how many partitions a topic had in the scrape before.
@@ -100,6 +117,7 @@ func (t *GroupTopic) resize(partitions, sizeBefore int) {
 
 func (t *Topic) see(offsets []lag.Maybe[lag.Offsets]) {
 	t.Offsets, t.newestAge = offsets, lag.Maybe[time.Duration]{}
+	t.seeOffsets(offsets)
 	if end, known := t.endSum(); known && len(t.ends) > 0 && end < t.ends[len(t.ends)-1].end {
 		t.ends, t.movedAt = nil, lag.Maybe[time.Duration]{}
 	}
@@ -127,12 +145,11 @@ func (t *Topic) observe(now, window time.Duration) {
 }
 
 func (t *Topic) endSum() (sum int64, known bool) {
-	for _, p := range t.Offsets {
-		offsets, ok := p.Get()
-		if !ok {
+	for i := range t.logs {
+		if !t.logs[i].Fresh {
 			return 0, false
 		}
-		sum += offsets.End
+		sum += t.logs[i].End
 	}
 	return sum, true
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -26,21 +27,23 @@ type Settings struct {
 // A Tracker remembers which groups and topics there are, so that what cannot be read is unknown instead of gone.
 type Tracker struct {
 	settings  Settings
+	scratch   sampleBuffer
 	scrapes   int
 	now       lag.Moment // when this scrape began
 	listedAll bool       // some scrape has had a complete listing
 
 	groups     map[string]*Group
+	ordered    []*Group // the same, by entry; nil after a change
 	reported   []*Group
 	shelf      map[string]SavedGroup
 	departures []Departure
 
-	metadata map[string]lag.Topic // from the last Metadata that was answered
-	previous map[string]lag.Topic // from the one before
-	topics   map[string]*Topic    // those that a reported group has
-	logs     lag.Logs
+	metadata     map[string]lag.Topic // from the last Metadata that was answered
+	previous     map[string]lag.Topic // from the one before
+	topics       map[string]*Topic    // those that a reported group has
+	sortedTopics []*Topic
 
-	retentions retentions
+	questions map[lag.Partition][]age.Question // for the next searches
 }
 
 // New returns a tracker that knows only the named groups of its shard.
@@ -48,7 +51,7 @@ func New(s Settings) *Tracker {
 	s.Selection.Entries = slices.DeleteFunc(slices.Clone(s.Selection.Entries), func(e lag.Entry) bool {
 		return e.Match == nil && !s.Selection.Shard.Has(e.Name)
 	})
-	t := &Tracker{settings: s, groups: map[string]*Group{}, topics: map[string]*Topic{}, logs: lag.Logs{}, shelf: map[string]SavedGroup{}}
+	t := &Tracker{settings: s, groups: map[string]*Group{}, topics: map[string]*Topic{}, questions: map[lag.Partition][]age.Question{}, shelf: map[string]SavedGroup{}}
 	for _, e := range s.Selection.Entries {
 		if e.Match == nil {
 			t.add(e.Name).named = true
@@ -58,10 +61,10 @@ func New(s Settings) *Tracker {
 }
 
 func (t *Tracker) add(name string) *Group {
-	g := &Group{Name: name, Protocol: lag.UnknownProtocol, serial: len(t.groups), resolution: t.settings.Resolution, Interval: t.settings.Interval}
+	g := &Group{Name: name, Protocol: lag.UnknownProtocol, serial: len(t.groups), scratch: &t.scratch, resolution: t.settings.Resolution, Interval: t.settings.Interval}
 	g.Entry, g.Expected = t.settings.Selection.EntryFor(name)
 	g.Policy, g.Team = g.Entry.Policy, t.settings.Selection.TeamOf(name)
-	t.groups[name] = g
+	t.groups[name], t.ordered = g, nil
 	return g
 }
 
@@ -90,9 +93,6 @@ func (t *Tracker) ListedTopics() []string {
 
 // Groups returns the groups to report: named ones, then those that an entry matches, then the others, each by name.
 func (t *Tracker) Groups() []*Group { return t.reported }
-
-// Logs returns the partitions that the reported groups have.
-func (t *Tracker) Logs() lag.Logs { return t.logs }
 
 // Observe adds this scrape's readings to the history of every reported group and topic.
 func (t *Tracker) Observe(now lag.Moment) {
