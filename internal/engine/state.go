@@ -64,3 +64,6 @@ func (e *Engine) Recall(cluster string, state State) {
 		}
 	}
 }
+
+// Remembers reports whether the engine knows a group, be it no longer reported.
+func (e *Engine) Remembers(group string) bool { return e.tracker.Remembers(group) }

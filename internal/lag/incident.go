@@ -20,6 +20,10 @@ type Incident struct {
 	Since    time.Time `json:"since"`   // when it was opened
 	Summary  string    `json:"summary"` // one sentence, with the evidence
 	Action   string    `json:"action"`  // the first thing to do
+
+	Began        time.Time `json:"began,omitzero"`         // the trouble of its present kind
+	BeganEarlier bool      `json:"began_earlier,omitzero"` // perhaps: it was there when we began to watch
+	Paged        time.Time `json:"paged,omitzero"`         // when its present page began; zero for a warning
 }
 
 // A Kind is a kind of incident. Each has an alert of its own.
@@ -76,6 +80,9 @@ type Outlook struct {
 	LastActive Maybe[time.Time]     // when it last made progress
 	Standing   time.Duration        // for which the commit that would page first has stood still
 	Because    string               // why it would not page, or why it has so long
+
+	PagesAt Maybe[time.Duration] // the time lag at which it pages, unless it is catching up
+	Unused  Maybe[time.Time]     // since when it has shown no sign of life, once that makes it safe to delete
 }
 
 // A Trouble is the story of a partition whose status is not ok.

@@ -49,7 +49,7 @@ func TestTheSampleStoreOpensWhole(t *testing.T) {
 	dead := groups["billing"].Incident
 	require.Equal(t, lag.Incident{
 		Kind: lag.KindStuck, Severity: lag.Page, Cause: lag.CauseMembersGone, Since: time.Date(2027, 1, 15, 8, 34, 0, 0, time.UTC),
-		Summary: dead.Summary, Action: dead.Action,
+		Summary: dead.Summary, Action: dead.Action, Began: dead.Since.Add(-4 * time.Minute), Paged: dead.Since,
 	}, *dead)
 	require.Contains(t, dead.Summary, `"billing-1"`)
 }

@@ -177,7 +177,7 @@ func (r Row) CommitDue() time.Duration { return r.Topic.Period()*5/4 + r.Group.I
 
 // Usually sums up the group's habits, with the longest of each part.
 func (g *Group) Usually(wall time.Time) lag.Habit {
-	habit := lag.Habit{Step: lag.KnownIf(g.Step.Size, g.Step.known())}
+	habit := lag.Habit{Step: lag.KnownIf(g.Step.Size, g.Step.seen())}
 	for _, t := range g.Topics {
 		known := t.Habit.Known(wall) && !t.Stall.Guessed
 		habit.Period = lag.Larger(habit.Period, lag.KnownIf(t.Period().Round(time.Second), known))

@@ -84,6 +84,7 @@ func (r Row) learnRemainder(backlog lag.Backlog, advance int64) {
 	g, t, sink := r.Group, r.Topic, r.Group.IsConnectSink()
 	produced := backlog.End - r.endAtCommit
 	g.Step.learn(advance, func(size int64) bool { return r.HasMoved && produced%size != 0 || sink && backlog.Unread > 0 }, sink, !g.progressed)
+	g.Step.countWait(r.Stalled > 0)
 	const nextToNothing = 5
 	if g.ExactCommits = min(g.ExactCommits+1, enoughCommits); backlog.Unread > nextToNothing || advance >= mirrorLag*9/10 {
 		g.ExactCommits = 0

@@ -9,6 +9,20 @@ type Step struct {
 	Count  int   `json:"count"`  // commits that advanced by a multiple of it
 	Varied bool  `json:"varied"` // and not only because the producers did too
 	Misses int   `json:"misses"` // commits since that did not
+
+	Prompt int8 `json:"prompt,omitzero"` // by how many the recent commits that no record was seen to wait for outnumber the others
+}
+
+// seen reports whether records were seen to wait for the step. A prompt consumer at a steady pace advances by equal
+// amounts too.
+func (s Step) seen() bool { return s.known() && s.Prompt < 2 }
+
+func (s *Step) countWait(waited bool) {
+	if waited {
+		s.Prompt = max(s.Prompt-1, 0)
+	} else {
+		s.Prompt = min(s.Prompt+1, 4)
+	}
 }
 
 func (s Step) known() bool { return s.Count >= 3 && s.Varied && s.Size >= fewestStep }

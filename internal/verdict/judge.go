@@ -185,6 +185,7 @@ func (h *hearing) incidentOf(f finding) *lag.Incident {
 	if f.urgent && !h.Policy.NoPage {
 		incident.Severity = lag.Page
 	}
+	h.date(&incident, f)
 	d := h.diagnose(f)
 	if open != nil {
 		incident.Since, d = open.Since, h.reconsider(open, f, d)

@@ -25,7 +25,7 @@ func (h *hearing) outlook() lag.Outlook {
 		if o.UsualWait = lag.Larger(o.UsualWait, lag.KnownIf(t.UsualWait(), known)); h.allowedStall(t) == never {
 			continue
 		}
-		if left := max(max(h.allowedStall(t)-standing, unripe)+h.confirm(), 0); left < soonest {
+		if left := max(h.stallLeft(t, standing, unripe), 0); left < soonest {
 			soonest, o.Standing, learning = left, standing, !known && h.Policy.LearnWindow
 		}
 	}
@@ -47,6 +47,8 @@ func (h *hearing) outlook() lag.Outlook {
 			o.Because = "we have not yet seen how it commits"
 		}
 	}
+	o.Unused = h.unused()
+	h.drawLine(&o)
 	return o
 }
 

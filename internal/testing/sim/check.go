@@ -42,6 +42,7 @@ func (s *stage) checkOne(report *lag.Report, row lag.Row, topic lag.TopicReport,
 		"lag": when(measured, backlog.Unread), "lost": when(backlog.Lost > 0, backlog.Lost),
 		"lag_sum": totals.LagSum, "lag_max": totals.LagMax,
 		"severity": lag.KnownIf(int64(group.Severity.Or(0)), group.Severity.IsKnown()), "pages": lag.Known(s.pages[group.Name].count),
+		"collects": group.Habit.Step,
 		"receiver": lag.Known(int64(report.Severity)), "rebalances": lag.Known(group.Rebalances),
 		"probes": lag.Known(int64(s.receiver.last.Probes)), "fetches": lag.Known(int64(s.receiver.last.Fetches)),
 	}
@@ -50,7 +51,9 @@ func (s *stage) checkOne(report *lag.Report, row lag.Row, topic lag.TopicReport,
 		"time_lag": row.TimeLag, "drain_time": row.DrainTime, "drain_time_max": totals.DrainTimeMax,
 		"catch_up_time": row.Topic.CatchUpTime, "retention_headroom": row.Topic.RetentionHeadroom, "idle_time": topic.IdleTime,
 		"commit_period": group.Habit.Period, "delay_target": lag.Known(group.Policy.DelayTarget), "stall_after": lag.Known(group.Policy.StallAfter),
-		"opened": lag.KnownIf(incident.Since.Sub(origin), group.Incident != nil), "late_time": lag.Known(group.LateTime), "watched_time": lag.Known(group.WatchedTime),
+		"began": sinceOrigin(incident.Began), "paged": sinceOrigin(incident.Paged), "unused": sinceOrigin(group.Outlook.Unused.Or(time.Time{})),
+		"pages_at": group.Outlook.PagesAt,
+		"opened":   lag.KnownIf(incident.Since.Sub(origin), group.Incident != nil), "late_time": lag.Known(group.LateTime), "watched_time": lag.Known(group.WatchedTime),
 	}
 	if got, ok := counts[c.key]; ok {
 		return within(got, c.value, func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) })
@@ -70,6 +73,7 @@ func (s *stage) checkOne(report *lag.Report, row lag.Row, topic lag.TopicReport,
 	owner, _ := row.Owner.Get()
 	got, ok := map[string]string{
 		"status": string(row.Status), "owner": cmp.Or(owner.ClientID, "none"), "kind": string(incident.Kind), "cause": string(incident.Cause),
+		"began_earlier": strconv.FormatBool(incident.BeganEarlier),
 	}[c.key]
 	if !ok {
 		return errors.New("there is no such check")
@@ -78,6 +82,10 @@ func (s *stage) checkOne(report *lag.Report, row lag.Row, topic lag.TopicReport,
 		return fmt.Errorf("got %s", got)
 	}
 	return nil
+}
+
+func sinceOrigin(at time.Time) lag.Maybe[time.Duration] {
+	return lag.KnownIf(at.Sub(origin), !at.IsZero())
 }
 
 func when(applies bool, value int64) lag.Maybe[int64] {
