@@ -17,7 +17,7 @@ and room for topics of one partition, or for scrapes that are not split. */}}
   {{- $request := dig "requests" "memory" 0 $given -}}
   {{- $requested := include "kafka-lag.mebibytes" (list "requests" $request) | int -}}
   {{- /* Any commit may be a group of its own, but few clusters have over 20,000. */ -}}
-  {{- $forGroups := div (mul 10 (min .Values.receiver.max_partitions 20000)) 1000 -}}
+  {{- $forGroups := div (mul 15 (min .Values.receiver.max_partitions 20000)) 1000 -}}
   {{- $roomy := div (mul (add $needed $forGroups) 5) 4 -}}
   {{- $limit := dig "limits" "memory" (ge $requested $roomy | ternary $request (printf "%dMi" $roomy)) $given -}}
   {{- $allowed := include "kafka-lag.mebibytes" (list "limits" $limit) | int -}}
