@@ -43,6 +43,10 @@ attributes:
     description: "Why more replicas would not help: partitions, hot_partition, no_gain or no_progress. See docs/consumers.md."
     type: string
     requirement_level: required
+  outage:
+    description: The start of the outage that the group shares with others, in RFC 3339, or empty.
+    type: string
+    requirement_level: required
   partition:
     description: Number of the partition.
     type: int
@@ -140,7 +144,7 @@ metrics:
     unit: ""
     gauge:
       value_type: int
-    attributes: [cluster, group, team, kind, severity, cause]
+    attributes: [cluster, group, team, kind, severity, cause, outage]
   kafka.consumer_group.lag:
     enabled: true
     description: "Unread records: the end of the log minus the later of the commit and the log start, never below 0."
@@ -323,6 +327,14 @@ metrics:
     gauge:
       value_type: double
     attributes: [cluster]
+  kafka.lag.incident:
+    enabled: true
+    description: "1 while the cluster has an open incident, of the kind cannot_read, partitions_offline or too_few_replicas."
+    stability: alpha
+    unit: ""
+    gauge:
+      value_type: int
+    attributes: [cluster, kind]
   kafka.lag.scrape.duration:
     enabled: true
     description: How long this scrape took.
@@ -367,7 +379,7 @@ metrics:
     attributes: [cluster]
   kafka.lag.severity:
     enabled: true
-    description: The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors, no groups or a store that fails, else 0.
+    description: The state of the cluster and of the receiver itself. 2 while the cluster has an incident, 1 for lasting partial errors, no groups or a store that fails, else 0.
     stability: alpha
     unit: ""
     gauge:

@@ -33,6 +33,9 @@ func factsOf(e lag.Event) []fact {
 		{key: "records", number: e.Records}, {key: "count", number: e.Count}, {key: "groups", number: e.Groups},
 	}
 	if i := e.Incident; i != nil {
+		if !i.Outage.IsZero() {
+			facts = append(facts, fact{key: "outage", text: i.Outage.Format(time.RFC3339)})
+		}
 		facts = append(facts, fact{key: "kind", text: string(i.Kind)}, fact{key: "incident.severity", number: int64(i.Severity)},
 			fact{key: "cause", text: string(i.Cause)}, fact{key: "since", text: i.Since.UTC().Format(time.RFC3339)}, fact{key: "action", text: i.Action})
 	}

@@ -9,9 +9,11 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
-// decide returns the verdict on each group, and what has happened since the last scrape.
-func (e *Engine) decide(wall time.Time) (reports []lag.GroupReport, events []lag.Event) {
-	verdicts, events := e.judge.Decide(e.tracker.Groups(), wall)
+// decide returns the verdict on each group and on Kafka, and what has happened since the last scrape.
+func (e *Engine) decide(now lag.Moment, up bool) (reports []lag.GroupReport, incidents []lag.ClusterIncident, events []lag.Event) {
+	cluster, wall := verdict.Cluster{Now: now, Window: e.settings.Selection.Default.StallAfter, Groups: e.tracker.Groups(), Known: up}, now.Wall
+	cluster.Shortfalls, cluster.Coordinators = e.tracker.Shortfalls()
+	verdicts, incidents, events := e.judge.Decide(cluster)
 	reports = make([]lag.GroupReport, len(verdicts))
 	for i, g := range e.tracker.Groups() {
 		reports[i] = groupReport(g, verdicts[i], wall)
@@ -19,7 +21,7 @@ func (e *Engine) decide(wall time.Time) (reports []lag.GroupReport, events []lag
 	for _, departure := range e.tracker.Departures() {
 		events = append(events, e.judge.Departed(departure, wall)...)
 	}
-	return reports, events
+	return reports, incidents, events
 }
 
 // groupReport copies what the outputs need out of a record, which the next scrape will change.
@@ -64,10 +66,10 @@ func groupTopicReport(g *tracker.Group, topic *tracker.GroupTopic) lag.GroupTopi
 	return report
 }
 
-func topicReports(topics []*tracker.Topic, metadata map[string]lag.Topic) []lag.TopicReport {
+func topicReports(topics []*tracker.Topic) []lag.TopicReport {
 	reports := make([]lag.TopicReport, len(topics))
 	for i, t := range topics {
-		reports[i] = lag.TopicReport{Name: t.Name, ID: metadata[t.Name].ID, Partitions: t.Offsets, ProduceRate: t.ProduceRate, IdleTime: t.IdleTime}
+		reports[i] = lag.TopicReport{Name: t.Name, ID: t.ID(), Leaders: t.Leaders, Partitions: t.Offsets, ProduceRate: t.ProduceRate, IdleTime: t.IdleTime}
 	}
 	return reports
 }

@@ -86,6 +86,7 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	var offsets map[string][]lag.Maybe[lag.Offsets]
 	if up {
 		topics := e.tracker.Metadata()
+		e.tracker.SeeReplicas(func(short []string) map[string]int { return session.MinInSync(ctx, short) })
 		if e.settings.Needs.Retention {
 			retention = session.Retention(ctx, topics)
 		}
@@ -114,17 +115,18 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	// 5. Rates and stall clocks, and the verdicts and replica counts that follow from them.
 	e.tracker.Observe(now)
 	e.nameTransactions(ctx, session)
-	groups, happened := e.decide(now.Wall)
+	groups, incidents, happened := e.decide(now, up)
 	happened = append(dropped, happened...)
 	told := e.limiter.Pass(happened, now)
 	e.recent = events.Recent(e.recent, told, now.Wall)
 	up, faults := listing.Answered || anyKnown(offsets), append(session.End(), overLimit...)
-	e.health = e.health.Next(now.Monotonic, e.settings.Selection.Default.StallAfter, up, len(faults) > 0, seen)
-	return &lag.Report{
-		Up: up, Severity: e.health.Severity, ClusterID: e.cluster, Groups: groups, Topics: topicReports(e.tracker.Topics(), e.tracker.Metadata()),
+	report := &lag.Report{
+		Up: up, Incidents: incidents, ClusterID: e.cluster, Groups: groups, Topics: topicReports(e.tracker.Topics()),
 		Events: happened, Told: told, Recent: e.recent,
 		Faults: faults, GroupsSeen: seen, Unsettled: unsettled, Duration: e.settings.Clock().Monotonic - began.Monotonic,
 	}
+	e.health.Next(report, now, e.settings.Selection.Default.StallAfter)
+	return report
 }
 
 func anyKnown(offsets map[string][]lag.Maybe[lag.Offsets]) bool {

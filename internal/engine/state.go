@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/events"
@@ -11,9 +12,10 @@ import (
 
 // A State is what an engine has learned of one cluster, and could not learn again from a scrape.
 type State struct {
-	SavedAt time.Time    `json:"saved_at"`
-	Groups  []SavedGroup `json:"groups,omitempty"`
-	Events  []lag.Event  `json:"events,omitempty"` // the recent ones
+	SavedAt time.Time                `json:"saved_at"`
+	Groups  []SavedGroup             `json:"groups,omitempty"`
+	Cluster verdict.ClusterJudgments `json:"cluster,omitzero"`
+	Events  []lag.Event              `json:"events,omitempty"` // the recent ones
 }
 
 // A SavedGroup is what one group did, and what was made of it.
@@ -25,7 +27,7 @@ type SavedGroup struct {
 // State returns what to save. It is valid until the next scrape.
 func (e *Engine) State() State {
 	e.judge.Keep(e.tracker.Remembers)
-	state := State{SavedAt: e.settings.Clock().Wall.UTC(), Events: e.recent}
+	state := State{SavedAt: e.settings.Clock().Wall.UTC(), Events: e.recent, Cluster: e.judge.Cluster}
 	for _, g := range e.tracker.Save() {
 		state.Groups = append(state.Groups, SavedGroup{g, e.judge.Saved(g.Name)})
 	}
@@ -58,6 +60,7 @@ func (e *Engine) Recall(cluster string, state State) {
 		return
 	}
 	e.recent = events.Merge(state.Events, e.recent, e.settings.Clock().Wall)
+	e.judge.Cluster = cmp.Or(e.judge.Cluster, state.Cluster)
 	for _, g := range state.Groups {
 		if e.tracker.Restore(g.SavedGroup, state.SavedAt, e.settings.Clock().Wall) && g.Judgment != nil {
 			e.judge.Restore(g.Name, g.Judgment.Clone())

@@ -24,6 +24,8 @@ const (
 
 const configsPerRequest = 5000
 
+var retentionKeys = []string{"cleanup.policy", "remote.storage.enable", "retention.bytes", "retention.ms"}
+
 // A retention is what was last read of a topic's configs.
 type retention struct {
 	lag.Retention
@@ -58,7 +60,7 @@ func (s *Session) Retention(ctx context.Context, topics map[string]lag.Topic) fu
 		for _, name := range unread {
 			delete(known, name)
 		}
-		for _, topic := range s.describeConfigs(ctx, s.allowed(ctx, unread, kmsg.ACLOperationDescribeConfigs, latestRetry)) {
+		for _, topic := range s.describeConfigs(ctx, s.allowed(ctx, unread, kmsg.ACLOperationDescribeConfigs, latestRetry), retentionKeys...) {
 			switch sarama.KError(topic.ErrorCode) {
 			case sarama.ErrNoError:
 				known[topic.Name] = retentionOf(l.topics[topic.Name].ID, topic.Configs)
@@ -77,12 +79,10 @@ func (s *Session) Retention(ctx context.Context, topics map[string]lag.Topic) fu
 	})
 }
 
-func (s *Session) describeConfigs(ctx context.Context, topics []string) (all []*sarama.ResourceResponse) {
+func (s *Session) describeConfigs(ctx context.Context, topics []string, keys ...string) (all []*sarama.ResourceResponse) {
 	var resources []*sarama.ConfigResource
 	for _, name := range topics {
-		resources = append(resources, &sarama.ConfigResource{
-			Type: sarama.TopicResource, Name: name, ConfigNames: []string{"cleanup.policy", "remote.storage.enable", "retention.bytes", "retention.ms"},
-		})
+		resources = append(resources, &sarama.ConfigResource{Type: sarama.TopicResource, Name: name, ConfigNames: keys})
 	}
 	ctx, cancel := s.phase(ctx, 1)
 	defer cancel()

@@ -113,10 +113,13 @@ func layoutOf(response *sarama.MetadataResponse, source string) (*layout, error)
 		if t.Err == sarama.ErrUnknownTopicOrPartition || t.Err == sarama.ErrTopicAuthorizationFailed {
 			continue
 		}
-		topic := topicLayout{lag.Topic{ID: lag.TopicID(t.Uuid), Partitions: len(t.Partitions)}, make([]string, len(t.Partitions))}
+		topic := topicLayout{lag.Topic{ID: lag.TopicID(t.Uuid), Partitions: len(t.Partitions), Leaders: make([]int32, len(t.Partitions))}, make([]string, len(t.Partitions))}
 		for _, p := range t.Partitions {
 			if p.ID >= 0 && int(p.ID) < len(topic.leaders) {
-				topic.leaders[p.ID] = addresses[p.Leader]
+				topic.leaders[p.ID], topic.Leaders[p.ID] = addresses[p.Leader], max(p.Leader, lag.NoBroker)
+				if shortfall, short := shortfallOf(p); short {
+					topic.Shortfalls = append(topic.Shortfalls, shortfall)
+				}
 			}
 		}
 		l.topics[t.Name], l.topicNames[topic.ID] = topic, t.Name

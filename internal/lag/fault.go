@@ -20,11 +20,12 @@ const (
 	UnknownTopic
 	Limit
 	Other
+	HeldBack // a partition has too few replicas in sync, so its end says nothing; this is no fault of the scrape
 )
 
 // String spells the reason as the reason attribute does.
 func (r Reason) String() string {
-	return [...]string{"", "unreachable", "timeout", "authentication", "authorization", "no_leader", "no_coordinator", "unknown_topic", "limit", "other"}[r]
+	return [...]string{"", "unreachable", "timeout", "authentication", "authorization", "no_leader", "no_coordinator", "unknown_topic", "limit", "other", "too_few_replicas"}[r]
 }
 
 // Reasons lists every reason that a fault can have.

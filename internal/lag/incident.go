@@ -24,6 +24,7 @@ type Incident struct {
 	Began        time.Time `json:"began,omitzero"`         // the trouble of its present kind
 	BeganEarlier bool      `json:"began_earlier,omitzero"` // perhaps: it was there when we began to watch
 	Paged        time.Time `json:"paged,omitzero"`         // when its present page began; zero for a warning
+	Outage       time.Time `json:"outage,omitzero"`        // the start of the outage that it shares with other groups
 }
 
 // A Kind is a kind of incident. Each has an alert of its own.
@@ -58,6 +59,9 @@ const (
 	CauseTrafficSurge    Cause = "traffic_surge"
 	CauseConsumerSlowed  Cause = "consumer_slowed"
 	CauseHotPartition    Cause = "hot_partition"
+	CauseKafka           Cause = "kafka"
+	CauseOneBroker       Cause = "one_broker"
+	CauseMemberSlowed    Cause = "member_slowed"
 	CauseReplaced        Cause = "replaced"
 	CauseRewindLoop      Cause = "rewind_loop"
 	CauseNotSubscribed   Cause = "not_subscribed"

@@ -11,6 +11,7 @@ type Report struct {
 	ClusterID  string // empty until a broker has given one
 	Groups     []GroupReport
 	Topics     []TopicReport
+	Incidents  []ClusterIncident
 	Faults     []Fault
 	Severity   Severity // the receiver's own
 	Events     []Event  // all that happened in this scrape
@@ -106,6 +107,7 @@ type Backlog struct {
 type TopicReport struct {
 	Name        string
 	ID          TopicID
+	Leaders     []int32          // broker ids, by partition; empty where they are not known
 	Partitions  []Maybe[Offsets] // by partition index
 	ProduceRate Maybe[float64]   // records a second
 	IdleTime    Maybe[time.Duration]

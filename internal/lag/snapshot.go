@@ -15,6 +15,8 @@ type TopicID [16]byte
 type Topic struct {
 	ID         TopicID
 	Partitions int
+	Leaders    []int32 // broker ids, by partition
+	Shortfalls []Shortfall
 }
 
 // A Listing is the brokers' answer to "which groups are there?".

@@ -606,6 +606,26 @@ func (ms *KafkaLagHistoryMetricConfig) Unmarshal(parser *confmap.Conf) error {
 	return nil
 }
 
+// KafkaLagIncidentMetricConfig provides config for the kafka.lag.incident metric.
+type KafkaLagIncidentMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaLagIncidentMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // KafkaLagScrapeDurationMetricConfig provides config for the kafka.lag.scrape.duration metric.
 type KafkaLagScrapeDurationMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -898,6 +918,7 @@ type MetricsConfig struct {
 	KafkaConsumerGroupTimeSpan          KafkaConsumerGroupTimeSpanMetricConfig          `mapstructure:"kafka.consumer_group.time_span"`
 	KafkaConsumerGroupWatchedTime       KafkaConsumerGroupWatchedTimeMetricConfig       `mapstructure:"kafka.consumer_group.watched_time"`
 	KafkaLagHistory                     KafkaLagHistoryMetricConfig                     `mapstructure:"kafka.lag.history"`
+	KafkaLagIncident                    KafkaLagIncidentMetricConfig                    `mapstructure:"kafka.lag.incident"`
 	KafkaLagScrapeDuration              KafkaLagScrapeDurationMetricConfig              `mapstructure:"kafka.lag.scrape.duration"`
 	KafkaLagScrapeErrors                KafkaLagScrapeErrorsMetricConfig                `mapstructure:"kafka.lag.scrape.errors"`
 	KafkaLagScrapeFailures              KafkaLagScrapeFailuresMetricConfig              `mapstructure:"kafka.lag.scrape.failures"`
@@ -1003,6 +1024,9 @@ func DefaultMetricsConfig() MetricsConfig {
 			Enabled: true,
 		},
 		KafkaLagHistory: KafkaLagHistoryMetricConfig{
+			Enabled: true,
+		},
+		KafkaLagIncident: KafkaLagIncidentMetricConfig{
 			Enabled: true,
 		},
 		KafkaLagScrapeDuration: KafkaLagScrapeDurationMetricConfig{

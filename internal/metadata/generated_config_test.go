@@ -116,6 +116,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaLagHistory: KafkaLagHistoryMetricConfig{
 						Enabled: true,
 					},
+					KafkaLagIncident: KafkaLagIncidentMetricConfig{
+						Enabled: true,
+					},
 					KafkaLagScrapeDuration: KafkaLagScrapeDurationMetricConfig{
 						Enabled: true,
 					},
@@ -252,6 +255,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaLagHistory: KafkaLagHistoryMetricConfig{
 						Enabled: false,
 					},
+					KafkaLagIncident: KafkaLagIncidentMetricConfig{
+						Enabled: false,
+					},
 					KafkaLagScrapeDuration: KafkaLagScrapeDurationMetricConfig{
 						Enabled: false,
 					},
@@ -298,7 +304,7 @@ func TestMetricsBuilderConfig(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			cfg := loadMetricsBuilderConfig(t, tt.name)
-			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(KafkaConsumerGroupCatchUpTimeMetricConfig{}, KafkaConsumerGroupCommitPeriodMetricConfig{}, KafkaConsumerGroupConsumeRateMetricConfig{}, KafkaConsumerGroupDelayTargetMetricConfig{}, KafkaConsumerGroupDesiredReplicasMetricConfig{}, KafkaConsumerGroupDrainTimeMetricConfig{}, KafkaConsumerGroupDrainTimeMaxMetricConfig{}, KafkaConsumerGroupIncidentMetricConfig{}, KafkaConsumerGroupLagMetricConfig{}, KafkaConsumerGroupLagMaxMetricConfig{}, KafkaConsumerGroupLagSumMetricConfig{}, KafkaConsumerGroupLateTimeMetricConfig{}, KafkaConsumerGroupLostMetricConfig{}, KafkaConsumerGroupMembersMetricConfig{}, KafkaConsumerGroupOffsetMetricConfig{}, KafkaConsumerGroupOwnerMetricConfig{}, KafkaConsumerGroupPartitionsMetricConfig{}, KafkaConsumerGroupRebalancesMetricConfig{}, KafkaConsumerGroupRestoreLagMetricConfig{}, KafkaConsumerGroupRetentionHeadroomMetricConfig{}, KafkaConsumerGroupScalingLimitMetricConfig{}, KafkaConsumerGroupSeverityMetricConfig{}, KafkaConsumerGroupStateMetricConfig{}, KafkaConsumerGroupStatusMetricConfig{}, KafkaConsumerGroupStuckOffsetMetricConfig{}, KafkaConsumerGroupTimeLagMetricConfig{}, KafkaConsumerGroupTimeLagMaxMetricConfig{}, KafkaConsumerGroupTimeSpanMetricConfig{}, KafkaConsumerGroupWatchedTimeMetricConfig{}, KafkaLagHistoryMetricConfig{}, KafkaLagScrapeDurationMetricConfig{}, KafkaLagScrapeErrorsMetricConfig{}, KafkaLagScrapeFailuresMetricConfig{}, KafkaLagScrapeGroupsMetricConfig{}, KafkaLagScrapeUnsettledMetricConfig{}, KafkaLagSeverityMetricConfig{}, KafkaLagStartTimeMetricConfig{}, KafkaLagStoreUpMetricConfig{}, KafkaLagUpMetricConfig{}, KafkaPartitionCurrentOffsetMetricConfig{}, KafkaPartitionOldestOffsetMetricConfig{}, KafkaTopicIdleTimeMetricConfig{}, KafkaTopicProduceRateMetricConfig{}))
+			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(KafkaConsumerGroupCatchUpTimeMetricConfig{}, KafkaConsumerGroupCommitPeriodMetricConfig{}, KafkaConsumerGroupConsumeRateMetricConfig{}, KafkaConsumerGroupDelayTargetMetricConfig{}, KafkaConsumerGroupDesiredReplicasMetricConfig{}, KafkaConsumerGroupDrainTimeMetricConfig{}, KafkaConsumerGroupDrainTimeMaxMetricConfig{}, KafkaConsumerGroupIncidentMetricConfig{}, KafkaConsumerGroupLagMetricConfig{}, KafkaConsumerGroupLagMaxMetricConfig{}, KafkaConsumerGroupLagSumMetricConfig{}, KafkaConsumerGroupLateTimeMetricConfig{}, KafkaConsumerGroupLostMetricConfig{}, KafkaConsumerGroupMembersMetricConfig{}, KafkaConsumerGroupOffsetMetricConfig{}, KafkaConsumerGroupOwnerMetricConfig{}, KafkaConsumerGroupPartitionsMetricConfig{}, KafkaConsumerGroupRebalancesMetricConfig{}, KafkaConsumerGroupRestoreLagMetricConfig{}, KafkaConsumerGroupRetentionHeadroomMetricConfig{}, KafkaConsumerGroupScalingLimitMetricConfig{}, KafkaConsumerGroupSeverityMetricConfig{}, KafkaConsumerGroupStateMetricConfig{}, KafkaConsumerGroupStatusMetricConfig{}, KafkaConsumerGroupStuckOffsetMetricConfig{}, KafkaConsumerGroupTimeLagMetricConfig{}, KafkaConsumerGroupTimeLagMaxMetricConfig{}, KafkaConsumerGroupTimeSpanMetricConfig{}, KafkaConsumerGroupWatchedTimeMetricConfig{}, KafkaLagHistoryMetricConfig{}, KafkaLagIncidentMetricConfig{}, KafkaLagScrapeDurationMetricConfig{}, KafkaLagScrapeErrorsMetricConfig{}, KafkaLagScrapeFailuresMetricConfig{}, KafkaLagScrapeGroupsMetricConfig{}, KafkaLagScrapeUnsettledMetricConfig{}, KafkaLagSeverityMetricConfig{}, KafkaLagStartTimeMetricConfig{}, KafkaLagStoreUpMetricConfig{}, KafkaLagUpMetricConfig{}, KafkaPartitionCurrentOffsetMetricConfig{}, KafkaPartitionOldestOffsetMetricConfig{}, KafkaTopicIdleTimeMetricConfig{}, KafkaTopicProduceRateMetricConfig{}))
 			require.Emptyf(t, diff, "Config mismatch (-expected +actual):\n%s", diff)
 		})
 	}

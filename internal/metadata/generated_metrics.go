@@ -48,7 +48,7 @@ var MetricsInfo = metricsInfo{
 	},
 	KafkaConsumerGroupIncident: metricInfo{
 		Name:       "kafka.consumer_group.incident",
-		Attributes: []string{"cluster", "group", "team", "kind", "severity", "cause"},
+		Attributes: []string{"cluster", "group", "team", "kind", "severity", "cause", "outage"},
 	},
 	KafkaConsumerGroupLag: metricInfo{
 		Name:       "kafka.consumer_group.lag",
@@ -138,6 +138,10 @@ var MetricsInfo = metricsInfo{
 		Name:       "kafka.lag.history",
 		Attributes: []string{"cluster"},
 	},
+	KafkaLagIncident: metricInfo{
+		Name:       "kafka.lag.incident",
+		Attributes: []string{"cluster", "kind"},
+	},
 	KafkaLagScrapeDuration: metricInfo{
 		Name:       "kafka.lag.scrape.duration",
 		Attributes: []string{"cluster"},
@@ -223,6 +227,7 @@ type metricsInfo struct {
 	KafkaConsumerGroupTimeSpan          metricInfo
 	KafkaConsumerGroupWatchedTime       metricInfo
 	KafkaLagHistory                     metricInfo
+	KafkaLagIncident                    metricInfo
 	KafkaLagScrapeDuration              metricInfo
 	KafkaLagScrapeErrors                metricInfo
 	KafkaLagScrapeFailures              metricInfo
@@ -634,7 +639,7 @@ func (m *metricKafkaConsumerGroupIncident) init() {
 	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
 }
 
-func (m *metricKafkaConsumerGroupIncident) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string, teamAttributeValue string, kindAttributeValue string, severityAttributeValue int64, causeAttributeValue string) {
+func (m *metricKafkaConsumerGroupIncident) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string, teamAttributeValue string, kindAttributeValue string, severityAttributeValue int64, causeAttributeValue string, outageAttributeValue string) {
 	if !m.config.Enabled {
 		return
 	}
@@ -648,6 +653,7 @@ func (m *metricKafkaConsumerGroupIncident) recordDataPoint(start pcommon.Timesta
 	dp.Attributes().PutStr("kind", kindAttributeValue)
 	dp.Attributes().PutInt("severity", severityAttributeValue)
 	dp.Attributes().PutStr("cause", causeAttributeValue)
+	dp.Attributes().PutStr("outage", outageAttributeValue)
 }
 
 // updateCapacity saves max length of data point slices that will be used for the slice capacity.
@@ -1877,6 +1883,59 @@ func newMetricKafkaLagHistory(cfg KafkaLagHistoryMetricConfig) metricKafkaLagHis
 	return m
 }
 
+type metricKafkaLagIncident struct {
+	data     pmetric.Metric               // data buffer for generated metric.
+	config   KafkaLagIncidentMetricConfig // metric config provided by user.
+	capacity int                          // max observed number of data points added to the metric.
+}
+
+// init fills kafka.lag.incident metric with initial data.
+func (m *metricKafkaLagIncident) init() {
+	m.data.SetName("kafka.lag.incident")
+	m.data.SetDescription("1 while the cluster has an open incident, of the kind cannot_read, partitions_offline or too_few_replicas.")
+	m.data.SetUnit("")
+	m.data.SetEmptyGauge()
+	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaLagIncident) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, clusterAttributeValue string, kindAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("kind", kindAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaLagIncident) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaLagIncident) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaLagIncident(cfg KafkaLagIncidentMetricConfig) metricKafkaLagIncident {
+	m := metricKafkaLagIncident{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
 type metricKafkaLagScrapeDuration struct {
 	data     pmetric.Metric                     // data buffer for generated metric.
 	config   KafkaLagScrapeDurationMetricConfig // metric config provided by user.
@@ -2149,7 +2208,7 @@ type metricKafkaLagSeverity struct {
 // init fills kafka.lag.severity metric with initial data.
 func (m *metricKafkaLagSeverity) init() {
 	m.data.SetName("kafka.lag.severity")
-	m.data.SetDescription("The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors, no groups or a store that fails, else 0.")
+	m.data.SetDescription("The state of the cluster and of the receiver itself. 2 while the cluster has an incident, 1 for lasting partial errors, no groups or a store that fails, else 0.")
 	m.data.SetUnit("")
 	m.data.SetEmptyGauge()
 	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
@@ -2600,6 +2659,7 @@ type MetricsBuilder struct {
 	metricKafkaConsumerGroupTimeSpan          metricKafkaConsumerGroupTimeSpan
 	metricKafkaConsumerGroupWatchedTime       metricKafkaConsumerGroupWatchedTime
 	metricKafkaLagHistory                     metricKafkaLagHistory
+	metricKafkaLagIncident                    metricKafkaLagIncident
 	metricKafkaLagScrapeDuration              metricKafkaLagScrapeDuration
 	metricKafkaLagScrapeErrors                metricKafkaLagScrapeErrors
 	metricKafkaLagScrapeFailures              metricKafkaLagScrapeFailures
@@ -2668,6 +2728,7 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricKafkaConsumerGroupTimeSpan:          newMetricKafkaConsumerGroupTimeSpan(mbc.Metrics.KafkaConsumerGroupTimeSpan),
 		metricKafkaConsumerGroupWatchedTime:       newMetricKafkaConsumerGroupWatchedTime(mbc.Metrics.KafkaConsumerGroupWatchedTime),
 		metricKafkaLagHistory:                     newMetricKafkaLagHistory(mbc.Metrics.KafkaLagHistory),
+		metricKafkaLagIncident:                    newMetricKafkaLagIncident(mbc.Metrics.KafkaLagIncident),
 		metricKafkaLagScrapeDuration:              newMetricKafkaLagScrapeDuration(mbc.Metrics.KafkaLagScrapeDuration),
 		metricKafkaLagScrapeErrors:                newMetricKafkaLagScrapeErrors(mbc.Metrics.KafkaLagScrapeErrors),
 		metricKafkaLagScrapeFailures:              newMetricKafkaLagScrapeFailures(mbc.Metrics.KafkaLagScrapeFailures),
@@ -2776,6 +2837,7 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricKafkaConsumerGroupTimeSpan.emit(ils.Metrics())
 	mb.metricKafkaConsumerGroupWatchedTime.emit(ils.Metrics())
 	mb.metricKafkaLagHistory.emit(ils.Metrics())
+	mb.metricKafkaLagIncident.emit(ils.Metrics())
 	mb.metricKafkaLagScrapeDuration.emit(ils.Metrics())
 	mb.metricKafkaLagScrapeErrors.emit(ils.Metrics())
 	mb.metricKafkaLagScrapeFailures.emit(ils.Metrics())
@@ -2846,8 +2908,8 @@ func (mb *MetricsBuilder) RecordKafkaConsumerGroupDrainTimeMaxDataPoint(ts pcomm
 }
 
 // RecordKafkaConsumerGroupIncidentDataPoint adds a data point to kafka.consumer_group.incident metric.
-func (mb *MetricsBuilder) RecordKafkaConsumerGroupIncidentDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string, teamAttributeValue string, kindAttributeValue string, severityAttributeValue int64, causeAttributeValue string) {
-	mb.metricKafkaConsumerGroupIncident.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, teamAttributeValue, kindAttributeValue, severityAttributeValue, causeAttributeValue)
+func (mb *MetricsBuilder) RecordKafkaConsumerGroupIncidentDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string, groupAttributeValue string, teamAttributeValue string, kindAttributeValue string, severityAttributeValue int64, causeAttributeValue string, outageAttributeValue string) {
+	mb.metricKafkaConsumerGroupIncident.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, groupAttributeValue, teamAttributeValue, kindAttributeValue, severityAttributeValue, causeAttributeValue, outageAttributeValue)
 }
 
 // RecordKafkaConsumerGroupLagDataPoint adds a data point to kafka.consumer_group.lag metric.
@@ -2958,6 +3020,11 @@ func (mb *MetricsBuilder) RecordKafkaConsumerGroupWatchedTimeDataPoint(ts pcommo
 // RecordKafkaLagHistoryDataPoint adds a data point to kafka.lag.history metric.
 func (mb *MetricsBuilder) RecordKafkaLagHistoryDataPoint(ts pcommon.Timestamp, val float64, clusterAttributeValue string) {
 	mb.metricKafkaLagHistory.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue)
+}
+
+// RecordKafkaLagIncidentDataPoint adds a data point to kafka.lag.incident metric.
+func (mb *MetricsBuilder) RecordKafkaLagIncidentDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string, kindAttributeValue string) {
+	mb.metricKafkaLagIncident.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, kindAttributeValue)
 }
 
 // RecordKafkaLagScrapeDurationDataPoint adds a data point to kafka.lag.scrape.duration metric.

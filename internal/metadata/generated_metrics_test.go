@@ -80,7 +80,7 @@ func TestMetricsBuilder(t *testing.T) {
 			mb.RecordKafkaConsumerGroupDrainTimeMaxDataPoint(ts, 1, "cluster-val", "group-val", "topic-val")
 			defaultMetricsCount++
 			allMetricsCount++
-			mb.RecordKafkaConsumerGroupIncidentDataPoint(ts, 1, "cluster-val", "group-val", "team-val", "kind-val", 8, "cause-val")
+			mb.RecordKafkaConsumerGroupIncidentDataPoint(ts, 1, "cluster-val", "group-val", "team-val", "kind-val", 8, "cause-val", "outage-val")
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordKafkaConsumerGroupLagDataPoint(ts, 1, "cluster-val", "group-val", "topic-val", 9)
@@ -147,6 +147,9 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordKafkaLagHistoryDataPoint(ts, 1, "cluster-val")
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordKafkaLagIncidentDataPoint(ts, 1, "cluster-val", "kind-val")
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordKafkaLagScrapeDurationDataPoint(ts, 1, "cluster-val")
@@ -386,6 +389,9 @@ func TestMetricsBuilder(t *testing.T) {
 					causeAttrVal, ok := dp.Attributes().Get("cause")
 					assert.True(t, ok)
 					assert.Equal(t, "cause-val", causeAttrVal.Str())
+					outageAttrVal, ok := dp.Attributes().Get("outage")
+					assert.True(t, ok)
+					assert.Equal(t, "outage-val", outageAttrVal.Str())
 				case "kafka.consumer_group.lag":
 					assert.False(t, validatedMetrics["kafka.consumer_group.lag"], "Found a duplicate in the metrics slice: kafka.consumer_group.lag")
 					validatedMetrics["kafka.consumer_group.lag"] = true
@@ -875,6 +881,24 @@ func TestMetricsBuilder(t *testing.T) {
 					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
 					assert.True(t, ok)
 					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+				case "kafka.lag.incident":
+					assert.False(t, validatedMetrics["kafka.lag.incident"], "Found a duplicate in the metrics slice: kafka.lag.incident")
+					validatedMetrics["kafka.lag.incident"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "1 while the cluster has an open incident, of the kind cannot_read, partitions_offline or too_few_replicas.", mi.Description())
+					assert.Empty(t, mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+					kindAttrVal, ok := dp.Attributes().Get("kind")
+					assert.True(t, ok)
+					assert.Equal(t, "kind-val", kindAttrVal.Str())
 				case "kafka.lag.scrape.duration":
 					assert.False(t, validatedMetrics["kafka.lag.scrape.duration"], "Found a duplicate in the metrics slice: kafka.lag.scrape.duration")
 					validatedMetrics["kafka.lag.scrape.duration"] = true
@@ -960,7 +984,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["kafka.lag.severity"] = true
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
-					assert.Equal(t, "The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors, no groups or a store that fails, else 0.", mi.Description())
+					assert.Equal(t, "The state of the cluster and of the receiver itself. 2 while the cluster has an incident, 1 for lasting partial errors, no groups or a store that fails, else 0.", mi.Description())
 					assert.Empty(t, mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())

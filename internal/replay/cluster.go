@@ -20,6 +20,9 @@ type Cluster struct {
 type Topic struct {
 	ID         lag.TopicID
 	Logs       []*Log
+	Leaders    []int32
+	Shortfalls []lag.Shortfall
+	MinInSync  int  // 0 if the receiver may not read it
 	Unreadable bool // the receiver lacks the Read right
 	Retention  lag.Maybe[time.Duration]
 }

@@ -26,7 +26,7 @@ func (s *Session) Topics(context.Context, []string) lag.Maybe[map[string]lag.Top
 	}
 	topics := map[string]lag.Topic{}
 	for name, t := range s.Cluster.Topics {
-		topics[name] = lag.Topic{ID: t.ID, Partitions: len(t.Logs)}
+		topics[name] = lag.Topic{ID: t.ID, Partitions: len(t.Logs), Leaders: t.Leaders, Shortfalls: t.Shortfalls}
 	}
 	return lag.Known(topics)
 }
@@ -51,6 +51,16 @@ func (s *Session) Retention(_ context.Context, topics map[string]lag.Topic) func
 		}
 	}
 	return func() map[string]lag.Retention { return retention }
+}
+
+func (s *Session) MinInSync(_ context.Context, topics []string) map[string]int {
+	minimums := map[string]int{}
+	for _, name := range topics {
+		if topic := s.Cluster.Topics[name]; topic.MinInSync > 0 {
+			minimums[name] = topic.MinInSync
+		}
+	}
+	return minimums
 }
 
 func (s *Session) Offsets(_ context.Context, topics map[string]lag.Topic) map[string][]lag.Maybe[lag.Offsets] {

@@ -18,6 +18,7 @@ type Habits []byte
 func HabitsOf(state engine.State) (Habits, error) { return Encode(withoutTrouble(state)) }
 
 func withoutTrouble(state engine.State) engine.State {
+	state.Cluster = verdict.ClusterJudgments{}
 	state.Events, state.Groups = nil, slices.Clone(state.Groups)
 	for i := range state.Groups {
 		g := &state.Groups[i]

@@ -66,6 +66,14 @@ func (c *Cursor) seconds(value lag.Maybe[time.Duration]) {
 
 func text[S ~string](name S) Attribute { return Attribute{Text: lag.Text(name)} }
 
+// moment is empty for no time.
+func moment(t time.Time) Attribute {
+	if t.IsZero() {
+		return Attribute{}
+	}
+	return Attribute{Text: t.UTC().Format(time.RFC3339)}
+}
+
 func number[N ~int | ~int32 | ~int64](n N) Attribute { return Attribute{Number: int64(n)} }
 
 // A reader finds one metric's points. It has one of the two functions.

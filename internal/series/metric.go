@@ -55,7 +55,7 @@ type Constant struct {
 }
 
 // Attributes tell the series of one metric apart. Those beyond its keys are zero.
-type Attributes [6]Attribute
+type Attributes [7]Attribute
 
 // A Point is the value of one series.
 type Point struct {

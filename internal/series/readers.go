@@ -70,7 +70,7 @@ var readers = map[string]reader{
 	})),
 	"kafka.consumer_group.incident": claim(ofGroup(func(c *Cursor, g *lag.GroupReport) {
 		if i := g.Incident; i != nil {
-			c.int(1, text(g.Team), text(i.Kind), number(i.Severity), text(i.Cause))
+			c.int(1, text(g.Team), text(i.Kind), number(i.Severity), text(i.Cause), moment(i.Outage))
 		}
 	})),
 
@@ -79,6 +79,11 @@ var readers = map[string]reader{
 	"kafka.partition.current_offset": ofLog(func(o lag.Offsets) int64 { return o.End }),
 	"kafka.partition.oldest_offset":  ofLog(func(o lag.Offsets) int64 { return o.Start }),
 
+	"kafka.lag.incident": claim(ofCluster(func(c *Cursor, s *Scrape) {
+		for _, incident := range s.Incidents {
+			c.int(1, text(incident.Kind))
+		}
+	})),
 	"kafka.lag.severity":         ofCluster(func(c *Cursor, s *Scrape) { c.int(int64(s.Severity)) }),
 	"kafka.lag.scrape.groups":    ofCluster(func(c *Cursor, s *Scrape) { c.count(s.GroupsSeen) }),
 	"kafka.lag.scrape.failures":  ofCluster(func(c *Cursor, s *Scrape) { c.int(s.Failures) }),

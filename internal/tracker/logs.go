@@ -1,6 +1,7 @@
 package tracker
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -14,7 +15,10 @@ type partitionLog struct {
 	ages   age.History
 	growth *growth // where retention.bytes is set
 
+	movedAt time.Duration // when its end was last found to have moved
+
 	// Within one scrape.
+	heldBack bool    // Kafka may have taken records that it does not show
 	stands   []int64 // the offsets whose ages some group needs
 	partial  bool    // some group could not be read, and may still stand where it stood
 	searched bool
@@ -33,7 +37,14 @@ func (t *Topic) seeOffsets(offsets []lag.Maybe[lag.Offsets]) {
 	}
 	for i := range offsets {
 		log := &t.logs[i]
-		if log.Update(offsets[i]); log.Fresh {
+		end := log.End
+		if log.heldBack = false; log.Answered == (lag.Moment{}) {
+			end, log.movedAt = offsets[i].Or(lag.Offsets{}).End, math.MinInt64/2
+		}
+		if log.Update(offsets[i]); log.End != end {
+			log.movedAt = log.Asked
+		}
+		if log.Fresh {
 			log.ages.See(&log.Log)
 		}
 	}

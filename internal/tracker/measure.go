@@ -16,6 +16,7 @@ func (t *Tracker) Measure(offsets map[string][]lag.Maybe[lag.Offsets], absent la
 		}
 		topic.see(read)
 	}
+	t.holdBack()
 	for _, g := range t.reported {
 		commits, _ := g.answer.Commits.Get()
 		for _, topic := range g.Topics {
@@ -24,6 +25,9 @@ func (t *Tracker) Measure(offsets map[string][]lag.Maybe[lag.Offsets], absent la
 				row := Row{&topic.Partitions[i], g, topic}
 				owner, _ := owners.Get(row.Index)
 				row.measure(commits, owner, &row.log().Log, topic.Produced.Offsets[i].Reason())
+				if row.log().heldBack && row.Backlog.IsKnown() && row.CaughtUp(row.Backlog.Or(lag.Backlog{})) {
+					row.Backlog = lag.UnknownFor[lag.Backlog](lag.HeldBack)
+				}
 			}
 		}
 		g.answer.Commits = emptied(g.answer.Commits)

@@ -20,6 +20,7 @@ type Member struct {
 
 	MovedAt lag.Maybe[time.Duration] // one of its commits last did, on the group's clock
 
+	KeptUpAt  lag.Maybe[time.Duration] // and was not late
 	drainedAt lag.Maybe[time.Duration] // and was gaining on a backlog
 }
 

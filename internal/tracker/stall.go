@@ -120,7 +120,10 @@ func (g *Group) observeReaders(now time.Duration) {
 	for row := range g.Rows() {
 		if m := row.Reader(); m != nil && row.Moved && !row.Looping() {
 			backlogAge := row.Topic.Held() + min(row.Topic.DelayTarget, g.Policy.StallAfter/3)
-			if m.MovedAt = lag.Known(g.Watched); row.Delay > backlogAge && row.changes.unpack(g.scratch).recentTrend(g.Interval) == Shrinking {
+			if m.MovedAt = lag.Known(g.Watched); !row.Late {
+				m.KeptUpAt = m.MovedAt
+			}
+			if row.Delay > backlogAge && row.changes.unpack(g.scratch).recentTrend(g.Interval) == Shrinking {
 				m.drainedAt, drains = m.MovedAt, true
 			}
 		}
@@ -138,3 +141,6 @@ func (g *Group) observeReaders(now time.Duration) {
 		row.Accompanied = row.Accompanied || standing > 1 && row.Overdue()
 	}
 }
+
+// MovedWithin reports whether the commit has changed in that time before this scrape.
+func (r Row) MovedWithin(d time.Duration) bool { return r.HasMoved && r.seenAt-r.movedAt < d }

@@ -14,6 +14,9 @@ type Topic struct {
 	Name    string
 	Offsets []lag.Maybe[lag.Offsets] // by partition index, as of this scrape
 
+	Leaders  []int32
+	Impaired bool // a partition is offline, or has too few replicas in sync
+
 	ProduceRate lag.Maybe[float64] // records a second
 	IdleTime    lag.Maybe[time.Duration]
 
@@ -23,6 +26,7 @@ type Topic struct {
 	size       int            // its partitions
 	serial     int            // spreads its upkeep over the scrapes
 	usedIn     int            // the last scrape in which a reported group had it
+	shortfalls []lag.Shortfall
 	retention  lag.Retention
 	ends       samples // of the sum of its partitions' ends, from the scrapes that read them all
 	movedAt    lag.Maybe[time.Duration]
@@ -88,6 +92,7 @@ func (t *Tracker) keepTopic(name string) *Topic {
 		t.topics[name], t.sortedTopics = topic, nil
 	}
 	topic.id, topic.size, topic.usedIn = cmp.Or(metadata.ID, topic.id), metadata.Partitions, t.scrapes
+	topic.Leaders, topic.shortfalls, topic.Impaired = metadata.Leaders, metadata.Shortfalls, false
 	return topic
 }
 
@@ -153,3 +158,6 @@ func (t *Topic) endSum() (sum int64, known bool) {
 	}
 	return sum, true
 }
+
+// ID tells the topic from an earlier one of its name.
+func (t *Topic) ID() lag.TopicID { return t.id }

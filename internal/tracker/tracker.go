@@ -43,7 +43,8 @@ type Tracker struct {
 	topics       map[string]*Topic    // those that a reported group has
 	sortedTopics []*Topic
 
-	questions map[lag.Partition][]age.Question // for the next searches
+	shortfalls map[lag.Partition]*Shortfall
+	questions  map[lag.Partition][]age.Question // for the next searches
 }
 
 // New returns a tracker that knows only the named groups of its shard.

@@ -12,6 +12,7 @@ const trial = time.Hour
 
 const (
 	resting   = "it is within its off_hours"
+	refused   = "Kafka does not take its commits"
 	neverSeen = "it has no members and we have never seen it at work, so it may be a job between two runs"
 )
 
@@ -24,6 +25,8 @@ func (h *hearing) excuse(gone bool) string {
 		return fmt.Sprintf("group %q has taken its place", h.ReplacedBy)
 	case h.Resting:
 		return resting
+	case h.cannotCommit() && !h.Urgent:
+		return refused
 	case h.Expected, h.Urgent:
 		return ""
 	case name.console:
@@ -57,9 +60,12 @@ func (h *hearing) spare(f finding, excuse string) finding {
 		excuse = h.excuse(true)
 	}
 	h.Excused = excuse != "" && standing && (excuse != resting || f.kind != lag.KindDataLost)
-	abandoned := h.step(lag.KindAbandoned, Condition{Present: h.Excused && h.Members.Or(1) == 0 && excuse != resting, OpenAfter: abandonedFor})
+	abandoned := h.step(lag.KindAbandoned, Condition{Present: h.Excused && h.Members.Or(1) == 0 && excuse != resting && excuse != refused, OpenAfter: abandonedFor})
 	if !h.Excused {
 		return f
+	}
+	if excuse == refused {
+		return finding{kind: lag.KindStuck, rows: f.rows, byKafka: true}
 	}
 	if f.instead == "" {
 		f.instead = f.kind

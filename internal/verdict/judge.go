@@ -26,6 +26,9 @@ type Judgment struct {
 	Away   time.Duration `json:"away,omitzero"`
 	AwayAt time.Duration `json:"away_at,omitzero"`
 
+	Outage Outage `json:"outage,omitzero"`
+	Most   int    `json:"most,omitzero"` // partitions that the incident has had at once
+
 	LateBeyond time.Duration `json:"late_beyond,omitzero"` // the delay that was allowed when it became late
 	Risk       Risk          `json:"risk,omitzero"`
 
@@ -51,8 +54,12 @@ type Verdict struct {
 
 // A Judge holds the judgments on one cluster's groups. The zero Judge has none.
 type Judge struct {
-	judgments map[string]*Judgment
-	troubled  []tracker.Row // reused for each group
+	Cluster ClusterJudgments
+
+	at         time.Duration            // the last scrape, on the monotonic clock
+	troubledAt lag.Maybe[time.Duration] // the last in which Kafka held something back
+	judgments  map[string]*Judgment
+	troubled   []tracker.Row // reused for each group
 }
 
 // A hearing is one group in one scrape.
@@ -65,33 +72,41 @@ type hearing struct {
 
 // A scrape is what all groups' hearings share.
 type scrape struct {
-	judge   *Judge
-	groups  []*tracker.Group
-	wall    time.Time
-	readers map[string][]*tracker.Group // by topic, those that could be a successor; made when first needed
+	judge *Judge
+	Cluster
+	hearings  []hearing
+	wall      time.Time
+	hindered  map[*tracker.Group]hindrance
+	meanwhile string // Kafka's own incident, in a clause
+
+	// Made when first needed.
+	outages map[*tracker.Group]Outage
+	readers map[string][]*tracker.Group // by topic, those that could be a successor
 }
 
-// Decide returns the verdict on each group, and the events since the last scrape. Of a group it changes only Alarmed,
-// and the history of one that takes another's place.
-func (j *Judge) Decide(groups []*tracker.Group, wall time.Time) (verdicts []Verdict, events []lag.Event) {
-	s, hearings := &scrape{judge: j, groups: groups, wall: wall}, make([]hearing, len(groups))
-	for i, g := range groups {
-		hearings[i] = hearing{Group: g, Judgment: j.of(g.Name), scrape: s}
-		hearings[i].noteBeginning()
+// Decide returns the verdict on each group, Kafka's own incidents, and the events since the last scrape. Of a group it
+// changes only Alarmed, and the history of one that takes another's place.
+func (j *Judge) Decide(c Cluster) (verdicts []Verdict, incidents []lag.ClusterIncident, events []lag.Event) {
+	s := &scrape{judge: j, Cluster: c, wall: c.Now.Wall, hearings: make([]hearing, len(c.Groups))}
+	for i, g := range c.Groups {
+		s.hearings[i] = hearing{Group: g, Judgment: j.of(g.Name), scrape: s}
+		s.hearings[i].noteBeginning()
 	}
-	verdicts = make([]Verdict, len(groups))
-	for i := range hearings {
-		h, v := &hearings[i], &verdicts[i]
+	verdicts, incidents = make([]Verdict, len(c.Groups)), s.judgeCluster()
+	for i := range s.hearings {
+		h, v := &s.hearings[i], &verdicts[i]
 		was := h.Incident
-		if h.Readable { // otherwise an open incident stays as it is, and none opens
+		if h.Readable {
 			v.Severity = h.advance()
+		} else if f := h.heldByKafka(); f.Present && !h.Urgent { // otherwise an open incident stays as it is, and none opens
+			h.Incident = h.incidentOf(f)
 		}
 		if v.Incident, v.Outlook = h.Incident, h.outlook(); v.Incident != nil {
 			v.Severity = lag.Known(v.Incident.Severity)
 		}
-		h.Alarmed, events = h.Urgent || h.ReplacedBy != "", h.events(events, was)
+		h.Alarmed, events = h.Urgent || h.ReplacedBy != "" || h.cannotCommit(), h.events(events, was)
 	}
-	return verdicts, events
+	return verdicts, incidents, events
 }
 
 // advance takes each kind of trouble one step on, and makes the incident of the gravest that is open. It returns the
@@ -100,7 +115,7 @@ func (h *hearing) advance() lag.Maybe[lag.Severity] {
 	if h.Unwatched > 0 {
 		h.wait(h.Unwatched)
 	}
-	if h.survey(); len(h.rows) == 0 && len(h.Alarms) == 0 && h.Incident == nil && h.State != lag.Missing {
+	if h.survey(); len(h.rows) == 0 && len(h.Alarms) == 0 && h.Incident == nil && h.State != lag.Missing && h.hindered == nil {
 		return lag.Known(lag.Fine)
 	}
 	excuse := h.excuse(h.Members.Or(1) == 0)
@@ -178,7 +193,7 @@ func (h *hearing) survey() {
 
 func (h *hearing) incidentOf(f finding) *lag.Incident {
 	if f.kind == "" {
-		h.Evidence = ""
+		h.Evidence, h.Outage, h.Most = "", Outage{}, 0
 		return nil
 	}
 	incident, open := lag.Incident{Kind: f.kind, Severity: lag.Warning, Since: h.wall.UTC().Truncate(time.Second)}, h.Incident
@@ -186,6 +201,10 @@ func (h *hearing) incidentOf(f finding) *lag.Incident {
 		incident.Severity = lag.Page
 	}
 	h.date(&incident, f)
+	if h.Outage == (Outage{}) && f.urgent && f.kind == lag.KindStuck {
+		h.Outage = h.outageOf(h.Group)
+	}
+	incident.Outage, h.Most = h.Outage.Start, max(h.Most, len(f.rows))
 	d := h.diagnose(f)
 	if open != nil {
 		incident.Since, d = open.Since, h.reconsider(open, f, d)

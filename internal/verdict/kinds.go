@@ -30,6 +30,7 @@ var kinds = [...]struct {
 	{lag.KindStuck, true, (*hearing).stuck},
 	{lag.KindDataAtRisk, true, (*hearing).dataAtRisk},
 	{lag.KindLate, true, (*hearing).late},
+	{lag.Kind(lag.CauseKafka), false, (*hearing).heldByKafka},
 	{lag.KindMissing, false, (*hearing).missing},
 	{lag.KindAhead, false, func(h *hearing) finding { return h.withStatus(lag.Ahead, aheadFor) }},
 	{lag.KindFallingBehind, false, func(h *hearing) finding { return h.withStatus(lag.FallingBehind, fallingBehindFor) }},
@@ -43,6 +44,7 @@ type finding struct {
 	kind      lag.Kind
 	urgent    bool
 	rows      []tracker.Row
+	byKafka   bool // Kafka's own trouble explains it
 	undecided bool // while it is pending, the group is not known to be fine
 
 	instead lag.Kind // the page that it would be

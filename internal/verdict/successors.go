@@ -66,7 +66,7 @@ func (h *hearing) sharesClientID(g *tracker.Group) bool {
 	for row := range h.Rows() {
 		if owner := row.LastOwner; owner != nil && has(g, owner.ClientID) {
 			return !defaultClientID.MatchString(owner.ClientID) &&
-				!slices.ContainsFunc(h.groups, func(third *tracker.Group) bool { return third != g && has(third, owner.ClientID) })
+				!slices.ContainsFunc(h.Groups, func(third *tracker.Group) bool { return third != g && has(third, owner.ClientID) })
 		}
 	}
 	return false
@@ -75,7 +75,7 @@ func (h *hearing) sharesClientID(g *tracker.Group) bool {
 func (s *scrape) possibleSuccessors(topic string) []*tracker.Group {
 	if s.readers == nil {
 		s.readers = map[string][]*tracker.Group{}
-		for _, g := range s.groups {
+		for _, g := range s.Groups {
 			if j := s.judge.of(g.Name); g.AliveAt != 0 && j.ReplacedBy == "" && (j.Began != 0 || j.nameOf(g.Name).random) {
 				for _, t := range g.Topics {
 					s.readers[t.Name] = append(s.readers[t.Name], g)

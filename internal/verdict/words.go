@@ -19,12 +19,21 @@ func (h *hearing) summary(f finding, d diagnosis) string {
 		kind = f.instead
 	}
 	parts := []string{h.symptom(kind, f.rows, d.row)}
+	if f.byKafka && len(f.rows) == 0 {
+		parts[0] = "The group is held up by Kafka"
+	}
 	if d.evidence != "" {
 		parts = append(parts, d.evidence)
 	}
 	sentence := strings.Join(parts, ": ")
 	if f.excuse != "" {
 		sentence += "; this is no page, because " + f.excuse
+	}
+	if h.Outage != (Outage{}) {
+		sentence += "; " + h.Outage.Sentence
+	}
+	if h.meanwhile != "" && f.urgent {
+		sentence += "; " + h.meanwhile
 	}
 	return sentence + "."
 }
@@ -91,6 +100,9 @@ var actions = map[lag.Cause]string{
 	lag.CauseRewindLoop:      "Read the owner's log for the error after which it seeks back, and look at the records at or after its highest offset with kafkalag peek.",
 	lag.CauseNotSubscribed:   "Compare the topics that the members subscribe to with those of the last deploy, and look for a misspelt name.",
 	lag.CauseUnassigned:      "Restart one member, so that the group rebalances. With auto.offset.reset=latest it will skip the records of a partition that has no commit, so set its offset there first.",
+	lag.CauseKafka:           "Leave the consumer as it is. The fault is Kafka's, and the cluster has an incident of its own.",
+	lag.CauseOneBroker:       "Restart the client, which no longer fetches from that broker. If that does not help, check the network between them.",
+	lag.CauseMemberSlowed:    "Look at that member's host and log, and then restart it.",
 	lag.CauseMemberHung:      "Take a thread dump of that member, and then restart it.",
 	lag.CauseAllHung:         "Check what the members depend on, such as a database, and read their logs.",
 	lag.CauseOpenTransaction: "Restart the producer, or abort its transaction with kafka-transactions. Restarting the consumer will not help.",
@@ -118,6 +130,8 @@ func (h *hearing) action(f finding, cause lag.Cause) string {
 		return "It has done no work for over a week. Delete the group if it is retired; if it should run, start it and give it an entry under groups, so that it pages."
 	case cause == lag.CauseReplaced:
 		return "Check that its successor began where it stopped. Keep the group while you might go back to it."
+	case cause == lag.CauseKafka:
+		return second
 	case f.kind == lag.KindAbandoned:
 		return "If it should run, start it and give it an entry under groups, so that it pages."
 	case first != "" || second != "":

@@ -780,7 +780,7 @@ resourceMetrics:
           - description: How long this scrape took.
             gauge:
               dataPoints:
-                - asDouble: 0.00087169
+                - asDouble: 0.000924138
                   attributes:
                     - key: kafka.cluster.alias
                       value:
@@ -910,7 +910,7 @@ resourceMetrics:
                   timeUnixNano: "1000000"
             name: kafka.lag.scrape.unsettled
             unit: '{partition}'
-          - description: The state of the receiver itself. 2 when it cannot read Kafka, 1 for lasting partial errors, no groups or a store that fails, else 0.
+          - description: The state of the cluster and of the receiver itself. 2 while the cluster has an incident, 1 for lasting partial errors, no groups or a store that fails, else 0.
             gauge:
               dataPoints:
                 - asInt: "0"
@@ -923,7 +923,7 @@ resourceMetrics:
           - description: When the receiver started or reloaded its config, in Unix time.
             gauge:
               dataPoints:
-                - asDouble: 1.798697074e+09
+                - asDouble: 1.798697908e+09
                   attributes:
                     - key: kafka.cluster.alias
                       value:

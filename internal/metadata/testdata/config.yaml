@@ -61,6 +61,8 @@ all_set:
       enabled: true
     kafka.lag.history:
       enabled: true
+    kafka.lag.incident:
+      enabled: true
     kafka.lag.scrape.duration:
       enabled: true
     kafka.lag.scrape.errors:
@@ -148,6 +150,8 @@ none_set:
     kafka.consumer_group.watched_time:
       enabled: false
     kafka.lag.history:
+      enabled: false
+    kafka.lag.incident:
       enabled: false
     kafka.lag.scrape.duration:
       enabled: false
