@@ -111,7 +111,7 @@ func (r Row) observe(at lag.Moment) {
 	r.startMoved = r.seen && backlog.Start > r.backlog.Start
 	r.seen, r.missed, r.seenAt, r.LastCommit, r.backlog = true, false, now, r.Commit, backlog
 	r.age, r.HasMoved = r.Group.Discount(r.TimeLag.Or(0)), r.HasMoved || r.Moved
-	r.unowned, r.asleep = r.Unowned || r.unowned && r.Stalled > 0, r.Unowned && !r.Owes || r.asleep && r.Owes && !r.Moved
+	r.unowned, r.asleep = r.Unowned || r.unowned && r.Stalled > 0, r.Unowned && !r.Owes && r.Quiet > promptWait || r.asleep && !r.Moved && (r.Owes || r.Unowned)
 	r.agePace(now, missed)
 }
 

@@ -171,7 +171,7 @@ func (g *Group) shift(by time.Duration) {
 
 // Inherit gives the group the history of one that it has replaced.
 func (g *Group) Inherit(old *Group) {
-	g.AliveFrom, g.Step = min(g.AliveFrom, old.AliveFrom), cmp.Or(old.Step, g.Step)
+	g.AliveFrom, g.Appeared, g.Step = min(g.AliveFrom, old.AliveFrom), g.Appeared && old.Appeared, cmp.Or(old.Step, g.Step)
 	for _, from := range old.Topics {
 		if at, found := g.find(from.Name); found && from.Habit.Commits > 0 {
 			g.Topics[at].Habit, g.Topics[at].Traffic = from.Habit.Clone(), from.Traffic

@@ -110,7 +110,7 @@ func (r Row) Reader() *Member {
 // CatchingUp reports whether the partition's reader has lately been working off a backlog, here or elsewhere.
 func (r Row) CatchingUp() bool {
 	m := r.Reader()
-	return m != nil && m.drainedAt.IsKnown() && r.Group.Watched-m.drainedAt.Or(0) < r.Group.Policy.StallAfter && !r.backlog.Blocked
+	return m != nil && m.drainedAt.IsKnown() && r.Group.Watched-m.drainedAt.Or(0) < r.Group.Policy.StallAfter && !r.backlog.Blocked && !r.Looping()
 }
 
 // observeReaders notes which members move and which gain on a backlog. Many clients read one partition at a time, so

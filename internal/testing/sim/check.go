@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
 func (s *stage) check(report *lag.Report, who subject, checks []setting) error {
@@ -52,8 +53,9 @@ func (s *stage) checkOne(report *lag.Report, row lag.Row, topic lag.TopicReport,
 		"catch_up_time": row.Topic.CatchUpTime, "retention_headroom": row.Topic.RetentionHeadroom, "idle_time": topic.IdleTime,
 		"commit_period": group.Habit.Period, "delay_target": lag.Known(group.Policy.DelayTarget), "stall_after": lag.Known(group.Policy.StallAfter),
 		"began": sinceOrigin(incident.Began), "paged": sinceOrigin(incident.Paged), "unused": sinceOrigin(group.Outlook.Unused.Or(time.Time{})),
-		"pages_at": group.Outlook.PagesAt,
-		"opened":   lag.KnownIf(incident.Since.Sub(origin), group.Incident != nil), "late_time": lag.Known(group.LateTime), "watched_time": lag.Known(group.WatchedTime),
+		"pages_at":   group.Outlook.PagesAt,
+		"usual_wait": group.Outlook.UsualWait, "pages_after": group.Outlook.PagesAfter,
+		"opened": lag.KnownIf(incident.Since.Sub(origin), group.Incident != nil), "late_time": lag.Known(group.LateTime), "watched_time": lag.Known(group.WatchedTime),
 	}
 	if got, ok := counts[c.key]; ok {
 		return within(got, c.value, func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) })
@@ -64,9 +66,14 @@ func (s *stage) checkOne(report *lag.Report, row lag.Row, topic lag.TopicReport,
 	if got, ok := times[c.key]; ok {
 		return within(got, c.value, time.ParseDuration)
 	}
-	if c.key == "says" {
-		if !strings.Contains(incident.Summary, strings.ReplaceAll(c.value, "_", " ")) {
-			return fmt.Errorf("got %q", incident.Summary)
+	texts := map[string]string{"says": incident.Summary, "advises": incident.Action, "outlook": verdict.Outlook(group), "event": ""}
+	for _, e := range report.Events {
+		texts["event"] += string(e.Name) + " " + e.Summary
+	}
+	if got, ok := texts[c.key]; ok {
+		part, absent := strings.CutPrefix(c.value, "!")
+		if spaced := strings.NewReplacer("_", " "); strings.Contains(spaced.Replace(got), spaced.Replace(part)) == absent {
+			return fmt.Errorf("got %q", got)
 		}
 		return nil
 	}

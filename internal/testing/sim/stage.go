@@ -194,6 +194,8 @@ func (s *stage) changeState(who subject, log *Log, c setting) bool {
 		s.Group(who.group).Unreachable = c.value == "down"
 	case setting{"receiver", "down"}, setting{"receiver", "up"}:
 		s.off, s.receiver = c.value == "down", nil
+	case setting{"receiver", "suspended"}, setting{"receiver", "resumed"}:
+		s.off = c.value == "suspended"
 	case setting{"read_right", "no"}:
 		s.Topics[who.Topic].Unreadable = true
 	case setting{"uncommitted", "latest"}:
