@@ -36,8 +36,7 @@ linters:
           files: ["**/internal/kafka/*.go", "**/internal/kafka/conn/*.go", "!$test"]
           list-mode: lax
           deny:
-            - {pkg: github.com/kafkalagreceiver/kafkalagreceiver/internal/age,
-            - {pkg: github.com/kafkalagreceiver/kafkalagreceiver/internal/usual, desc: the engine drives the time search}
+            - {pkg: github.com/kafkalagreceiver/kafkalagreceiver/internal/age, desc: the engine drives the time search}
             - {pkg: github.com/kafkalagreceiver/kafkalagreceiver/internal/engine, desc: the engine calls kafka}
         kafka: # nothing else of the receiver knows which client it uses
           files: ["!**/internal/kafka/*.go", "!**/internal/kafka/conn/*.go", "!**/probe/**", "!$test"]
