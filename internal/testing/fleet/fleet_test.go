@@ -45,8 +45,9 @@ func TestFleet(t *testing.T) {
 	orders := newTopic(t, cluster, "orders", 4, nil).flow(6, 4)
 	mirrorRows, mirrorSteps := mirrored(t, broker)
 	habitRows, habitSteps := habits(t, cluster, orders)
+	changeRows, changeSteps := changes(t, cluster, orders)
 	faultRows := faults(t, cluster, orders)
-	rows := slices.Concat(frameworks(t, broker, orders), mirrorRows, habitRows, faultRows)
+	rows := slices.Concat(frameworks(t, broker, orders), mirrorRows, habitRows, changeRows, faultRows)
 	awaitGroups(t, cluster, rows)
 
 	h, metrics := newHistory(t), freeAddr(t)
@@ -55,7 +56,7 @@ func TestFleet(t *testing.T) {
 	t.Log("the collector started at", h.began.Format(time.TimeOnly))
 
 	var broken time.Duration
-	steps := slices.Concat(mirrorSteps, habitSteps, []step{{endAt, poll}, {faultsAt, func() {
+	steps := slices.Concat(mirrorSteps, habitSteps, changeSteps, []step{{endAt, poll}, {faultsAt, func() {
 		broken = h.now()
 		t.Logf("%s: the faults begin", broken)
 		for _, r := range rows {
@@ -64,6 +65,11 @@ func TestFleet(t *testing.T) {
 			}
 		}
 	}}})
+	for _, r := range rows {
+		if r.learns > 0 {
+			steps = append(steps, step{r.learns, func() { h.forgetReasons(r.group) }})
+		}
+	}
 	for _, at := range restartsAt {
 		steps = append(steps, step{at, restart})
 	}

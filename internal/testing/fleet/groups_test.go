@@ -18,6 +18,8 @@ type row struct {
 	inflict func()
 	bound   time.Duration // from the fault to severity 2; zero if it must never get there
 	cause   string        // of its first page, where Kafka shows one
+	warning string        // a cause with which it must warn
+	learns  time.Duration // until then it may page, for a pattern that is new
 	unseen  bool          // the collector starts without waiting for its group
 }
 
@@ -32,7 +34,8 @@ type step struct {
 	do func()
 }
 
-// stallBound is the manual's window for a habit, a third of it, and a minute.
+// stallBound is what an owner expects of a consumer that pauses or waits by design: a page once it has missed two
+// commits, with a third of that and a minute to make sure. It does not follow the rule for pages.
 func stallBound(period, delay time.Duration) time.Duration {
 	return max(3*time.Minute, 2*period, time.Minute+(period+delay)*5/4)*4/3 + time.Minute
 }
@@ -141,6 +144,32 @@ func habits(t *testing.T, cluster *kafkatest.Cluster, orders *topic) ([]row, []s
 		{2 * time.Minute, fading.quiet},
 		{7 * time.Minute, events.quiet},
 	}
+}
+
+// changes are librdkafka consumers that are renamed, scale to zero, or read two topics in two ways.
+func changes(t *testing.T, cluster *kafkatest.Cluster, orders *topic) ([]row, []step) {
+	consume := func(group string, from *topic, options ...string) consumer {
+		return startConsumer(t, cluster.Addrs()[0], group, from, options...)
+	}
+	uploads := newTopic(t, cluster, "uploads", 2, nil).flow(2, 2)
+	consume("shipping", newTopic(t, cluster, "orders-retry-10m", 1, nil).fill(660).flow(1, 1), "--delay=600")
+	pay, scaled := consume("pay", orders), consume("cold-start", uploads)
+
+	rows := []row{
+		{group: "pay", warning: "replaced", healthy: "Stops at minute 9, when `pay-v2` takes over"},
+		{group: "pay-v2", cause: "members_gone", healthy: "Its successor", fault: "killed", inflict: func() { pay.kill() }, bound: promptBound, unseen: true},
+		{group: "cold-start", cause: "members_gone", healthy: "Scales to zero. Its first cold start takes 5 minutes and may page; the next takes 6", learns: 12 * time.Minute,
+			fault: "records come, and it never starts", inflict: uploads.resume, bound: 15 * time.Minute},
+		{group: "shipping", healthy: "Reads a main topic and a 10-minute retry topic", fault: "hangs on the main one", inflict: consume("shipping", orders).fail, bound: promptBound},
+	}
+	steps := []step{{9 * time.Minute, func() { pay.leave(); pay = consume("pay-v2", orders, "--set=auto.offset.reset=latest") }}}
+	for _, idle := range []time.Duration{time.Minute, 8 * time.Minute, faultsAt - 45*time.Second} {
+		steps = append(steps, step{idle, uploads.quiet}, step{idle + 30*time.Second, func() { scaled.leave() }})
+	}
+	for woken, takes := range map[time.Duration]time.Duration{2*time.Minute + 30*time.Second: 5 * time.Minute, 9*time.Minute + 30*time.Second: 6 * time.Minute} {
+		steps = append(steps, step{woken, uploads.resume}, step{woken + takes, func() { scaled = consume("cold-start", uploads) }})
+	}
+	return rows, steps
 }
 
 // faults are prompt librdkafka consumers, one for each way to break.

@@ -36,6 +36,14 @@ func (l timeline) pages() (times []time.Duration) {
 	return times
 }
 
+// from drops what had ended before a time.
+func (l timeline) from(start time.Duration) timeline {
+	for len(l) > 1 && l[1].at < start {
+		l = l[1:]
+	}
+	return l
+}
+
 func (l timeline) highestBefore(end time.Duration) (severity int64) {
 	for _, c := range l {
 		if c.at < end {
@@ -53,10 +61,11 @@ type history struct {
 	mu        sync.Mutex
 	timelines map[judge]map[string]timeline
 	reasons   map[string]string // the kind and cause of a group's first page
+	warnings  map[string]string // those of its last warning
 }
 
 func newHistory(t *testing.T) *history {
-	return &history{t: t, began: time.Now(), timelines: map[judge]map[string]timeline{bySeverity: {}, byPrometheus: {}}, reasons: map[string]string{}}
+	return &history{t: t, began: time.Now(), timelines: map[judge]map[string]timeline{bySeverity: {}, byPrometheus: {}}, reasons: map[string]string{}, warnings: map[string]string{}}
 }
 
 func (h *history) now() time.Duration { return time.Since(h.began).Round(time.Second) }
@@ -75,9 +84,18 @@ func (h *history) set(by judge, group string, severity int64) {
 func (h *history) explain(group, severity, kind, cause string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if severity == "2" && h.reasons[group] == "" {
-		h.reasons[group] = "`" + kind + "`, `" + cause + "`"
+	if reason := "`" + kind + "`, `" + cause + "`"; severity != "2" {
+		h.warnings[group] = reason
+	} else if h.reasons[group] == "" {
+		h.reasons[group] = reason
 	}
+}
+
+// forgetReasons drops those of the pages so far.
+func (h *history) forgetReasons(group string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.reasons, group)
 }
 
 // groups lists those that either judge has spoken of. The caller holds the lock.

@@ -35,14 +35,18 @@ func (h *history) judge(rows []row, broken time.Duration) (table string, finding
 		var highest int64
 		var otlp, prometheus timeline
 		for _, group := range groups {
-			one, other := h.timelines[bySeverity][group], h.timelines[byPrometheus][group]
+			one, other := h.timelines[bySeverity][group].from(r.learns), h.timelines[byPrometheus][group].from(r.learns)
 			for _, finding := range r.check(from, one, other) {
 				findings = append(findings, group+": "+finding)
 			}
 			highest, otlp, prometheus = max(highest, one.highestBefore(from)), append(otlp, one...), append(prometheus, other...)
 		}
-		if reason := h.reasons[groups[0]]; !strings.Contains(reason, r.cause) {
-			findings = append(findings, fmt.Sprintf("%s: paged with %s, and not for %s", r.group, reason, r.cause))
+		reason := h.reasons[groups[0]]
+		if r.warning != "" {
+			reason = h.warnings[groups[0]]
+		}
+		if want := cmp.Or(r.warning, r.cause); !strings.Contains(reason, want) {
+			findings = append(findings, fmt.Sprintf("%s: its incident was %s, and not for %s", r.group, reason, want))
 		}
 		healthy, bound := fmt.Sprintf("%s | %d", r.healthy, highest), "never"
 		if r.healthy == "" {
@@ -52,7 +56,7 @@ func (h *history) judge(rows []row, broken time.Duration) (table string, finding
 			bound = minutes(r.bound)
 		}
 		lines = append(lines, fmt.Sprintf("| `%s` | %s | %s | %s | %s | %s | %s |",
-			r.group, healthy, cmp.Or(r.fault, "none"), bound, pagesAfter(otlp, from), pagesAfter(prometheus, from), h.reasons[groups[0]]))
+			r.group, healthy, cmp.Or(r.fault, "none"), bound, pagesAfter(otlp, from), pagesAfter(prometheus, from), reason))
 	}
 	for _, group := range unclaimed {
 		for _, finding := range (row{}).check(0, h.timelines[bySeverity][group], h.timelines[byPrometheus][group]) {
