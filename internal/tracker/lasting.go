@@ -55,6 +55,7 @@ type (
 		LastCommit lag.Maybe[int64] `json:"commit,omitzero"`
 		FirstEnd   lag.Maybe[int64] `json:"first_end,omitzero"` // the end when the group came by the partition, while there is no commit
 		High       int64            `json:"high,omitzero"`      // the highest commit that was seen
+		Escape     int64            `json:"escape,omitzero"`    // the commit that will show that it has got past its rewinds
 
 		// The stall clocks never go by a record's timestamp. They stand while the partition cannot be read, and in off_hours.
 		Stalled time.Duration `json:"stalled,omitzero"` // records have been unread, with the commit standing still

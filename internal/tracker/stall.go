@@ -14,19 +14,24 @@ func (r Row) observeHeight(backlog lag.Backlog) (rose bool) {
 	commit, committed := r.Commit.Get()
 	previous := r.LastCommit.Or(commit)
 	if r.High > backlog.End { // the log was truncated
-		r.High = min(commit, backlog.End)
+		r.High, r.Escape = min(commit, backlog.End), 0
 	}
 	switch {
 	case !committed || r.Group.Protocol == lag.Share:
 		r.High = 0
 		return r.Moved
-	case commit > r.High && !backlog.Ahead:
-		r.High, r.Rewinds = commit, 0
-		return r.Moved
-	case commit < previous && 2*previous > commit+r.High:
-		r.Rewinds = min(r.Rewinds+2, loopRewinds)
 	case commit < previous:
-		r.Rewinds = min(r.Rewinds+1, loopRewinds)
+		// Scrapes catch a loop at chance points, so a height is new only well above those that it has reached.
+		r.Escape = max(r.Escape, min(2*r.High-commit, backlog.End))
+		if r.Rewinds++; 2*previous > commit+r.High {
+			r.Rewinds++
+		}
+		r.Rewinds = min(r.Rewinds, loopRewinds)
+	case !backlog.Ahead && commit >= r.Escape && commit >= r.High:
+		r.High, r.Escape, r.Rewinds = commit, 0, 0
+		return r.Moved
+	case !backlog.Ahead:
+		r.High = max(r.High, commit)
 	}
 	return false
 }

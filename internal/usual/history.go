@@ -21,6 +21,7 @@ const (
 	prompt = minute      // a shorter wait is no wait
 	slot   = 30 * minute // of which one wait is kept; also the longest pause that counts as time at work
 	memory = 3*week + day
+	young  = 4 * day
 
 	linger    = hour        // the most prompt work after a wait that does not yet speak against it
 	heaviest  = 12 * hour   // the most time that one wait counts for

@@ -24,14 +24,15 @@ func (h *History) patternAt(now int64) pattern {
 	return h.pattern
 }
 
-// early reports whether too little had been seen before a long wait to speak against it.
-func (h *History) early(w wait) bool {
-	return w.length > brief && w.start()-int64(h.shifts[0].from) < 10*int64(w.length)
+// early reports whether the history is young, and too little had been seen before a long wait to speak against it.
+func (h *History) early(w wait, now int64) bool {
+	first := int64(h.shifts[0].from)
+	return w.length > brief && now-first < young && w.start()-first < 10*int64(w.length)
 }
 
 // ripe reports whether a wait may be a precedent yet. A day's delay keeps what gets slowly worse from becoming usual.
 func (h *History) ripe(w wait, now int64) bool {
-	return now-int64(w.end) >= day || w.signs&Explained != 0 || h.early(w)
+	return now-int64(w.end) >= day || w.signs&Explained != 0 || h.early(w, now)
 }
 
 // always is the longest wait that nine tenths of the time at work are spent in. The period is the same for a half.
@@ -81,8 +82,8 @@ func (h *History) anyTime(now int64, longestFirst []wait, always int64) int64 {
 	}
 	limit, seen := max(brief, min(4*max(always, often), offClock)), false
 	for _, w := range precedents {
-		if length := int64(w.length); length <= limit && (w.signs&Alarm == 0 || length <= brief || h.early(w)) {
-			if seen || w.signs&Routine != 0 || h.early(w) {
+		if length := int64(w.length); length <= limit && (w.signs&Alarm == 0 || length <= brief || h.early(w, now)) {
+			if seen || w.signs&Routine != 0 || h.early(w, now) {
 				return max(often, length)
 			}
 			seen = true

@@ -2,7 +2,6 @@ package verdict
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -104,7 +103,7 @@ func (h *hearing) late() finding {
 		return delay > h.LateBeyond
 	})
 	if f.Present { // it takes two commits to tell that a group is catching up
-		f.OpenAfter += slices.MaxFunc(f.rows, func(a, b tracker.Row) int { return int(a.Topic.Period() - b.Topic.Period()) }).Topic.Period()
+		f.OpenAfter += max(f.rows[0].Topic.Habit.Beat, f.rows[0].Topic.Stall.Period)
 	}
 	if !open && !f.Present {
 		h.LateBeyond = 0
