@@ -26,6 +26,7 @@ type mirror struct {
 	*Cluster
 	tick       tick
 	logs       map[lag.Partition]*recordedLog
+	inOrder    []*recordedLog // the same, which is quicker to go through
 	groups     map[string]*recordedGroup
 	last       []*place // by row: most scrapes have the rows of the one before, which then need no lookup
 	partitions int      // with those below a recorded one
@@ -47,6 +48,7 @@ func (t tick) isLongAfter(seen tick, patience time.Duration) bool {
 
 type recordedLog struct {
 	*Log
+	topic      string
 	start, end lag.Maybe[int64] // in this scrape
 	readTo     lag.Maybe[int64] // by all groups, in this scrape
 	endAt      time.Duration    // when the end was last given
@@ -97,7 +99,7 @@ func (m *mirror) show(s Scrape) (err error) {
 		m.last[i].take(row, m.tick)
 		m.has = Facts{m.has.Starts || row.Start.IsKnown(), m.has.Members || row.Members.IsKnown(), m.has.Owners || row.Owner.IsKnown()}
 	}
-	for _, log := range m.logs {
+	for _, log := range m.inOrder {
 		log.update(m.Now, len(m.groups) > 0)
 	}
 	for i, p := range m.last[:len(s.Rows)] {
@@ -130,7 +132,8 @@ func (m *mirror) logOf(p lag.Partition) (*recordedLog, error) {
 	if m.partitions += max(int(p.Index)+1-had, 0); m.partitions > MaxPartitions {
 		return nil, fmt.Errorf("partition %d of %q would give the cluster over %d partitions", p.Index, p.Topic, MaxPartitions)
 	}
-	m.logs[p] = &recordedLog{Log: m.Log(p), endAt: m.Now.Monotonic}
+	m.logs[p] = &recordedLog{Log: m.Log(p), topic: p.Topic, endAt: m.Now.Monotonic}
+	m.inOrder = append(m.inOrder, m.logs[p])
 	m.Topics[p.Topic].ID = lag.TopicID{} // which no recording tells
 	return m.logs[p], nil
 }
@@ -160,6 +163,7 @@ func (m *mirror) dropAbsentTopics() {
 		present[p.Topic] = present[p.Topic] || !m.tick.isLongAfter(log.seen, absentTopic)
 	}
 	maps.DeleteFunc(m.logs, func(p lag.Partition, _ *recordedLog) bool { return !present[p.Topic] })
+	m.inOrder = slices.DeleteFunc(m.inOrder, func(log *recordedLog) bool { return !present[log.topic] })
 	for name, topic := range m.Topics {
 		if !present[name] {
 			m.partitions -= len(topic.Logs)

@@ -90,6 +90,17 @@ func TestAGapIsTimeForWhichTheReceiverWasAway(t *testing.T) {
 	assert.WithinRange(t, result.Incidents[0].Pages[0].From, monday.Add(413*time.Minute), monday.Add(418*time.Minute), "it still knows the group as prompt")
 }
 
+func TestAnEndThatWasNotRecordedBlamesNobody(t *testing.T) {
+	result := play(t, 240, func(m int64) []Row {
+		rows := billing(100*m, 100*m)
+		if m > 120 && m < 180 {
+			rows[0].End = lag.Maybe[int64]{}
+		}
+		return rows
+	})
+	assert.Empty(t, result.Incidents)
+}
+
 func TestAFirstBacklogIsDatedAndItsTopicHasNoID(t *testing.T) {
 	m := newMirror(monday)
 	require.NoError(t, m.backdate(Scrape{monday, billing(0, 6000)}, Scrape{monday.Add(time.Minute), billing(0, 6100)}))

@@ -24,7 +24,7 @@ func (s *Session) Topics(context.Context, []string) lag.Maybe[map[string]lag.Top
 	if s.Cluster.Down {
 		return lag.UnknownFor[map[string]lag.Topic](lag.Unreachable)
 	}
-	topics := map[string]lag.Topic{}
+	topics := make(map[string]lag.Topic, len(s.Cluster.Topics))
 	for name, t := range s.Cluster.Topics {
 		topics[name] = lag.Topic{ID: t.ID, Partitions: len(t.Logs), Leaders: t.Leaders, Shortfalls: t.Shortfalls}
 	}
@@ -36,7 +36,7 @@ func (s *Session) ListGroups(context.Context) lag.Listing {
 }
 
 func (s *Session) Groups(_ context.Context, names []string) map[string]lag.Group {
-	answers := map[string]lag.Group{}
+	answers := make(map[string]lag.Group, len(names))
 	for _, name := range names {
 		answers[name] = s.Cluster.Groups[name].describe()
 	}
@@ -64,15 +64,17 @@ func (s *Session) MinInSync(_ context.Context, topics []string) map[string]int {
 }
 
 func (s *Session) Offsets(_ context.Context, topics map[string]lag.Topic) map[string][]lag.Maybe[lag.Offsets] {
-	now, all := s.Cluster.Now, map[string][]lag.Maybe[lag.Offsets]{}
+	now, all := s.Cluster.Now, make(map[string][]lag.Maybe[lag.Offsets], len(topics))
 	for name := range topics {
-		for _, log := range s.Cluster.Topics[name].Logs {
-			offsets := lag.Known(lag.Offsets{Start: log.Start, End: log.End, Asked: now.Monotonic, Answered: now})
+		logs := s.Cluster.Topics[name].Logs
+		offsets := make([]lag.Maybe[lag.Offsets], len(logs))
+		for i, log := range logs {
+			offsets[i] = lag.Known(lag.Offsets{Start: log.Start, End: log.End, Asked: now.Monotonic, Answered: now})
 			if log.Leaderless {
-				offsets = lag.UnknownFor[lag.Offsets](lag.NoLeader)
+				offsets[i] = lag.UnknownFor[lag.Offsets](lag.NoLeader)
 			}
-			all[name] = append(all[name], offsets)
 		}
+		all[name] = offsets
 	}
 	return all
 }
