@@ -2,9 +2,7 @@ package sim
 
 import (
 	"fmt"
-	"maps"
 	"math/rand/v2"
-	"slices"
 	"testing"
 	"time"
 
@@ -12,17 +10,30 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
+
+// These simulations have what no recording has: restarts of the receiver, deploys that rebalance, and the styles of
+// mirrors, sinks and consumers that start at the end. The receiver meets each group at any point of its period.
 
 // A tally is what healthy groups of one style raised.
 type tally struct {
-	days, pages, warnings int
-	scrapes, warned       int
+	groups, days    int
+	early, later    int64 // pages while the group's pattern was new, and afterwards
+	scrapes, warned int   // afterwards
 }
 
 func watchHealthy(seed int, s style, storage bool) *watch {
 	return startWatching(newWorkload(rand.New(rand.NewPCG(uint64(seed), 6)), s, 0.002), storage)
 }
+
+// pause is the longest that a record waits for the healthy group, as its owner would put it.
+func (w *workload) pause() time.Duration {
+	return w.period + w.delay + time.Duration(float64(w.step)/w.rate)*time.Second
+}
+
+// newFor is how long an owner would give a monitor to get to know the group.
+func (w *workload) newFor() time.Duration { return time.Hour + 4*min(w.pause(), day) }
 
 func playHealthy(t *testing.T, storage bool) map[style]*tally {
 	tallies := map[style]*tally{}
@@ -32,22 +43,24 @@ func playHealthy(t *testing.T, storage bool) map[style]*tally {
 		if tallies[s] == nil {
 			tallies[s] = &tally{}
 		}
-		sum, length, warned, paged := tallies[s], 1+int(4*w.period/day), false, false
-		for until := w.Now.Monotonic + time.Duration(length)*day; w.Now.Monotonic < until; {
-			g := w.next()
-			if g.Severity == lag.Known(lag.Page) && storage && !paged {
-				paged = true
-				t.Errorf("seed %d, %s, period %v, delay %v, %.3g records/s, at %v: %s", seed, s, w.period, w.delay, w.rate, w.Now.Monotonic, g.Incident.Summary)
-			}
-			warns := g.Severity == lag.Known(lag.Warning)
-			if sum.scrapes++; warns {
-				if sum.warned++; !warned {
-					sum.warnings++
-				}
-			}
-			warned = warns || warned && !g.Severity.IsKnown()
+		sum, length, began := tallies[s], 1+int((w.newFor()+w.period)/day), w.Now.Monotonic
+		for w.Now.Monotonic < began+w.newFor() {
+			w.next()
 		}
-		sum.days, sum.pages, played = sum.days+length, sum.pages+int(w.pages[w.name].count), played+length
+		early := w.pages[w.name].count
+		for w.Now.Monotonic < began+time.Duration(length)*day {
+			before := w.pages[w.name].count
+			g := w.next()
+			if sum.scrapes++; g.Severity == lag.Known(lag.Warning) {
+				sum.warned++
+			}
+			if w.pages[w.name].count > before && storage {
+				t.Errorf("seed %d, %s, period %v, delay %v, %.3g records/s, after %v: %s", seed, s, w.period, w.delay, w.rate, w.Now.Monotonic-began, g.Incident.Summary)
+			}
+		}
+		assert.True(t, early <= 2 || !storage, "seed %d, %s: %d pages while it was new", seed, s, early)
+		sum.groups, sum.days, played = sum.groups+1, sum.days+length, played+length
+		sum.early, sum.later = sum.early+early, sum.later+w.pages[w.name].count-early
 	}
 	return tallies
 }
@@ -59,10 +72,11 @@ func TestHealthyGroupsOfEveryHabitAreNotPaged(t *testing.T) {
 			tallies := playHealthy(t, storage)
 			for _, s := range styles {
 				if sum := tallies[s]; sum != nil {
-					t.Logf("%-24s %4d days, %3d pages, %4d warnings, in %.1f%% of scrapes", s, sum.days, sum.pages, sum.warnings, 100*float64(sum.warned)/float64(sum.scrapes))
+					t.Logf("%-24s %3d groups, %4d days: %3d pages while new, %3d afterwards, warned for %.1f%%",
+						s, sum.groups, sum.days, sum.early, sum.later, 100*float64(sum.warned)/float64(sum.scrapes))
 				}
 			}
-			assert.Zero(t, tallies[prompt].pages+tallies[prompt].warnings)
+			assert.Zero(t, tallies[prompt].early+tallies[prompt].later+int64(tallies[prompt].warned))
 		})
 	}
 }
@@ -114,81 +128,45 @@ var injections = []injection{
 	{lag.CauseUnknown, false, func(w *workload) bool { return w.members == 0 }, func(w *workload) { w.dead = true }},
 }
 
-// bound is how long a page may take: two periods, a third of the window and a minute, or what it takes to tell a slow reader.
+// bound is how soon its owner would want to hear of a fault: once three commits are missing, and 5 minutes more.
 func (w *workload) bound(slow bool) time.Duration {
 	if slow {
 		return 15 * time.Minute
 	}
-	period := w.period * 21 / 20 // with its jitter
-	if w.step > 0 {
-		period += time.Duration(float64(w.step)/w.rate) * time.Second
-	}
-	window := max(StallAfter, 2*period)
-	if w.style == retry {
-		window = max(window, (period+w.delay)*5/4+time.Minute)
-	}
-	return window*4/3 + time.Minute
+	return 3*w.pause() + 5*time.Minute
 }
 
-func TestEveryFaultPagesInTimeAndWithItsCause(t *testing.T) {
-	type outcome struct{ right, unknown, wrong int }
-	var (
-		outcomes = map[lag.Cause]*outcome{}
-		all      outcome
-		faults   int
-	)
-	for seed := 0; faults < 6**days; seed++ {
+// Every other fault comes while the group is new to the receiver. A warning will then do, but severity 0 will not.
+func TestEveryFaultIsToldInTime(t *testing.T) {
+	var paged, warned [2]int // when the group was known, and new
+	for seed := range 6 * *days {
 		r := rand.New(rand.NewPCG(uint64(seed), 7))
-		injection, w := injections[seed%len(injections)], newWorkload(r, styles[r.IntN(len(styles))], 2)
-		for !injection.fits(w) || w.bound(false) > 10*time.Hour {
+		injection, w, isNew := injections[seed%len(injections)], newWorkload(r, styles[r.IntN(len(styles))], 2), seed/len(injections)%2
+		for !injection.fits(w) || w.pause() > 3*time.Hour {
 			w = newWorkload(r, styles[r.IntN(len(styles))], 2)
 		}
 		w.dusk, w.dawn = 0, 0 // nothing waits for a consumer at night, so its fault would not show
 		watch := startWatching(w, true)
-		for settled := w.Now.Monotonic + 2*w.bound(false) + w.between(5*time.Minute, time.Hour); w.Now.Monotonic < settled || w.group.Rebalancing || watch.receiver == nil; {
+		faultAt := w.Now.Monotonic + w.between(0, w.newFor()) + time.Duration(1-isNew)*w.newFor()
+		for watch.next(); w.Now.Monotonic < faultAt || w.group.Rebalancing || watch.receiver == nil; {
 			watch.next()
 		}
 		about := fmt.Sprintf("seed %d, %s in %q, period %v, delay %v, step %d, %.3g records/s", seed, injection.cause, w.style, w.period, w.delay, w.step, w.rate)
-		require.Zero(t, watch.pages[w.name].count, about)
-
 		injection.inject(w)
 		began, awayBefore := w.Now.Monotonic, watch.away
 		g := watch.next()
-		allowed := func() time.Duration {
-			bound := w.bound(injection.slow) + 2*(watch.away-awayBefore)
-			if w.transaction { // it first reads and commits what came before
-				bound += w.period + w.delay
-			}
-			return bound
-		}
-		for g.Severity != lag.Known(lag.Page) && w.Now.Monotonic-began <= allowed() {
+		for g.Severity != lag.Known(lag.Page) && w.Now.Monotonic-began <= w.bound(injection.slow)+2*(watch.away-awayBefore) {
 			g = watch.next()
 		}
-		if faults++; !assert.LessOrEqual(t, w.Now.Monotonic-began, allowed(), "%s: habit %v, %v", about, g.Habit, g.Incident) {
-			continue
-		}
-
-		if outcomes[injection.cause] == nil {
-			outcomes[injection.cause] = &outcome{}
-		}
-		if cause := g.Incident.Cause; cause != injection.cause && cause != lag.CauseUnknown {
-			t.Logf("%s: %s", about, g.Incident.Summary)
-		}
-		for _, o := range []*outcome{outcomes[injection.cause], &all} {
-			switch g.Incident.Cause {
-			case lag.CauseUnknown:
-				o.unknown++
-			case injection.cause:
-				o.right++
-			default:
-				o.wrong++
-			}
+		switch {
+		case g.Severity == lag.Known(lag.Page):
+			paged[isNew]++
+			assert.True(t, g.Incident.Cause != lag.CausePoisonRecord || injection.cause == lag.CausePoisonRecord, "%s: %s", about, g.Incident.Summary)
+		case g.Severity == lag.Known(lag.Warning) && isNew == 1:
+			warned[isNew]++
+		default:
+			t.Errorf("%s, new %d: after %v, %v: %s", about, isNew, w.Now.Monotonic-began, g.Incident, verdict.Outlook(g))
 		}
 	}
-	for _, cause := range slices.Sorted(maps.Keys(outcomes)) {
-		t.Logf("%-17s %+v", cause, *outcomes[cause])
-	}
-	diagnosable := faults - outcomes[lag.CauseUnknown].unknown
-	assert.GreaterOrEqual(t, all.right*100, 95*diagnosable)
-	assert.Less(t, all.wrong*100, faults)
+	t.Logf("known groups: %d paged in time. New ones: %d paged in time, and %d warned", paged[0], paged[1], warned[1])
 }

@@ -82,7 +82,7 @@ func newWorkload(r *rand.Rand, s style, lowestRate float64) *workload {
 	case countedSink:
 		w.name, w.period, w.step = "connect-files", time.Minute, []int64{100, 1000, 10_000}[r.IntN(3)]
 	case job:
-		w.period, w.speed = w.logBetween(5*time.Minute, day), max(w.rate*(8+100*r.Float64()), 5)
+		w.period, w.speed = w.logBetween(5*time.Minute, day), max(w.rate*logUniform(r, 2, 100), 5)
 		w.nextRun = w.between(0, w.period)
 	}
 	w.group = w.Group(w.name)
@@ -223,17 +223,11 @@ type watch struct {
 }
 
 // startWatching lets the workload run for a while first, so that the receiver meets it at any point of its period.
-// The exception is the last minutes of a run, in which a job looks like a service that is then killed.
 func startWatching(w *workload, storage bool) *watch {
-	for until := w.period + w.delay + w.between(0, w.period+time.Minute); w.Now.Monotonic < until || w.endsItsRun(); {
+	for until := w.period + w.delay + w.between(0, w.period+time.Minute); w.Now.Monotonic < until; {
 		w.tick()
 	}
 	return &watch{workload: w, storage: storage, pages: pages{}}
-}
-
-func (w *workload) endsItsRun() bool {
-	arrived, _ := w.parts[0].log.FirstRecord(w.parts[0].commit)
-	return w.running && (w.Now.Monotonic-arrived < 2*time.Minute || w.parts[0].commit == w.parts[0].log.End)
 }
 
 // next plays up to the next scrape, and returns the group as that found it.
