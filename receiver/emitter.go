@@ -26,10 +26,10 @@ type emitter struct {
 	texts  [len(series.Attributes{})]hashedText // the last in each place, which the next point mostly shares
 	spared map[uint64]bool                      // room to compare the series of one part
 
-	groups  map[string]*history
-	cluster history
-	batch   []*history // of the parts in the batch that the pipeline has yet to answer
-	refused bool       // a batch of the last scrape was
+	groups  map[string]*exposure
+	cluster exposure
+	batch   []*exposure // of the parts in the batch that the pipeline has yet to answer
+	refused bool        // a batch of the last scrape was
 }
 
 type hashedText struct {
@@ -45,16 +45,16 @@ type part struct {
 	digest uint64
 }
 
-// A history is what backends may have of a part. While the pipeline refuses batches, as a full queue does, one still has
+// An exposure is what backends may have of a part. While the pipeline refuses batches, as a full queue does, one still has
 // the series of the last that it took, and another may have had them all.
-type history struct{ offered, taken part }
+type exposure struct{ offered, taken part }
 
 func newEmitter(set otelreceiver.Settings, s Settings) *emitter {
 	return &emitter{
 		points: newPoints(s.EnabledMetrics(), set.BuildInfo.Version, pcommon.NewTimestampFromTime(s.Clock().Wall)),
 		seed:   maphash.MakeSeed(),
 		spared: map[uint64]bool{},
-		groups: map[string]*history{},
+		groups: map[string]*exposure{},
 	}
 }
 
@@ -70,7 +70,7 @@ func (e *emitter) emit(scrape *series.Scrape, now time.Time, send sender) pmetri
 		e.delivered(nil) // it had no pipeline to answer it
 	}
 	e.refused, e.points.now = false, pcommon.NewTimestampFromTime(now)
-	add := func(h *history, p part) {
+	add := func(h *exposure, p part) {
 		if e.points.count >= batchPoints && !whole {
 			e.delivered(send(e.points.take(), float64(done)/float64(max(rows, 1))))
 		}
@@ -78,18 +78,18 @@ func (e *emitter) emit(scrape *series.Scrape, now time.Time, send sender) pmetri
 	}
 
 	gone := e.groups
-	e.groups = make(map[string]*history, len(scrape.Groups))
+	e.groups = make(map[string]*exposure, len(scrape.Groups))
 	for i := range scrape.Groups {
 		group := &scrape.Groups[i]
 		h := gone[group.Name]
 		if delete(gone, group.Name); h == nil {
-			h = &history{}
+			h = &exposure{}
 		}
 		add(h, part{group: group})
 		e.groups[group.Name], done = h, done+group.RowCount()
 	}
 	for _, name := range slices.Sorted(maps.Keys(gone)) {
-		if h := gone[name]; *h != (history{}) {
+		if h := gone[name]; *h != (exposure{}) {
 			add(h, part{})
 			e.groups[name] = h
 		}
@@ -100,7 +100,7 @@ func (e *emitter) emit(scrape *series.Scrape, now time.Time, send sender) pmetri
 }
 
 // record adds a part's points to the batch, and ends the series that it no longer has.
-func (e *emitter) record(h *history, p part) {
+func (e *emitter) record(h *exposure, p part) {
 	e.visit(p, func(metric int, point *series.Point) {
 		e.points.add(metric, point)
 		p.digest += e.hash(metric, point)

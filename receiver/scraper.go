@@ -17,6 +17,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/history"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/kafka"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
@@ -42,6 +43,7 @@ type Settings struct {
 	Events     consumer.Logs // the logs pipeline, or nil
 	EventsOnly bool          // there is no metrics pipeline, so no points are made
 
+	History *history.History    // if set, is given each report, and kept in the store
 	Publish func(*lag.Report)   // if set, is given each finished report, to keep and read from any goroutine
 	Expose  func(series.Scrape) // the same, for /metrics
 }
@@ -91,7 +93,7 @@ func NewScraper(set otelreceiver.Settings, s Settings) *Scraper {
 
 // recall gives the engine the habits of the groups of which the store knows less, and returns the store's others.
 func (s *Scraper) recall(cluster string) engine.State {
-	stored := s.store.recall(cluster)
+	stored := s.recallHistory(s.store.recall(cluster))
 	if s.settings.Habits == nil {
 		return stored
 	}
@@ -122,7 +124,7 @@ func (s *Scraper) Shutdown(context.Context) error {
 	s.client.Close()
 	s.events.stop()
 	s.events = nil
-	s.store.stop(s.engine.State)
+	s.store.stop(s.state)
 	return nil
 }
 
@@ -131,7 +133,7 @@ func (s *Scraper) Shutdown(context.Context) error {
 func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 	s.stopEnds()
 	if state, loaded := s.store.take(); loaded { // it came too late for the scrape that reached the cluster
-		s.engine.Recall(s.store.cluster, state)
+		s.engine.Recall(s.store.cluster, s.recallHistory(state))
 	}
 	began, session := time.Now(), s.client.Begin(s.settings.Timeout)
 	report := s.engine.Scrape(ctx, session)
@@ -145,6 +147,9 @@ func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 	}
 	s.cluster = report.ClusterID
 	s.store.describe(report)
+	if s.settings.History != nil {
+		s.settings.History.Add(report, s.settings.Clock(), s.engine.Remembers)
+	}
 	if s.settings.Publish != nil {
 		s.settings.Publish(report)
 	}
@@ -157,7 +162,7 @@ func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 	}
 	s.faultLog.update(report.Faults, session.Heard)
 	logEvents(s.faultLog.logger, report.Told)
-	s.store.save(s.engine.State, slices.ContainsFunc(report.Told, func(e lag.Event) bool { return e.Incident != nil }))
+	s.store.save(s.state, slices.ContainsFunc(report.Told, func(e lag.Event) bool { return e.Incident != nil }))
 	s.events.add(report.Told)
 	if s.settings.EventsOnly {
 		return pmetric.NewMetrics(), nil

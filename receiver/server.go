@@ -53,7 +53,7 @@ func newServers(cfg *collector.Config, settings *Settings, telemetry component.T
 	}
 	if cfg.HTTP.HasValue() {
 		site := web.NewSite(settings.Alias, settings.Selection.Shard, settings.Interval, settings.Clock)
-		site.KeepHistory()
+		settings.History = site.History()
 		site.Handle(metricsRoute, metrics)
 		settings.Publish = site.Publish
 		add("http", "the status page and the JSON API", cfg.HTTP.Get(), site)

@@ -27,7 +27,7 @@ func (o *options) describeCommand() *cobra.Command {
 	}, func(ctx context.Context, s *source, args []string) error {
 		return o.show(ctx, s, func(verdicts verdicts) (view, error) {
 			body, text, faults, err := s.group(ctx, args[0])
-			return view{body.Report, []api.Group{body.Group}, faults, text, describeText(o.stdout, body, verdicts)}, err
+			return view{body.Report, []api.Group{body.Group}, faults, text, func(to output) string { return describeText(to, body, verdicts) }}, err
 		})
 	}))
 }
@@ -35,6 +35,9 @@ func (o *options) describeCommand() *cobra.Command {
 func describeText(o output, body api.GroupBody, v verdicts) string {
 	g := body.Group
 	text := o.paint(bold, quoted(g.TrueName())) + o.paint(plain, ": "+factsOf(g, v)) + "\n"
+	if v.incidents {
+		text = clusterText(o, body.Incidents, body.Report) + text
+	}
 	if v.incidents && g.Severity != nil {
 		severity := severityCell(g)
 		text += "severity: " + o.paint(severity.style, severity.text) + "\n"
@@ -62,8 +65,8 @@ func describeText(o output, body api.GroupBody, v verdicts) string {
 		{heading: "LAG", number: true, cell: func(t api.GroupTopic) cell { return countCell(t.LagSum, unknown) }},
 		{heading: "TIME-LAG", number: true, cell: func(t api.GroupTopic) cell { return timeLagCell(g, t.TimeLagMax, t.Statuses[lag.Unknown] > 0) }},
 		{heading: "LOST", number: true, cell: func(t api.GroupTopic) cell { return lostCell(t.LostSum, unknown) }},
-		{heading: "RETENTION-LEFT", number: true, cell: func(t api.GroupTopic) cell { return timeCell(t.RetentionHeadroom, none) }},
-		{heading: "CATCH-UP", number: true, hidden: !v.statuses, cell: func(t api.GroupTopic) cell { return timeCell(t.CatchUpTime, none) }},
+		{heading: "RETENTION-LEFT", spare: true, number: true, cell: func(t api.GroupTopic) cell { return timeCell(t.RetentionHeadroom, none) }},
+		{heading: "CATCH-UP", spare: true, number: true, hidden: !v.statuses, cell: func(t api.GroupTopic) cell { return timeCell(t.CatchUpTime, none) }},
 	}...) + "\n" + table(o, partitions, []column[partition]{
 		{heading: "TOPIC", cell: func(p partition) cell { return cell{text: quoted(p.topic)} }},
 		{heading: "PARTITION", number: true, cell: func(p partition) cell { return cell{text: strconv.Itoa(p.id().index)} }},
@@ -74,12 +77,31 @@ func describeText(o output, body api.GroupBody, v verdicts) string {
 			}
 			return countCell(p.Offset, none)
 		}},
-		{heading: "END", number: true, cell: func(p partition) cell { return countCell(p.End, unknown) }},
+		{heading: "END", spare: true, number: true, cell: func(p partition) cell { return countCell(p.End, unknown) }},
 		{heading: "LAG", number: true, cell: func(p partition) cell { return countCell(p.Lag, unknown) }},
 		{heading: "TIME-LAG", number: true, cell: func(p partition) cell { return timeLagCell(g, p.TimeLag, false) }},
 		{heading: "LOST", number: true, cell: func(p partition) cell { return lostCell(p.Lost, unknown) }},
-		{heading: "OWNER", cell: func(p partition) cell { return ownerCell(p.Owner, p.LastOwner, p.Unowned) }},
+		{heading: "LEADER", number: true, hidden: !leadersMatter(g, partitions), cell: leaderCell},
+		{heading: "OWNER", spare: true, cell: func(p partition) cell { return ownerCell(p.Owner, p.LastOwner, p.Unowned) }},
 	}...)
+}
+
+// leadersMatter reports whether a broker may be behind the group's trouble.
+func leadersMatter(g api.Group, partitions []partition) bool {
+	if i := g.Incident; i != nil && (i.Cause == lag.CauseOneBroker || i.Cause == lag.CauseKafka || !i.Outage.IsZero()) {
+		return true
+	}
+	return slices.ContainsFunc(partitions, func(p partition) bool { return p.Leader != nil && *p.Leader == lag.NoBroker })
+}
+
+func leaderCell(p partition) cell {
+	switch {
+	case p.Leader == nil:
+		return unknown
+	case *p.Leader == lag.NoBroker:
+		return cell{"none", red}
+	}
+	return cell{text: strconv.Itoa(int(*p.Leader))}
 }
 
 // groupOutlook says what is usual for the group, and when it would page.

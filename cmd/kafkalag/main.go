@@ -104,6 +104,7 @@ It asks the brokers, and needs only Describe rights; or it asks a running kafka_
 		Example: `  kafkalag list --bootstrap-server kafka-1:9092
   kafkalag describe billing --command-config client.properties
   kafkalag list --url http://localhost:9099
+  kafkalag report --url http://localhost:9099
   kafkalag wait billing --timeout 10m --bootstrap-server kafka-1:9092`,
 		Version: version, SilenceErrors: true, SilenceUsage: true,
 		Args: cobra.ArbitraryArgs, SuggestionsMinimumDistance: 2,
@@ -113,7 +114,7 @@ It asks the brokers, and needs only Describe rights; or it asks a running kafka_
 			}
 			meant := root.SuggestionsFor(args[0])
 			if len(meant) == 0 {
-				meant = []string{"list", "describe", "peek", "wait"}
+				meant = []string{"list", "describe", "peek", "wait", "events", "report", "replay"}
 			}
 			return fmt.Errorf("%q is not a command: write %s", args[0], strings.Join(meant, " or "))
 		},
@@ -124,6 +125,6 @@ It asks the brokers, and needs only Describe rights; or it asks a running kafka_
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see %s --help", err, command.CommandPath())
 	})
-	root.AddCommand(o.listCommand(), o.describeCommand(), o.peekCommand(), o.waitCommand(), o.replayCommand())
+	root.AddCommand(o.listCommand(), o.describeCommand(), o.peekCommand(), o.waitCommand(), o.eventsCommand(), o.reportCommand(), o.replayCommand())
 	return root
 }

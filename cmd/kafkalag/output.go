@@ -22,6 +22,7 @@ type output struct {
 	io.Writer
 	terminal, colour bool
 	size             func() (width, height int) // of a terminal
+	width, height    int                        // that a view must fit, on a screen that is redrawn; otherwise 0
 }
 
 func outputTo(file *os.File) output {
@@ -111,6 +112,27 @@ func columns(text string) (n int) {
 	}
 	return n
 }
+
+// cutTo ends a line that is too wide with an ellipsis. It passes over the sequences that paint it.
+func cutTo(width int, line string) string {
+	if width <= 0 || columns(paints.ReplaceAllString(line, "")) <= width {
+		return line
+	}
+	kept, used, inSequence := 0, 0, false
+	for at, char := range line {
+		if kept = at; inSequence || char == '\x1b' {
+			inSequence = char != 'm'
+		} else if used += columns(string(char)); used >= width {
+			break
+		}
+	}
+	if strings.Contains(line, "\x1b") {
+		return line[:kept] + "\x1b[0m…"
+	}
+	return line[:kept] + "…"
+}
+
+var paints = regexp.MustCompile("\x1b[^m]*m")
 
 // brief writes a duration in its two largest units, as 4m39s or 2d3h.
 func brief(d time.Duration) string {

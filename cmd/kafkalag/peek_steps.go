@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/shell"
 )
 
 // A skip is a record that a group could be moved past.
@@ -28,12 +28,12 @@ func (o *options) skipSteps(g api.Group, brokers []string, skips []skip) string 
 	if g.Protocol == lag.Streams {
 		tool, topicFlag = "kafka-streams-groups.sh", "--input-topic"
 	}
-	command := []string{tool, shellOption("--bootstrap-server", strings.Join(brokers, ","))}
+	command := []string{tool, shell.Option("--bootstrap-server", strings.Join(brokers, ","))}
 	if o.commandConfig != "" {
 		path, _ := filepath.Abs(o.commandConfig) // Kafka's tools are often run from their own folder
-		command = append(command, shellOption("--command-config", cmp.Or(path, o.commandConfig)))
+		command = append(command, shell.Option("--command-config", cmp.Or(path, o.commandConfig)))
 	}
-	command = append(command, shellOption("--group", g.TrueName()), "--reset-offsets")
+	command = append(command, shell.Option("--group", g.TrueName()), "--reset-offsets")
 
 	text := out.sentence(bold, "", "Restart the owner once before you skip anything: a consumer that waits for something else looks the same.") +
 		out.sentence(plain, "", "A record that is skipped is lost to this group. If you have found one that can never be processed:") +
@@ -45,37 +45,8 @@ func (o *options) skipSteps(g api.Group, brokers []string, skips []skip) string 
 			what += fmt.Sprintf(", and with it the %s before it that the group has not committed", counted(s.before, "offset"))
 		}
 		text += out.sentence(plain, "   ", what+":") +
-			fmt.Sprintf("     %s %s --to-offset %d --execute\n", strings.Join(command, " "), shellOption(topicFlag, fmt.Sprintf("%s:%d", s.topic, s.index)), s.offset+1)
+			fmt.Sprintf("     %s %s --to-offset %d --execute\n", strings.Join(command, " "), shell.Option(topicFlag, fmt.Sprintf("%s:%d", s.topic, s.index)), s.offset+1)
 	}
 	return text + out.sentence(plain, "   ", "For a later record's command, run peek again with its --topic, --partition, and --from OFFSET.") +
 		out.sentence(plain, "", "3. Start the consumers again.")
-}
-
-// shellOption joins a value that starts with a dash to its flag, or it would be taken for one.
-func shellOption(flag, value string) string {
-	if strings.HasPrefix(value, "-") {
-		return flag + "=" + shellWord(value)
-	}
-	return flag + " " + shellWord(value)
-}
-
-var needsNoQuotes = regexp.MustCompile(`^[\w.,:/@+-]+$`)
-
-// shellWord is one word to bash and zsh, whatever it holds, and has only printable characters.
-func shellWord(text string) string {
-	switch {
-	case needsNoQuotes.MatchString(text):
-		return text
-	case printable(text) == text:
-		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-	}
-	var word strings.Builder
-	for _, char := range []byte(text) {
-		if needsNoQuotes.Match([]byte{char}) {
-			word.WriteByte(char)
-		} else {
-			fmt.Fprintf(&word, `\%03o`, char)
-		}
-	}
-	return "$'" + word.String() + "'"
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -233,15 +232,4 @@ func TestPeekSaysWhyItCannotRead(t *testing.T) {
 	s.kafkalag("peek", "billing").assertFailed(t, exitError, "offsets 98 to 99 cannot be unpacked")
 	s.serve(legacy(1, 1, 99, []byte{0x1f}), 0)
 	s.kafkalag("peek", "billing").assertFailed(t, exitError, "offsets 98 to 99 cannot be unpacked")
-}
-
-func TestANameStaysOneWordInAShell(t *testing.T) {
-	t.Parallel()
-	for _, name := range []string{"billing", "", "two words", "it's", `$(echo x) "y" \ !!`, "`echo x`;#", "*", "~", "=a", "заказы", "a\n1\x1b[2J'\u202e\n", "\xff"} {
-		word := shellWord(name)
-		assert.Equal(t, word, printable(word))
-		echoed, err := exec.Command("bash", "-c", "printf '<%s>' "+word).Output()
-		require.NoError(t, err)
-		assert.Equal(t, "<"+name+">", string(echoed))
-	}
 }

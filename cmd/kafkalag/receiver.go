@@ -40,7 +40,7 @@ func receiverSource(address string, timeout time.Duration) (*source, error) {
 	if !ok {
 		return nil, errors.New("--url is not a receiver's address: write one such as http://localhost:9099, with a password in it percent-encoded")
 	}
-	base.Path, _, _ = strings.Cut(base.Path, api.GroupsPath)
+	base.Path, _, _ = strings.Cut(base.Path, api.Root)
 	base.Path, base.RawPath, base.RawQuery, base.Fragment = strings.TrimSuffix(base.Path, "/"), "", "", ""
 	return &source{receiver: &receiver{&http.Client{Timeout: timeout}, base}}, nil
 }

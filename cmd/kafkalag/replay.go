@@ -116,7 +116,7 @@ func (r *replayer) run(ctx context.Context, args []string, stdin io.Reader) erro
 		defer os.Remove(draft.Name())
 		defer draft.Close()
 	}
-	var h history
+	var h past
 	if r.prometheus != "" {
 		h, err = r.prometheusHistory(ctx)
 	} else {

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/replay"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/history"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/saved"
 )
 
@@ -25,7 +25,7 @@ const shop = "../../testdata/recordings/shop.csv"
 func paged(t *testing.T, args ...string) (pages []string) {
 	r := kafkalag(t, append([]string{"replay", shop, "--json"}, args...)...)
 	require.Zero(t, r.status, r.stderr)
-	var answer struct{ Incidents []replay.Incident }
+	var answer struct{ Incidents []history.Incident }
 	require.NoError(t, json.Unmarshal([]byte(r.stdout), &answer))
 	require.NotNil(t, answer.Incidents)
 	for _, i := range answer.Incidents {
@@ -65,7 +65,7 @@ func TestReplayReadsWellAndShowsProgressOnlyOnATerminal(t *testing.T) {
 	assert.Regexp(t, `(?m)^archiver +(5\dm|1h\w*) +\dh\w* +Mon 2026-03-02 23:04$`, r.stdout)
 	assert.Regexp(t, `(?m)^billing +\w+ +\dm\w* +Tue 2026-03-03 00:00$`, r.stdout)
 	assert.Contains(t, r.stdout, "It has no owners")
-	assert.Contains(t, kafkalag(t, "replay", shop, "--config", replayConfig(t, "groups: [{name: billing, page: false}]")).stdout, "billing: It would not page")
+	assert.Contains(t, kafkalag(t, "replay", shop, "--config", replayConfig(t, "groups: [{name: billing, page: false}]")).words(), "billing its entry says page: false")
 	assert.Empty(t, r.stderr)
 
 	var stdout, stderr strings.Builder

@@ -6,13 +6,15 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/config"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/history"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/replay"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/review"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
@@ -24,32 +26,30 @@ func (r *replayer) print(result replay.Result) error {
 		return err
 	}
 	text, err := json.Marshal(struct {
-		From      time.Time         `json:"from"`
-		To        time.Time         `json:"to"`
-		Interval  float64           `json:"interval_seconds"`
-		Gaps      []replay.Gap      `json:"gaps"`
-		Incidents []replay.Incident `json:"incidents"`
-	}{result.From, result.To, result.Interval.Seconds(), append([]replay.Gap{}, result.Gaps...), append([]replay.Incident{}, result.Incidents...)})
+		From      time.Time           `json:"from"`
+		To        time.Time           `json:"to"`
+		Interval  float64             `json:"interval_seconds"`
+		Gaps      []history.Gap       `json:"gaps"`
+		Incidents []*history.Incident `json:"incidents"`
+		Review    api.Review          `json:"review"`
+	}{result.From, result.To, result.Interval.Seconds(), append([]history.Gap{}, result.Gaps...), result.History.Incidents(), reviewOf(result)})
 	if err == nil {
 		_, err = io.WriteString(r.stdout, printableJSON(text))
 	}
 	return err
 }
 
+func reviewOf(result replay.Result) api.Review {
+	return review.Of(result.History, result.Last, review.Question{From: result.From, To: result.To})
+}
+
 func (r *replayer) text(result replay.Result) string {
-	o, pages, warnings := r.stdout, pagesOf(result), warningsOf(result)
-	warned := 0
-	for _, w := range warnings {
-		warned += w.count
-	}
-	sections := []string{o.sentence(bold, "", fmt.Sprintf("%s and %s in %s.", counted(len(pages), "page"), counted(warned, "warning"), brief(result.To.Sub(result.From)))) +
+	o, pages, reviewed := r.stdout, pagesOf(result.History.Incidents()), reviewOf(result)
+	sections := []string{o.sentence(bold, "", fmt.Sprintf("%s and %s in %s.", counted(len(pages), "page"), counted(reviewed.Warnings, "warning"), brief(result.To.Sub(result.From)))) +
 		o.sentence(plain, "", fmt.Sprintf("The history runs %s, with a scrape every %s.", spanText(result.From, result.To), brief(result.Interval)))}
 	add := func(heading, text string) { sections = append(sections, o.paint(bold, heading)+"\n"+text) }
 	if len(pages) > 0 {
 		add("Pages", pagesText(o, pages, result.To))
-	}
-	if len(warnings) > 0 {
-		add("Warnings", warningsText(o, warnings))
 	}
 	if len(result.Last.Groups) > 0 {
 		add("How soon each group would page, if it stopped where the history ends", outlookText(o, result.Last.Groups))
@@ -59,6 +59,7 @@ func (r *replayer) text(result replay.Result) string {
 		notes.WriteString(o.sentence(plain, "", note))
 	}
 	add("What this history cannot show", notes.String())
+	sections = append(sections, reviewText(o, reviewed))
 	if r.save != "" {
 		sections = append(sections, o.sentence(plain, "", fmt.Sprintf("The habits of %s are in %s. Name it as the receiver's habits_file.", counted(len(result.Learned.Groups), "group"), r.save)))
 	}
@@ -69,26 +70,15 @@ func spanText(from, to time.Time) string {
 	return "from " + from.UTC().Format(minutes) + " to " + to.UTC().Format(minutes) + " UTC"
 }
 
-func subjectOf(i *replay.Incident) string {
-	switch {
-	case i.Group != "":
-		return quoted(i.Group)
-	case i.Topic != "":
-		return "topic " + quoted(i.Topic)
-	default:
-		return "the cluster"
-	}
-}
-
 type pageOf struct {
-	replay.Page
-	incident *replay.Incident
+	history.Page
+	incident *history.Incident
 }
 
-func pagesOf(result replay.Result) (pages []pageOf) {
-	for i, incident := range result.Incidents {
+func pagesOf(incidents []*history.Incident) (pages []pageOf) {
+	for _, incident := range incidents {
 		for _, page := range incident.Pages {
-			pages = append(pages, pageOf{page, &result.Incidents[i]})
+			pages = append(pages, pageOf{page, incident})
 		}
 	}
 	slices.SortStableFunc(pages, func(a, b pageOf) int { return a.From.Compare(b.From) })
@@ -98,7 +88,7 @@ func pagesOf(result replay.Result) (pages []pageOf) {
 func pagesText(o output, pages []pageOf, end time.Time) string {
 	var text strings.Builder
 	for _, p := range pages {
-		length, who := brief(p.To.Or(end).Sub(p.From)), subjectOf(p.incident)
+		length, who := brief(p.To.Or(end).Sub(p.From)), subjectText(p.incident.Of, p.incident.Group, p.incident.Topic)
 		if !p.To.IsKnown() {
 			length += " and still open"
 		}
@@ -111,44 +101,6 @@ func pagesText(o output, pages []pageOf, end time.Time) string {
 	return text.String()
 }
 
-// A warningsRow sums a subject's incidents of one kind that never paged.
-type warningsRow struct {
-	subject string
-	kind    lag.Kind
-	count   int
-	open    time.Duration
-	last    time.Time
-}
-
-func warningsOf(result replay.Result) (rows []*warningsRow) {
-	byName := map[warningsRow]*warningsRow{}
-	for _, i := range result.Incidents {
-		if len(i.Pages) > 0 {
-			continue
-		}
-		name := warningsRow{subject: subjectOf(&i), kind: i.Kind}
-		if byName[name] == nil {
-			byName[name] = new(name)
-			rows = append(rows, byName[name])
-		}
-		row := byName[name]
-		row.count, row.open, row.last = row.count+1, row.open+i.Closed.Or(result.To).Sub(i.Since), i.Since
-	}
-	slices.SortStableFunc(rows, func(a, b *warningsRow) int { return cmp.Compare(b.open, a.open) })
-	return rows
-}
-
-func warningsText(o output, rows []*warningsRow) string {
-	return table(o, rows, []column[*warningsRow]{
-		{heading: "OF", cell: func(w *warningsRow) cell { return cell{text: w.subject} }},
-		{heading: "KIND", cell: func(w *warningsRow) cell { return cell{string(w.kind), yellow} }},
-		{heading: "TIMES", number: true, cell: func(w *warningsRow) cell { return cell{text: strconv.Itoa(w.count)} }},
-		{heading: "IN-ALL", number: true, cell: func(w *warningsRow) cell { return cell{text: brief(w.open)} }},
-		{heading: "LAST", cell: func(w *warningsRow) cell { return cell{text: w.last.UTC().Format("Mon " + minutes)} }},
-	}...)
-}
-
-// outlookText has a row for each group, and a sentence for each whose row needs a reason.
 func outlookText(o output, groups []lag.GroupReport) string {
 	spanCell := func(span lag.Maybe[time.Duration], otherwise cell) cell {
 		if !span.IsKnown() {
@@ -177,7 +129,7 @@ func outlookText(o output, groups []lag.GroupReport) string {
 		}},
 	}...)
 	for _, g := range groups {
-		if g.Outlook.Because != "" || !g.Outlook.PagesAfter.IsKnown() {
+		if g.Outlook.Because != "" && g.Outlook.PagesAfter.IsKnown() { // the review tells of those that would not page
 			text += o.sentence(plain, "", quoted(g.Name)+": "+verdict.Outlook(&g))
 		}
 	}
@@ -193,12 +145,12 @@ func (r *replayer) blindSpots(result replay.Result) (notes []string) {
 		notes = append(notes, "It has nothing "+spanText(result.To, until)+".")
 	}
 	if len(result.Gaps) > 0 {
-		length := func(g replay.Gap) time.Duration { return g.To.Sub(g.From) }
+		length := func(g history.Gap) time.Duration { return g.To.Sub(g.From) }
 		var sum time.Duration
 		for _, gap := range result.Gaps {
 			sum += length(gap)
 		}
-		longest := slices.MaxFunc(result.Gaps, func(a, b replay.Gap) int { return cmp.Compare(length(a), length(b)) })
+		longest := slices.MaxFunc(result.Gaps, func(a, b history.Gap) int { return cmp.Compare(length(a), length(b)) })
 		notes = append(notes, fmt.Sprintf("Nothing could page in %s, of %s in all. The longest is %s.", counted(len(result.Gaps), "gap"), brief(sum), spanText(longest.From, longest.To)))
 	}
 	if !result.Has.Members && !result.Has.Owners {

@@ -18,30 +18,30 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/replay/prometheus"
 )
 
-// A history is a recording, and where it comes from.
-type history struct {
+// A past is a recording, and where it comes from.
+type past struct {
 	recording replay.Recording
 	share     func(at time.Time) float64 // of it that has been played, or nil if its length is unknown
 	explain   func(error) error          // names the source, and what to do
 	close     func()
 }
 
-func fileHistory(path string, stdin io.Reader) (history, error) {
+func fileHistory(path string, stdin io.Reader) (past, error) {
 	explain := func(err error) error { return fmt.Errorf("%s: %w", path, err) }
 	if path == "-" {
 		path = "standard input"
-		return history{recording: replay.CSV(stdin), explain: explain, close: func() {}}, nil
+		return past{recording: replay.CSV(stdin), explain: explain, close: func() {}}, nil
 	}
 	if strings.Contains(path, "://") {
-		return history{}, errors.New("a recording is a file: for a server, write --prometheus URL")
+		return past{}, errors.New("a recording is a file: for a server, write --prometheus URL")
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return history{}, err
+		return past{}, err
 	}
-	h := history{recording: replay.CSV(file), explain: explain, close: func() { file.Close() }}
+	h := past{recording: replay.CSV(file), explain: explain, close: func() { file.Close() }}
 	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return history{}, errors.Join(explain(errors.New("it is a folder: name a CSV file")), file.Close())
+		return past{}, errors.Join(explain(errors.New("it is a folder: name a CSV file")), file.Close())
 	} else if err == nil && info.Size() > 0 {
 		h.share = func(time.Time) float64 {
 			read, _ := file.Seek(0, io.SeekCurrent)
@@ -53,7 +53,7 @@ func fileHistory(path string, stdin io.Reader) (history, error) {
 
 const defaultHistory = 30 * 24 * time.Hour
 
-func (r *replayer) prometheusHistory(ctx context.Context) (history, error) {
+func (r *replayer) prometheusHistory(ctx context.Context) (past, error) {
 	o := prometheus.Options{Until: time.Now(), Header: http.Header{}}
 	if !r.until.IsZero() && r.until.Before(o.Until) {
 		o.Until = r.until.Time
@@ -61,7 +61,7 @@ func (r *replayer) prometheusHistory(ctx context.Context) (history, error) {
 	o.Since = cmp.Or(r.since.Time, o.Until.Add(-defaultHistory))
 	base, ok := webAddress(r.prometheus)
 	if !ok {
-		return history{}, errors.New("--prometheus is not an address: write one such as http://localhost:9090, with a password in it percent-encoded")
+		return past{}, errors.New("--prometheus is not an address: write one such as http://localhost:9090, with a password in it percent-encoded")
 	}
 	// It may have been copied from a browser, or from a query.
 	base.Path, _, _ = strings.Cut(base.Path, "/api/v1")
@@ -74,18 +74,18 @@ func (r *replayer) prometheusHistory(ctx context.Context) (history, error) {
 	for _, header := range r.headers {
 		name, value, _ := strings.Cut(header, ":")
 		if name, value = strings.TrimSpace(name), strings.TrimSpace(value); value == "" || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-			return history{}, errors.New("--header is not a name and a value: write one such as 'X-Scope-OrgID: payments'") // it may be a secret
+			return past{}, errors.New("--header is not a name and a value: write one such as 'X-Scope-OrgID: payments'") // it may be a secret
 		}
 		o.Header.Set(name, value)
 	}
 	for _, text := range r.match {
 		match, err := prometheus.ParseMatch(text)
 		if err != nil {
-			return history{}, fmt.Errorf("--match: %w", err)
+			return past{}, fmt.Errorf("--match: %w", err)
 		}
 		o.Match = append(o.Match, match...)
 	}
-	return history{
+	return past{
 		recording: prometheus.History(ctx, o),
 		share:     func(at time.Time) float64 { return at.Sub(o.Since).Seconds() / o.Until.Sub(o.Since).Seconds() },
 		explain: func(err error) error {

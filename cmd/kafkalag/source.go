@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,7 +41,7 @@ type refusal struct {
 func (r refusal) Error() string { return r.body.Error }
 
 // get asks a receiver for a path, or our own cluster's site for the same.
-func get[Body api.GroupsBody | api.GroupBody](ctx context.Context, s *source, path string, own func(*web.Site) (int, []byte)) (body Body, text []byte, err error) {
+func get[Body api.GroupsBody | api.GroupBody | api.EventsBody | api.ReviewBody](ctx context.Context, s *source, path string, own func(*web.Site) (int, []byte)) (body Body, text []byte, err error) {
 	var status int
 	if s.cluster != nil {
 		status, text = own(s.cluster.site)
@@ -61,6 +62,10 @@ func get[Body api.GroupsBody | api.GroupBody](ctx context.Context, s *source, pa
 	}
 }
 
+func withQuery(path string, query url.Values) string {
+	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
+}
+
 // refresh takes a new look at Kafka. A receiver does that by itself.
 func (s *source) refresh(ctx context.Context) {
 	if s.cluster != nil {
@@ -69,8 +74,8 @@ func (s *source) refresh(ctx context.Context) {
 }
 
 // groups fails if Kafka could not be read at all.
-func (s *source) groups(ctx context.Context) (api.GroupsBody, []byte, error) {
-	body, text, err := get[api.GroupsBody](ctx, s, api.GroupsPath, (*web.Site).Groups)
+func (s *source) groups(ctx context.Context, filters url.Values) (api.GroupsBody, []byte, error) {
+	body, text, err := get[api.GroupsBody](ctx, s, withQuery(api.GroupsPath, filters), func(site *web.Site) (int, []byte) { return site.Groups(filters) })
 	if err == nil && !body.Up {
 		err = s.cannotRead("Kafka", body.Errors)
 	}
@@ -87,7 +92,7 @@ func (s *source) group(ctx context.Context, name string) (body api.GroupBody, te
 	if !absent && (err != nil || body.Up && isComplete(body.Group)) {
 		return body, text, nil, err
 	}
-	all, _, err := s.groups(ctx)
+	all, _, err := s.groups(ctx, nil)
 	if absent {
 		body.Name = name
 	}
@@ -150,7 +155,7 @@ func (s *source) names(ctx context.Context) (names []string) {
 	if s.cluster != nil {
 		return s.cluster.names(ctx)
 	}
-	body, _, _ := s.groups(ctx)
+	body, _, _ := s.groups(ctx, nil)
 	for _, g := range body.Groups {
 		names = append(names, g.TrueName())
 	}

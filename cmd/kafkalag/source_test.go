@@ -133,7 +133,7 @@ func TestATerminalIsRedrawnAndGivenBack(t *testing.T) {
 		assert.Zero(t, run(ctx, []string{"list", "--watch", "--interval", "1ms", "--url", address}, screen, screen))
 		live, after, left := strings.Cut(written.String(), "\x1b[?25h\x1b[?1049l")
 		require.True(t, left)
-		assert.Contains(t, live, "and 5 more lines")
+		assert.Contains(t, live, "and 5 more li")
 		assert.Contains(t, after, "  Look at\n  offset 17.\n")
 		assert.Equal(t, colour, strings.Contains(written.String(), "\x1b[1;31mstalled"))
 	}

@@ -24,26 +24,57 @@ type column[Row any] struct {
 	heading string
 	number  bool // it is aligned to the right
 	hidden  bool
+	spare   bool // a narrow screen does without it
 	cell    func(Row) cell
 }
 
 // One long name must not push every other row off the screen.
 const widestColumn = 60
 
+// A filledColumn has its heading as its first cell.
+type filledColumn struct {
+	cells         []cell
+	width         int
+	number, spare bool
+}
+
+func fill[Row any](o output, rows []Row, c column[Row]) filledColumn {
+	filled := filledColumn{cells: []cell{{c.heading, bold}}, number: c.number, spare: c.spare}
+	for _, row := range rows {
+		next := c.cell(row)
+		if o.width > 0 && !c.number {
+			next.text = cutTo(max(o.width*2/5, 16), printable(next.text))
+		}
+		filled.cells = append(filled.cells, next)
+	}
+	for _, cell := range filled.cells {
+		if width := columns(printable(cell.text)); width <= widestColumn || o.width > 0 {
+			filled.width = max(filled.width, width)
+		}
+	}
+	return filled
+}
+
+// table drops spare columns, from the right, until it fits a screen.
 func table[Row any](o output, rows []Row, all ...column[Row]) string {
+	var filled []filledColumn
+	width := -2
+	for _, c := range all {
+		if !c.hidden {
+			filled = append(filled, fill(o, rows, c))
+			width += filled[len(filled)-1].width + 2
+		}
+	}
+	for i := len(filled) - 1; i >= 0 && o.width > 0 && width > o.width; i-- {
+		if filled[i].spare {
+			width -= filled[i].width + 2
+			filled = slices.Delete(filled, i, i+1)
+		}
+	}
 	lines := make([]strings.Builder, len(rows)+1)
-	for _, c := range slices.DeleteFunc(all, func(c column[Row]) bool { return c.hidden }) {
-		cells, widest := []cell{{c.heading, bold}}, 0
-		for _, row := range rows {
-			cells = append(cells, c.cell(row))
-		}
-		for _, cell := range cells {
-			if width := columns(printable(cell.text)); width <= widestColumn {
-				widest = max(widest, width)
-			}
-		}
-		for i, cell := range cells {
-			text, padding := o.paint(cell.style, cell.text), strings.Repeat(" ", max(widest-columns(printable(cell.text)), 0))
+	for _, c := range filled {
+		for i, cell := range c.cells {
+			text, padding := o.paint(cell.style, cell.text), strings.Repeat(" ", max(c.width-columns(printable(cell.text)), 0))
 			if c.number {
 				text, padding = padding+text, ""
 			}

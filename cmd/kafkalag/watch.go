@@ -38,13 +38,13 @@ func (v verdicts) statusCell(status lag.Status, unread *int64) cell {
 	return statusCell(status)
 }
 
-// A view is what list or describe made of one look.
+// A view is what a command made of one look.
 type view struct {
 	report api.Report
 	groups []api.Group
 	faults []api.Fault
 	json   []byte
-	text   string
+	text   func(output) string
 }
 
 // show prints one view, or with --watch a series of them.
@@ -99,7 +99,7 @@ func (o *options) print(s *source, shown view, v verdicts) {
 	notes := o.notes(o.stderr, s, shown, v)
 	if o.json {
 		fmt.Fprint(o.stdout, printableJSON(shown.json))
-	} else if fmt.Fprint(o.stdout, shown.text); notes != "" && o.stdout.terminal {
+	} else if fmt.Fprint(o.stdout, shown.text(o.stdout)); notes != "" && o.stdout.terminal {
 		fmt.Fprintln(o.stdout)
 	}
 	fmt.Fprint(o.stderr, notes)
@@ -143,9 +143,17 @@ func (o *options) watchLive(ctx context.Context, s *source, shown view, v verdic
 	defer fmt.Fprint(o.stdout, leave)
 	for {
 		head := o.stdout.paint(faint, time.Now().Format(time.TimeOnly)+"  Ctrl-C ends this.") + "\n" + o.notes(o.stdout, s, shown, v)
-		lines := strings.Split(strings.TrimSuffix(head+"\n"+shown.text, "\n"), "\n")
-		if _, height := o.stdout.size(); height > 1 && len(lines) > height {
+		screen := o.stdout
+		width, height := screen.size()
+		if screen.width = width; height > 0 {
+			screen.height = max(height-strings.Count(head, "\n")-1, 1)
+		}
+		lines := strings.Split(strings.TrimSuffix(head+"\n"+shown.text(screen), "\n"), "\n")
+		if height > 1 && len(lines) > height {
 			lines = append(lines[:height-1], o.stdout.paint(faint, "and "+counted(len(lines)-height+1, "more line")))
+		}
+		for i := range lines {
+			lines[i] = cutTo(width, lines[i])
 		}
 		fmt.Fprint(o.stdout, "\x1b[H\x1b[2K"+strings.Join(lines, "\n\x1b[2K")+"\x1b[J")
 
@@ -157,7 +165,7 @@ func (o *options) watchLive(ctx context.Context, s *source, shown view, v verdic
 			return shown, v
 		}
 		if shown, v = next, verdicts; err != nil {
-			shown = view{text: o.stdout.sentence(red, "", err.Error())}
+			shown = view{text: func(to output) string { return to.sentence(red, "", err.Error()) }}
 		}
 	}
 }

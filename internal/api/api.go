@@ -6,11 +6,18 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/history"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// GroupsPath is where all groups are listed.
-const GroupsPath = "/api/v1/groups"
+// The routes.
+const (
+	Root          = "/api/v1/"
+	GroupsPath    = Root + "groups"
+	EventsPath    = Root + "events"
+	IncidentsPath = Root + "incidents"
+	ReviewPath    = Root + "report"
+)
 
 // GroupPath is where one group is. It escapes dots too, where a client would take them for a step in the path.
 func GroupPath(name string) string {
@@ -34,12 +41,14 @@ type (
 	// GroupsBody has every group, without its partitions.
 	GroupsBody struct {
 		Report
-		Errors []Fault `json:"errors"`
-		Groups []Group `json:"groups"`
+		Incidents []lag.ClusterIncident `json:"incidents"`
+		Errors    []Fault               `json:"errors"`
+		Groups    []Group               `json:"groups"`
 	}
 	// GroupBody has one group, with its partitions.
 	GroupBody struct {
 		Report
+		Incidents []lag.ClusterIncident `json:"incidents"`
 		Group
 	}
 	// ScaleBody has a group's replica count.
@@ -61,6 +70,23 @@ type (
 	EventsBody struct {
 		Report
 		Events []lag.Event `json:"events"`
+	}
+	// IncidentsBody has past and open incidents, newest first.
+	IncidentsBody struct {
+		Report
+		Incidents []*history.Incident `json:"incidents"`
+		Paging
+	}
+	// IncidentBody has one of those.
+	IncidentBody struct {
+		Report
+		*history.Incident
+		Markdown string `json:"markdown"`
+	}
+	// ReviewBody has a review.
+	ReviewBody struct {
+		Report
+		Review
 	}
 	// ErrorBody says why a request is refused.
 	ErrorBody struct {

@@ -102,6 +102,7 @@ type Partition struct {
 	Offset    *int64     `json:"offset"`
 	Start     *int64     `json:"start_offset"`
 	End       *int64     `json:"end_offset"`
+	Leader    *int32     `json:"leader"` // a broker's id, or -1 for none
 	TimeLag   *Seconds   `json:"time_lag_seconds"`
 	DrainTime *Seconds   `json:"drain_time_seconds"`
 	Owner     *lag.Owner `json:"owner"`
@@ -125,10 +126,12 @@ type Transaction struct {
 type Point struct {
 	At          time.Time `json:"at"`
 	Until       time.Time `json:"until"`
-	TimeLag     *float32  `json:"time_lag_seconds"`
-	Lag         *float32  `json:"lag"`
-	ProduceRate *float32  `json:"produce_rate"`
-	ConsumeRate *float32  `json:"consume_rate"`
+	TimeLag     *float64  `json:"time_lag_seconds"`
+	Lag         *float64  `json:"lag"`
+	UsualWait   *float64  `json:"usual_wait_seconds"`
+	PagesAt     *float64  `json:"pages_at_seconds"`
+	ProduceRate *float64  `json:"produce_rate"`
+	ConsumeRate *float64  `json:"consume_rate"`
 }
 
 // Seconds are how the API gives every duration.

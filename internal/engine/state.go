@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/events"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/history"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
@@ -16,12 +17,17 @@ type State struct {
 	Groups  []SavedGroup             `json:"groups,omitempty"`
 	Cluster verdict.ClusterJudgments `json:"cluster,omitzero"`
 	Events  []lag.Event              `json:"events,omitempty"` // the recent ones
+
+	// The receiver adds these, and each group's History. An engine neither writes nor reads them.
+	History   history.Saved       `json:"history,omitzero"`
+	Incidents []*history.Incident `json:"incidents,omitempty"`
 }
 
 // A SavedGroup is what one group did, and what was made of it.
 type SavedGroup struct {
 	tracker.SavedGroup
 	Judgment *verdict.Judgment `json:"judgment,omitempty"`
+	History  []byte            `json:"history,omitempty"`
 }
 
 // State returns what to save. It is valid until the next scrape.
@@ -29,7 +35,7 @@ func (e *Engine) State() State {
 	e.judge.Keep(e.tracker.Remembers)
 	state := State{SavedAt: e.settings.Clock().Wall.UTC(), Events: e.recent, Cluster: e.judge.Cluster}
 	for _, g := range e.tracker.Save() {
-		state.Groups = append(state.Groups, SavedGroup{g, e.judge.Saved(g.Name)})
+		state.Groups = append(state.Groups, SavedGroup{SavedGroup: g, Judgment: e.judge.Saved(g.Name)})
 	}
 	return state
 }

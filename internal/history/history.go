@@ -1,197 +1,169 @@
-// Package history keeps a day of each group's lag, time lag and rates, in a fixed room for each group.
-// It does no I/O and reads no clock.
+// Package history remembers what people ask about afterwards: a week of each group's graphs, five weeks of incidents,
+// and the daily figures of a review. It reads reports, and no verdict reads it. It does no I/O and reads no clock.
 package history
 
 import (
-	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// The older a point is, the more time it stands for: one scrape, a minute, or a quarter of an hour.
 const (
-	scrapeSlots  = 46
-	minuteSlots  = 61
-	quarterSlots = 97
+	day  = 24 * time.Hour
+	week = 7 * day
+	// Kept is for how long incidents and daily figures are.
+	Kept = 5 * week
+
+	mostGaps = 200
 )
 
-// A Point has the highest lag and time lag, and the mean rates, of the scrapes from At to Until.
-type Point struct {
-	At, Until time.Time
-	Values    [measures]lag.Maybe[float64]
-	AfterGap  bool // scrapes are missing between the point before and this one
-}
-
-// A Measure is one of a point's values.
-type Measure int
-
-// The measures.
-const (
-	TimeLag     Measure = iota // seconds
-	Lag                        // records
-	ProduceRate                // records a second
-	ConsumeRate
-	measures
-)
-
-// A sample holds NaN for what is unknown.
-type sample [measures]float32
-
-var nothing = func() sample { nan := float32(math.NaN()); return sample{nan, nan, nan, nan} }()
-
-// A series is all that is kept of one group. The times of its slots are the same for all groups.
-type series struct {
-	samples [scrapeSlots + minuteSlots + quarterSlots]sample
-	counts  [3][measures]uint16 // of the values in each tier's newest slot
-	since   time.Duration
-}
-
-// A tier is a ring of slots.
-type tier struct {
-	step   time.Duration
-	offset int // of its samples in a series
-	slots  []slot
-	begun  int // slots so far
-}
-
-type slot struct {
-	first, last time.Duration // its scrapes, on the monotonic clock
-}
-
-// A History follows the groups of the last report, and forgets all others. It is not safe for concurrent use.
+// A History follows one cluster. One goroutine adds to it, and any may read it.
 type History struct {
 	interval time.Duration
+	replay   bool
+
+	mu       sync.Mutex
 	cluster  string
-	tiers    [3]tier // the finest first
-	groups   map[string]*series
+	coverage Coverage
+	journal  journal
+	tiers    tiers
+	groups   map[string]*group
+	scrape   int
+	produced map[string]lag.Maybe[float64] // by topic; reused in each scrape
 }
 
-// New returns a history for reports that come once in each interval.
+// A group is all that is kept of one, but for its incidents.
+type group struct {
+	series *series // nil in a replay
+	tally  tally
+	seenIn int // the scrape
+}
+
+// Coverage says of what time a history can tell.
+type Coverage struct {
+	From time.Time `json:"from,omitzero"` // the first scrape that reached Kafka
+	To   time.Time `json:"to,omitzero"`   // the last
+	Gaps []Gap     `json:"gaps,omitempty"`
+
+	Dropped time.Time `json:"dropped,omitzero"` // some incidents that ended up to then found no room
+}
+
+// A Gap is a long time between two scrapes.
+type Gap struct {
+	From time.Time `json:"from"`
+	To   time.Time `json:"to"`
+}
+
+// New returns a bounded history, for reports that come once in each interval.
 func New(interval time.Duration) *History {
-	return &History{interval: interval, tiers: [...]tier{
-		{slots: make([]slot, scrapeSlots)},
-		{step: time.Minute, offset: scrapeSlots, slots: make([]slot, minuteSlots)},
-		{step: 15 * time.Minute, offset: scrapeSlots + minuteSlots, slots: make([]slot, quarterSlots)},
-	}}
+	h := &History{interval: interval}
+	h.clear()
+	return h
 }
 
-// Add takes in a report, at a time on the monotonic clock.
-func (h *History) Add(report *lag.Report, now time.Duration) {
-	if report.ClusterID != h.cluster {
-		h.cluster, h.groups = report.ClusterID, nil
+// ForReplay returns a history that has no graphs, and forgets no incident and no day.
+func ForReplay(interval time.Duration) *History {
+	h := New(interval)
+	h.replay = true
+	return h
+}
+
+func (h *History) clear() {
+	h.coverage, h.journal, h.tiers = Coverage{}, journal{byKey: map[key]*entry{}}, newTiers(h.interval)
+	h.groups, h.produced = map[string]*group{}, map[string]lag.Maybe[float64]{}
+}
+
+// follow starts afresh for another cluster.
+func (h *History) follow(cluster string) {
+	if h.cluster != "" && cluster != h.cluster {
+		h.clear()
 	}
-	var (
-		places [len(h.tiers)]int
-		fresh  [len(h.tiers)]bool
-	)
-	for i := range h.tiers {
-		places[i], fresh[i] = h.tiers[i].advance(now)
+	h.cluster = cluster
+}
+
+// Add takes in a report. Of the groups that are not in it, it keeps those that are remembered.
+func (h *History) Add(report *lag.Report, now lag.Moment, remembered func(group string) bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.follow(report.ClusterID)
+	h.scrape++
+	now.Wall = now.Wall.UTC()
+	if report.Up {
+		h.cover(now.Wall.Truncate(time.Second))
 	}
-	produced := make(map[string]lag.Maybe[float64], len(report.Topics))
+	clear(h.produced)
 	for i := range report.Topics {
-		produced[report.Topics[i].Name] = report.Topics[i].ProduceRate
+		h.produced[report.Topics[i].Name] = report.Topics[i].ProduceRate
 	}
-	groups := make(map[string]*series, len(report.Groups))
-	for g := range report.Groups {
-		group := &report.Groups[g]
-		s := h.groups[group.Name]
-		if s == nil {
-			s = &series{since: now}
-			for i := range s.samples {
-				s.samples[i] = nothing
-			}
-		}
-		groups[group.Name] = s
-		measured := sampleOf(group, produced)
-		for i, place := range places {
-			if fresh[i] {
-				s.samples[place], s.counts[i] = nothing, [measures]uint16{}
-			}
-			s.samples[place].add(measured, &s.counts[i])
+	fresh := h.tiers.advance(now)
+	for i := range report.Groups {
+		reported := &report.Groups[i]
+		g, measured := h.group(reported.Name, now.Monotonic), sampleOf(reported, h.produced)
+		g.seenIn = h.scrape
+		g.series.add(&h.tiers, fresh, &measured)
+		if g.tally.add(reported, &measured, now, h.interval); !h.replay {
+			g.tally.forget(now.Wall.Add(-Kept))
 		}
 	}
-	h.groups = groups
+	if len(h.groups) > len(report.Groups) {
+		for name, g := range h.groups {
+			switch {
+			case g.seenIn == h.scrape:
+			case remembered(name):
+				g.series.add(&h.tiers, fresh, &nothing)
+			default:
+				delete(h.groups, name)
+			}
+		}
+	}
+	h.noteIncidents(report, now.Wall.Truncate(time.Second))
 }
 
-func (t *tier) advance(now time.Duration) (place int, fresh bool) {
-	if fresh = t.begun == 0 || now-t.slots[(t.begun-1)%len(t.slots)].first >= t.step; fresh {
-		t.slots[t.begun%len(t.slots)].first = now
-		t.begun++
+func (h *History) group(name string, now time.Duration) *group {
+	g := h.groups[name]
+	if g == nil {
+		if g = new(group); !h.replay {
+			g.series = newSeries(now)
+		}
+		h.groups[name] = g
 	}
-	place = (t.begun - 1) % len(t.slots)
-	t.slots[place].last = now
-	return t.offset + place, fresh
+	return g
 }
 
-func (s *sample) add(other sample, counts *[measures]uint16) {
-	for m, value := range other {
-		if math.IsNaN(float64(value)) || counts[m] == math.MaxUint16 {
-			continue
-		}
-		switch counts[m]++; {
-		case counts[m] == 1:
-			s[m] = value
-		case Measure(m) == TimeLag, Measure(m) == Lag:
-			s[m] = max(s[m], value)
-		default:
-			s[m] += (value - s[m]) / float32(counts[m])
-		}
+func (h *History) cover(now time.Time) {
+	c := &h.coverage
+	if c.From.IsZero() {
+		c.From = now
+	} else {
+		h.noteGap(c.To, now)
+	}
+	c.To = now
+}
+
+// noteGap passes over one that is as brief as a restart. With too many, it forgets the shortest.
+func (h *History) noteGap(from, to time.Time) {
+	c := &h.coverage
+	if to.Sub(from) <= 2*time.Minute+4*h.interval {
+		return
+	}
+	if c.Gaps = append(c.Gaps, Gap{from, to}); h.replay {
+		return
+	}
+	if c.Gaps = slices.DeleteFunc(c.Gaps, func(g Gap) bool { return to.Sub(g.To) > Kept }); len(c.Gaps) > mostGaps {
+		shortest := slices.MinFunc(c.Gaps, func(a, b Gap) int { return int(a.To.Sub(a.From) - b.To.Sub(b.From)) })
+		c.Gaps = slices.DeleteFunc(c.Gaps, func(g Gap) bool { return g == shortest })
 	}
 }
 
-// sampleOf passes over topics that the group has left. A value is unknown if any part of it is, since a partial one
-// would read as a recovery.
-func sampleOf(g *lag.GroupReport, produced map[string]lag.Maybe[float64]) sample {
-	var timeLag, unread, producing, consuming float64
-	unknown, reads := math.NaN(), false
-	for t := range g.Topics {
-		topic := &g.Topics[t]
-		if slices.ContainsFunc(topic.Partitions, func(p lag.PartitionLag) bool { return p.Status == lag.Unsubscribed }) {
-			continue
-		}
-		reads, producing, consuming = true, producing+produced[topic.Name].Or(unknown), consuming+topic.ConsumeRate.Or(unknown)
-		for p := range topic.Partitions {
-			waited, timed := topic.Partitions[p].TimeLag.Get()
-			backlog, counted := topic.Partitions[p].Backlog.Get()
-			timeLag = max(timeLag, lag.KnownIf(waited.Seconds(), timed).Or(unknown))
-			unread += lag.KnownIf(float64(backlog.Unread), counted).Or(unknown)
-		}
+// Coverage returns the time of which the history can tell.
+func (h *History) Coverage() Coverage {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	c := h.coverage
+	if c.Gaps = slices.Clone(c.Gaps); !h.replay && c.To.Sub(c.From) > Kept {
+		c.From = c.To.Add(-Kept)
 	}
-	if !reads {
-		return nothing
-	}
-	return sample{TimeLag: float32(timeLag), Lag: float32(unread), ProduceRate: float32(producing), ConsumeRate: float32(consuming)}
-}
-
-// Of returns a group's points over the last span, oldest first. Their times are counted back from now, so that a step
-// of the wall clock tears no graph.
-func (h *History) Of(group string, now lag.Moment, span time.Duration) (points []Point) {
-	s := h.groups[group]
-	if s == nil {
-		return nil
-	}
-	wall := func(at time.Duration) time.Time { return now.Wall.Add(at - now.Monotonic).UTC() }
-	covered := now.Monotonic + 1 // finer points have been taken from here on
-	for i := range h.tiers {
-		t := &h.tiers[i]
-		for n := t.begun - 1; n >= max(t.begun-len(t.slots), 0); n-- {
-			place := n % len(t.slots)
-			first, last := max(t.slots[place].first, s.since), t.slots[place].last
-			if first >= covered || last < first || last < now.Monotonic-span {
-				continue
-			}
-			if len(points) > 0 && covered-last > 3*h.interval {
-				points[len(points)-1].AfterGap = true
-			}
-			point := Point{At: wall(first), Until: wall(min(last, covered))}
-			for m, value := range s.samples[t.offset+place] {
-				point.Values[m] = lag.KnownIf(float64(value), !math.IsNaN(float64(value)))
-			}
-			points, covered = append(points, point), first
-		}
-	}
-	slices.Reverse(points)
-	return points
+	return c
 }

@@ -21,10 +21,11 @@ type Incident struct {
 	Summary  string    `json:"summary"` // one sentence, with the evidence
 	Action   string    `json:"action"`  // the first thing to do
 
-	Began        time.Time `json:"began,omitzero"`         // the trouble of its present kind
-	BeganEarlier bool      `json:"began_earlier,omitzero"` // perhaps: it was there when we began to watch
-	Paged        time.Time `json:"paged,omitzero"`         // when its present page began; zero for a warning
-	Outage       time.Time `json:"outage,omitzero"`        // the start of the outage that it shares with other groups
+	Began        time.Time `json:"began,omitzero"`          // the trouble of its present kind
+	BeganEarlier bool      `json:"began_earlier,omitzero"`  // perhaps: it was there when we began to watch
+	Paged        time.Time `json:"paged,omitzero"`          // when its present page began; zero for a warning
+	Outage       time.Time `json:"outage,omitzero"`         // the start of the outage that it shares with other groups
+	Shared       string    `json:"outage_summary,omitzero"` // what those have in common, as a sentence with no full stop
 }
 
 // A Kind is a kind of incident. Each has an alert of its own.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/history"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -21,19 +22,13 @@ type Options struct {
 
 // A Result is what the receiver would have made of a recording.
 type Result struct {
-	From, To  time.Time // the first scrape and the last
-	Interval  time.Duration
-	Gaps      []Gap
-	Has       Facts
-	Incidents []Incident // in the order in which they opened
-	Last      *lag.Report
-	Learned   engine.State
-}
-
-// A Gap is a long time between two scrapes, for which the receiver is taken to have been away.
-type Gap struct {
-	From time.Time `json:"from"`
-	To   time.Time `json:"to"`
+	From, To time.Time // the first scrape and the last
+	Interval time.Duration
+	Gaps     []history.Gap
+	Has      Facts
+	History  *history.History
+	Last     *lag.Report
+	Learned  engine.State
 }
 
 // Facts are what a recording may or may not tell.
@@ -69,7 +64,7 @@ func Play(ctx context.Context, recording Recording, o Options) (Result, error) {
 	if !p.cluster.hasLag {
 		return Result{}, errors.New("no partition of any group has an end, so there is no lag to judge")
 	}
-	p.result.Incidents, p.result.Learned, p.result.Has = p.journal.all, p.engine.State(), p.cluster.has
+	p.result.Learned, p.result.Has = p.engine.State(), p.cluster.has
 	return p.result, nil
 }
 
@@ -79,7 +74,6 @@ type player struct {
 	cluster  *mirror
 	settings engine.Settings
 	engine   *engine.Engine
-	journal  journal
 	result   Result
 }
 
@@ -120,7 +114,7 @@ func (p *player) start(ctx context.Context) error {
 		Interval: interval, Resolution: interval * 5 / 4, Selection: selection,
 		Needs: engine.Needs{TimeLags: true, NewestAges: true}, Clock: func() lag.Moment { return p.cluster.Now },
 	}
-	p.engine = engine.New(p.settings)
+	p.engine, p.result.History = engine.New(p.settings), history.ForReplay(interval)
 	if err := p.cluster.backdate(p.first[0], p.first[len(p.first)-1]); err != nil {
 		return err
 	}
@@ -146,7 +140,7 @@ func UsualGap[T any](things []T, at func(T) time.Time) time.Duration {
 func (p *player) scrape(ctx context.Context, s Scrape) error {
 	if s.At.Sub(p.result.To) > Skew+longGap*p.result.Interval {
 		p.restart()
-		p.result.Gaps = append(p.result.Gaps, Gap{p.result.To, s.At})
+		p.result.Gaps = append(p.result.Gaps, history.Gap{From: p.result.To, To: s.At})
 	}
 	if err := p.cluster.show(s); err != nil {
 		return err
@@ -156,7 +150,7 @@ func (p *player) scrape(ctx context.Context, s Scrape) error {
 		return fmt.Errorf("at %s: %s: %s", s.At.Format(time.RFC3339), report.Faults[0].Cause, report.Faults[0].Remedy)
 	}
 	p.result.To, p.result.Last = s.At, report
-	p.journal.note(report.Events)
+	p.result.History.Add(report, p.cluster.Now, p.engine.Remembers)
 	return nil
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/config"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/history"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -51,9 +52,9 @@ func TestAStallPagesUntilItIsRepaired(t *testing.T) {
 		}
 		return billing(100*m, 100*m)
 	})
-	require.Len(t, result.Incidents, 1)
-	require.Len(t, result.Incidents[0].Pages, 1)
-	page := result.Incidents[0].Pages[0]
+	require.Len(t, result.History.Incidents(), 1)
+	require.Len(t, result.History.Incidents()[0].Pages, 1)
+	page := result.History.Incidents()[0].Pages[0]
 	assert.WithinRange(t, page.From, monday.Add(123*time.Minute), monday.Add(128*time.Minute))
 	assert.WithinRange(t, page.To.Or(monday), monday.Add(180*time.Minute), monday.Add(190*time.Minute))
 	assert.Equal(t, time.Minute, result.Interval)
@@ -61,7 +62,7 @@ func TestAStallPagesUntilItIsRepaired(t *testing.T) {
 
 func TestACommitThatWasReadAfterItsEndIsNotAhead(t *testing.T) {
 	result := play(t, 240, func(m int64) []Row { return billing(100*m+30, 100*m) })
-	assert.Empty(t, result.Incidents)
+	assert.Empty(t, result.History.Incidents())
 	assert.Equal(t, lag.OK, result.Last.Groups[0].Status)
 }
 
@@ -85,9 +86,9 @@ func TestAGapIsTimeForWhichTheReceiverWasAway(t *testing.T) {
 		}
 		return billing(max(100*m-5, 0), 100*m)
 	})
-	assert.Equal(t, []Gap{{monday.Add(120 * time.Minute), monday.Add(400 * time.Minute)}}, result.Gaps)
-	require.Len(t, result.Incidents, 1)
-	assert.WithinRange(t, result.Incidents[0].Pages[0].From, monday.Add(413*time.Minute), monday.Add(418*time.Minute), "it still knows the group as prompt")
+	assert.Equal(t, []history.Gap{{From: monday.Add(120 * time.Minute), To: monday.Add(400 * time.Minute)}}, result.Gaps)
+	require.Len(t, result.History.Incidents(), 1)
+	assert.WithinRange(t, result.History.Incidents()[0].Pages[0].From, monday.Add(413*time.Minute), monday.Add(418*time.Minute), "it still knows the group as prompt")
 }
 
 func TestAnEndThatWasNotRecordedBlamesNobody(t *testing.T) {
@@ -166,7 +167,7 @@ func BenchmarkMonth(b *testing.B) {
 					}
 				}})
 				require.NoError(b, err)
-				require.GreaterOrEqual(b, len(result.Incidents), days)
+				require.GreaterOrEqual(b, len(result.History.Incidents()), days)
 			}
 			b.ReportMetric(float64(live)/(1<<20), "live-MiB")
 			b.ReportMetric(float64(memory.Sys)/(1<<20), "peak-MiB")

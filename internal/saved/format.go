@@ -11,6 +11,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/history"
 )
 
 // A state is stored as gzipped JSON: an object with "version" and the fields of [engine.State].
@@ -24,10 +25,10 @@ type storedState struct {
 // ErrNewerFormat is the one error of Decode that does not mean damage.
 var ErrNewerFormat = errors.New("it is from a newer release")
 
-// Encode writes one group at a time, since an encoder holds all the text of what it is given.
+// Encode writes one group or incident at a time, since an encoder holds all the text of what it is given.
 func Encode(state engine.State) ([]byte, error) {
-	groups := state.Groups
-	state.Groups = nil
+	groups, incidents := state.Groups, state.Incidents
+	state.Groups, state.Incidents = nil, nil
 	head, err := json.Marshal(storedState{version, state})
 	if err != nil {
 		return nil, err
@@ -37,19 +38,28 @@ func Encode(state engine.State) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	fmt.Fprintf(zipper, `%s,"groups":[`, bytes.TrimSuffix(head, []byte("}")))
-	encoder := json.NewEncoder(zipper)
-	for i := range groups {
-		if i > 0 {
-			fmt.Fprint(zipper, ",")
-		}
-		if err := encoder.Encode(&groups[i]); err != nil {
-			return nil, err
-		}
+	fmt.Fprintf(zipper, "%s", bytes.TrimSuffix(head, []byte("}")))
+	if err := errors.Join(encodeList(zipper, "groups", groups), encodeList(zipper, "incidents", incidents)); err != nil {
+		return nil, err
 	}
-	fmt.Fprint(zipper, "]}")
+	fmt.Fprint(zipper, "}")
 	err = zipper.Close() // which has any error of the writes
 	return value.Bytes(), err
+}
+
+func encodeList[T engine.SavedGroup | *history.Incident](w io.Writer, name string, list []T) error {
+	fmt.Fprintf(w, ",%q:[", name)
+	encoder := json.NewEncoder(w)
+	for i := range list {
+		if i > 0 {
+			fmt.Fprint(w, ",")
+		}
+		if err := encoder.Encode(&list[i]); err != nil {
+			return err
+		}
+	}
+	fmt.Fprint(w, "]")
+	return nil
 }
 
 // Decode reads what this release or an earlier one encoded.

@@ -204,7 +204,7 @@ func (h *hearing) incidentOf(f finding) *lag.Incident {
 	if h.Outage == (Outage{}) && f.urgent && f.kind == lag.KindStuck {
 		h.Outage = h.outageOf(h.Group)
 	}
-	incident.Outage, h.Most = h.Outage.Start, max(h.Most, len(f.rows))
+	incident.Outage, incident.Shared, h.Most = h.Outage.Start, h.Outage.Sentence, max(h.Most, len(f.rows))
 	d := h.diagnose(f)
 	if open != nil {
 		incident.Since, d = open.Since, h.reconsider(open, f, d)

@@ -12,7 +12,12 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-func encode[T api.GroupsBody | api.GroupBody | api.ScaleBody | api.HistoryBody | api.EventsBody | api.ErrorBody](code int, body T) answer {
+type body interface {
+	api.GroupsBody | api.GroupBody | api.ScaleBody | api.HistoryBody | api.EventsBody | api.ErrorBody |
+		api.IncidentsBody | api.IncidentBody | api.ReviewBody
+}
+
+func encode[T body](code int, body T) answer {
 	text, err := json.Marshal(body)
 	if err != nil {
 		return failure(err)
@@ -26,9 +31,9 @@ func tooEarly() answer {
 	return refuse(http.StatusServiceUnavailable, "the first scrape has not ended yet")
 }
 
-// Groups is the API's list of all groups, for a caller in this process.
-func (s *Site) Groups() (status int, body []byte) {
-	a := s.listGroups(nil)
+// Groups is the API's list of groups, for a caller in this process.
+func (s *Site) Groups(filters url.Values) (status int, body []byte) {
+	a := s.listGroups(filters)
 	return a.code, a.body
 }
 
@@ -50,7 +55,7 @@ func (s *Site) listGroups(query url.Values) answer {
 		return refuse(http.StatusBadRequest, err.Error())
 	}
 	named := f.byNames(report.worstFirst())
-	body := api.GroupsBody{Report: s.reportFields(report), Errors: faultsFields(report.Faults), Groups: make([]api.Group, 0, len(named))}
+	body := api.GroupsBody{Report: s.reportFields(report), Incidents: clusterIncidents(report), Errors: faultsFields(report.Faults), Groups: make([]api.Group, 0, len(named))}
 	for _, group := range named {
 		if f.hasStatus(group) && f.hasSeverity(group) {
 			body.Groups = append(body.Groups, groupFieldsOf(group))
@@ -90,7 +95,7 @@ func (s *Site) about(name string, makeAnswer func(*cachedReport, *lag.GroupRepor
 }
 
 func (s *Site) groupJSON(report *cachedReport, g *lag.GroupReport) answer {
-	body := api.GroupBody{Report: s.reportFields(report), Group: groupFieldsOf(rankedGroup{g, summarizeGroup(g)})}
+	body := api.GroupBody{Report: s.reportFields(report), Incidents: clusterIncidents(report), Group: groupFieldsOf(rankedGroup{g, summarizeGroup(g)})}
 	for t := range g.Topics {
 		body.Topics[t].Partitions = partitionsFields(g.Topics[t].Partitions)
 		report.setOffsets(&body.Topics[t])

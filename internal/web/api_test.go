@@ -18,14 +18,14 @@ func TestAGroupHasEveryFieldAndNullForWhatIsUnknown(t *testing.T) {
 	stalled.Commit, stalled.DrainTime, stalled.Owner = lag.Known[int64](17), lag.Known(day), lag.Known(lag.Owner{ClientID: "indexer-1", ClientHost: "/10.0.0.7"})
 	s := emptyStage()
 	s.Publish(&lag.Report{Up: true, Duration: time.Second, Groups: []lag.GroupReport{group("indexer", stalled, unreadable)},
-		Topics: []lag.TopicReport{{Name: "orders", Partitions: []lag.Maybe[lag.Offsets]{lag.Known(lag.Offsets{Start: 3, End: 2251}), {}}}}})
+		Topics: []lag.TopicReport{{Name: "orders", Leaders: []int32{2, lag.NoBroker}, Partitions: []lag.Maybe[lag.Offsets]{lag.Known(lag.Offsets{Start: 3, End: 2251}), {}}}}})
 	s.now = s.now.Add(4 * time.Second)
 
 	response := s.get("/api/v1/groups/indexer")
 
 	assert.Equal(t, "application/json", response.Header().Get("Content-Type"))
 	assert.JSONEq(t, `{
-		"cluster": "prod", "up": true, "scraped_at": "2026-03-01T12:00:00Z", "age_seconds": 4, "stale": false, "duration_seconds": 1,
+		"cluster": "prod", "up": true, "scraped_at": "2026-03-01T12:00:00Z", "age_seconds": 4, "stale": false, "duration_seconds": 1, "incidents": [],
 		"name": "indexer", "path": "/api/v1/groups/indexer", "state": "stable", "protocol": "classic", "expected": false, "members": 1,
 		"severity": null, "team": "", "commit_period_seconds": null, "incident": null,
 		"usual_wait_seconds": null, "pages_after_seconds": 240, "last_active": null,
@@ -38,9 +38,9 @@ func TestAGroupHasEveryFieldAndNullForWhatIsUnknown(t *testing.T) {
 			"name": "orders", "lag_max": 2234, "drain_time_max_seconds": 86400, "consume_rate": null, "retention_headroom_seconds": null,
 			"status": "stalled", "statuses": {"stalled": 1, "unknown": 1}, "lag_sum": null, "time_lag_max_seconds": 279, "catch_up_time_seconds": null,
 			"partitions": [
-				{"partition": 0, "status": "stalled", "lag": 2234, "lost": 0, "offset": 17, "start_offset": 3, "end_offset": 2251, "time_lag_seconds": 279, "drain_time_seconds": 86400,
+				{"partition": 0, "leader": 2, "status": "stalled", "lag": 2234, "lost": 0, "offset": 17, "start_offset": 3, "end_offset": 2251, "time_lag_seconds": 279, "drain_time_seconds": 86400,
 					"owner": {"client_id": "indexer-1", "client_host": "/10.0.0.7"}, "unowned": false, "since": null, "last_owner": null, "transaction": null},
-				{"partition": 1, "status": "unknown", "lag": null, "lost": null, "offset": null, "start_offset": null, "end_offset": null, "time_lag_seconds": null, "drain_time_seconds": null,
+				{"partition": 1, "leader": -1, "status": "unknown", "lag": null, "lost": null, "offset": null, "start_offset": null, "end_offset": null, "time_lag_seconds": null, "drain_time_seconds": null,
 					"owner": null, "unowned": false, "since": null, "last_owner": null, "transaction": null}
 			]
 		}]
@@ -58,7 +58,7 @@ func TestTheListHasTheErrorsOfAnOutage(t *testing.T) {
 	s.Publish(&lag.Report{Faults: []lag.Fault{{Reason: lag.Unreachable, Broker: "a:9092", Cause: "cannot connect", Remedy: "start it"}}})
 
 	assert.JSONEq(t, `{
-		"cluster": "prod", "up": false, "scraped_at": "2026-03-01T12:00:00Z", "age_seconds": 0, "stale": false, "duration_seconds": 0, "groups": [],
+		"cluster": "prod", "up": false, "scraped_at": "2026-03-01T12:00:00Z", "age_seconds": 0, "stale": false, "duration_seconds": 0, "groups": [], "incidents": [],
 		"errors": [{"reason": "unreachable", "message": "broker a:9092: cannot connect", "remedy": "start it"}]
 	}`, s.get("/api/v1/groups").Body.String())
 }

@@ -51,14 +51,18 @@ func topicsByName(topics []lag.TopicReport) map[string]lag.TopicReport {
 	return byName
 }
 
-// setOffsets gives a topic its id, and its partitions the two ends of their logs.
+// setOffsets gives a topic its id, and its partitions their leaders and the two ends of their logs.
 func (c *cachedReport) setOffsets(topic *api.GroupTopic) {
 	if id := c.topics()[topic.Name].ID; id != (lag.TopicID{}) {
 		topic.ID = base64.RawURLEncoding.EncodeToString(id[:])
 	}
-	logs := c.topics()[topic.Name].Partitions
+	logs, leaders := c.topics()[topic.Name].Partitions, c.topics()[topic.Name].Leaders
 	for i := range topic.Partitions {
-		if p := &topic.Partitions[i]; p.Partition < len(logs) {
+		p := &topic.Partitions[i]
+		if p.Partition < len(leaders) {
+			p.Leader = &leaders[p.Partition]
+		}
+		if p.Partition < len(logs) {
 			if offsets, known := logs[p.Partition].Get(); known {
 				p.Start, p.End = new(offsets.Start), new(offsets.End)
 			}

@@ -17,7 +17,8 @@ type detail struct {
 	Verdict    verdictView
 	Name, JSON string
 	Ranges     []choice
-	Graphs     []graph
+	Graphs     *graphs
+	Past       incidentList
 	Outlook    outlookView
 	Events     eventList
 	Facts      []fact
@@ -40,6 +41,7 @@ type partitionRow struct {
 	Index                     int
 	Since, Transaction        string
 	Lag, Lost                 string
+	Leader                    string
 	Commit, Log               string
 	TimeLag                   timeLagView
 	DrainTime                 string
@@ -49,16 +51,18 @@ type partitionRow struct {
 func (s *Site) newDetail(report *cachedReport, g *lag.GroupReport, over string, query url.Values) *detail {
 	const latestEvents = 30
 	whole, events, wall := summarizeGroup(g), eventsOf(report, g.Name), s.clock().Wall
+	incidents := s.incidentsOf(g.Name)
 	d := &detail{
-		summaryView: whole.view(g.Policy), Verdict: viewVerdict(rankedGroup{g, whole}, wall), Name: g.Name, JSON: "." + api.GroupPath(g.Name),
-		Graphs: graphsOf(s.pointsOf(g.Name, over), events, g.Policy.DelayTarget, wall), Outlook: viewOutlook(g, wall),
+		Past:        latestIncidents(incidents, g.Name, wall),
+		summaryView: whole.view(g.Policy, keepsPace(g.Topics, report.topics())), Verdict: viewVerdict(rankedGroup{g, whole}, wall), Name: g.Name, JSON: "." + api.GroupPath(g.Name),
+		Graphs: graphsOf(s.pointsOf(g.Name, over), events, incidents, g.Policy.DelayTarget, wall), Outlook: viewOutlook(g, wall),
 		Events: listEvents(events, latestEvents, "api/v1/events"+link(nil, "group", g.Name), wall),
 		Facts:  groupFacts(g, whole), Paging: pagingOf(whole.partitions, query),
 	}
 	for i := range d.Events.Rows {
 		d.Events.Rows[i].Link = "" // it would lead here
 	}
-	for _, name := range []string{"hour", "day"} {
+	for _, name := range rangeNames {
 		d.Ranges = append(d.Ranges, choice{statusView: statusView{Label: "Last " + name}, Link: link(query, "range", name), Chosen: name == over})
 	}
 	summaries := make([]summary, len(g.Topics))
@@ -73,7 +77,7 @@ func (s *Site) newDetail(report *cachedReport, g *lag.GroupReport, over string, 
 		if from >= to {
 			continue
 		}
-		view := topicView{topic.Name, link(nil, "topic", topic.Name), topicFacts(g, topic, produced, summaries[t]), len(topic.Partitions) > 1, skewOf(g.Topics[t:t+1], 128), nil}
+		view := topicView{topic.Name, link(nil, "topic", topic.Name), topicFacts(g, topic, produced, summaries[t].view(g.Policy, keepsPace(g.Topics[t:t+1], report.topics()))), len(topic.Partitions) > 1, skewOf(g.Topics[t:t+1], 128), nil}
 		for _, p := range inOrder(len(topic.Partitions), func(p int) sortKey {
 			return sortKeyOf(topic.Partitions[p].Status, topic.Partitions[p].TimeLag, g.Policy.DelayTarget)
 		})[from:to] {
@@ -117,8 +121,8 @@ func groupFacts(g *lag.GroupReport, sum summary) (facts []fact) {
 	return facts
 }
 
-func topicFacts(g *lag.GroupReport, t *lag.GroupTopic, produced lag.TopicReport, sum summary) (facts []fact) {
-	add, view := func(label, value string) { facts = append(facts, fact{Label: label, Value: value}) }, sum.view(g.Policy)
+func topicFacts(g *lag.GroupReport, t *lag.GroupTopic, produced lag.TopicReport, view summaryView) (facts []fact) {
+	add := func(label, value string) { facts = append(facts, fact{Label: label, Value: value}) }
 	add("Lag", view.Lag)
 	add("Time lag", view.TimeLag.Text)
 	add("Time to catch up", view.CatchUp)
@@ -156,6 +160,11 @@ func partitionRowOf(p *lag.PartitionLag, topic lag.TopicReport, policy lag.Polic
 	if int(p.Index) < len(topic.Partitions) {
 		if log, known := topic.Partitions[p.Index].Get(); known {
 			row.Log = "log " + offset(log.Start) + " to " + offset(log.End)
+		}
+	}
+	if int(p.Index) < len(topic.Leaders) {
+		if row.Leader = "no leader"; topic.Leaders[p.Index] != lag.NoBroker {
+			row.Leader = "on broker " + offset(int64(topic.Leaders[p.Index]))
 		}
 	}
 	var trouble lag.Trouble

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/history"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -21,12 +22,9 @@ func (s *Site) eventsJSON(r *http.Request) answer {
 	if err != nil {
 		return refuse(http.StatusBadRequest, err.Error())
 	}
-	var since time.Time
-	if text := query.Get("since"); text != "" {
-		// The plus of a time zone that was not escaped arrives as a space.
-		if since, err = time.Parse(time.RFC3339, strings.ToUpper(strings.ReplaceAll(text, " ", "+"))); err != nil {
-			return refuse(http.StatusBadRequest, fmt.Sprintf("since %q is no time: write it like 2026-03-01T03:12:00Z", text))
-		}
+	since, err := sinceOf(query, s.clock().Wall, history.Kept)
+	if err != nil {
+		return refuse(http.StatusBadRequest, err.Error())
 	}
 	group, team := query.Get("group"), query.Get("team")
 	exact := report.byName()[group] != nil || slices.ContainsFunc(report.Recent, func(e lag.Event) bool { return e.Group == group })
@@ -54,9 +52,10 @@ func eventsOf(report *cachedReport, group string) []lag.Event {
 
 // An eventList is the newest of some events.
 type eventList struct {
-	Rows []eventView
-	More int
-	JSON string
+	Rows    []eventView
+	More    int
+	JSON    string
+	Routine string // how many rebalances are left out
 }
 
 type eventView struct {

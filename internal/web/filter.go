@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"maps"
@@ -15,10 +16,11 @@ import (
 
 // A filter picks groups for the page and the API alike. An empty field picks all.
 type filter struct {
-	Text                string // part of a group's or topic's name
+	Text                string // part of a group's, topic's or team's name
 	Status              lag.Status
 	Severity            string
 	Topic, Team, Member string // exact
+	memberGone          bool   // no group has it
 }
 
 // severities are the values of the filter, the gravest first.
@@ -49,8 +51,10 @@ func filterOf(query url.Values, report *lag.Report) (f filter, err error) {
 	f.Status = lag.Status(pick("status", query.Get("status"), texts(verdict.WorstFirst)))
 	f.Severity = pick("severity", severity, texts(severities))
 	f.Topic = pick("topic", query.Get("topic"), ofGroups(report, topicsOf))
-	f.Team = pick("team", query.Get("team"), ofGroups(report, func(g *lag.GroupReport) iter.Seq[string] { return texts([]string{g.Team}) }))
-	f.Member = pick("member", query.Get("member"), ofGroups(report, membersOf))
+	f.Team = pick("team", query.Get("team"), teamsOf(report))
+	// Members come and go, so a link to one that has gone is no mistake.
+	member, gone := choose("member", query.Get("member"), ofGroups(report, membersOf))
+	f.Member, f.memberGone = cmp.Or(member, query.Get("member")), gone != nil
 	return f, err
 }
 
@@ -148,7 +152,7 @@ func (f filter) byNames(groups []rankedGroup) (passed []rankedGroup) {
 	text := strings.ToLower(strings.TrimSpace(f.Text))
 	mentions := func(name string) bool { return strings.Contains(strings.ToLower(name), text) }
 	for _, g := range groups {
-		if f.Team != "" && g.Team != f.Team || text != "" && !mentions(g.Name) && !has(topicsOf(g.GroupReport), mentions) {
+		if f.Team != "" && g.Team != f.Team || text != "" && !mentions(g.Name) && !mentions(g.Team) && !has(topicsOf(g.GroupReport), mentions) {
 			continue
 		}
 		if f.Topic != "" {

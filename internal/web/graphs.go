@@ -1,8 +1,8 @@
 package web
 
 import (
+	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -11,18 +11,35 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// A graph is one or two measures over time, from zero up. Its coordinates are percentages.
-type graph struct {
-	Title    string
-	Lines    []line
-	Top      string // the value at the upper rule
-	Target   string // its height, if it has one
-	TargetIs string
-	From, To string
-	Marks    []mark
+// graphs are a group's measures over one stretch of time. Their coordinates are percentages.
+type graphs struct {
+	Plots  []plot
+	Times  []tick
+	Marks  []mark
+	Pages  []band
+	Places string // for the script: each point's left and right end, and its time in Unix milliseconds, as JSON
+	When   readout
 }
 
-type line struct{ Class, Label, Last, Path string }
+// A plot is one or more measures, from zero up.
+type plot struct {
+	Title, Label string
+	Lines        []line
+	Ticks        []tick
+	Target       *tick
+}
+
+type line struct {
+	measure            history.Measure
+	Class, Label, Path string
+	readout
+}
+
+// A readout has words for each point, of which the script shows those under the pointer.
+type readout struct {
+	Last string
+	All  string // as JSON
+}
 
 // A mark is an event on a graph.
 type mark struct {
@@ -30,64 +47,86 @@ type mark struct {
 	X, Title string
 }
 
-// topRule leaves room above the highest value for its label.
-const topRule = 16
+// A band is a time for which the group paged.
+type band struct{ X, Width string }
+
+func readoutOf(points []history.Point, words func(history.Point) string) readout {
+	all := make([]string, len(points))
+	for i, p := range points {
+		all[i] = words(p)
+	}
+	text, _ := json.Marshal(all) // strings always can be
+	return readout{all[len(all)-1], string(text)}
+}
 
 // graphsOf spans as much of the range as has been recorded, so that the first minutes are not a sliver.
-func graphsOf(points []history.Point, events []lag.Event, target time.Duration, wall time.Time) []graph {
+func graphsOf(points []history.Point, events []lag.Event, incidents []*history.Incident, target time.Duration, wall time.Time) *graphs {
 	if len(points) == 0 {
 		return nil
 	}
-	from, to := points[0].At, points[len(points)-1].Until
-	x := func(at time.Time) float64 {
-		if !to.After(from) {
-			return 100
-		}
-		return min(max(100*at.Sub(from).Seconds()/to.Sub(from).Seconds(), 0), 100)
+	x := timeAxis{points[0].At, points[len(points)-1].Until}
+	g := &graphs{Times: x.ticks(), When: readoutOf(points, func(p history.Point) string { return whenWords(p, wall) })}
+	places := make([]string, len(points))
+	for i, p := range points {
+		places[i] = fmt.Sprintf("[%s,%s,%d]", percent(x.share(p.At)), percent(x.share(p.Until)), p.At.Round(time.Millisecond).UnixMilli())
 	}
-	var marks []mark
-	for _, e := range events[:min(len(events), pageRows)] {
-		if !e.At.Before(from.Add(-time.Second)) {
-			marks = append(marks, mark{toneOf(e), fmt.Sprintf("%.1f", x(e.At)), clockTime(e.At, wall) + ": " + e.Summary})
+	g.Places = "[" + strings.Join(places, ",") + "]"
+	for _, e := range slices.Backward(events[:min(len(events), pageRows)]) {
+		if !e.At.Before(x.from.Add(-time.Second)) {
+			g.Marks = append(g.Marks, mark{toneOf(e), percent(x.share(e.At)), clockTime(e.At, wall) + ": " + e.Summary})
 		}
 	}
-	slices.Reverse(marks)
-
-	plot := func(title string, words func(float64) string, target float64, lines map[history.Measure]line, measures ...history.Measure) graph {
-		top := target
-		for _, p := range points {
-			for _, m := range measures {
-				top = max(top, p.Values[m].Or(0))
+	for _, i := range incidents[:min(len(incidents), pageRows)] {
+		for _, page := range i.Pages {
+			if from, to := max(x.share(page.From), 0), min(x.share(page.To.Or(x.to)), 1); to > from {
+				g.Pages = append(g.Pages, band{percent(from), percent(to - from)})
 			}
 		}
-		if top == 0 {
-			top = 1
-		}
-		y := func(value float64) float64 { return 100 - (100-topRule)*value/top }
-		g := graph{Title: title, Top: words(top), From: clockTime(from, wall), To: clockTime(to, wall), Marks: marks}
-		if target > 0 {
-			g.Target, g.TargetIs = fmt.Sprintf("%.1f", y(target)), words(target)
-		}
-		for _, m := range measures {
-			l := lines[m]
-			l.Last, l.Path = orUnknown(points[len(points)-1].Values[m], words), pathOf(points, m, x, y)
-			g.Lines = append(g.Lines, l)
-		}
-		return g
 	}
-	lines := map[history.Measure]line{
-		history.TimeLag: {Class: "first", Label: "now"}, history.Lag: {Class: "first", Label: "now"},
-		history.ProduceRate: {Class: "second", Label: "produced"}, history.ConsumeRate: {Class: "first", Label: "consumed"},
+	g.Plots = []plot{
+		plotOf("Time lag", points, x, inSeconds, target.Seconds(),
+			line{measure: history.UsualWait, Class: "second", Label: "usual"}, line{measure: history.PagesAt, Class: "pages", Label: "pages at"},
+			line{measure: history.TimeLag, Class: "first", Label: "time lag"}),
+		plotOf("Lag in records", points, x, inRecords, 0, line{measure: history.Lag, Class: "first", Label: "lag"}),
+		plotOf("Rates", points, x, inRates, 0,
+			line{measure: history.ProduceRate, Class: "second", Label: "produced"}, line{measure: history.ConsumeRate, Class: "first", Label: "consumed"}),
 	}
-	return []graph{
-		plot("Time lag", func(s float64) string { return span(time.Duration(s * float64(time.Second))) }, target.Seconds(), lines, history.TimeLag),
-		plot("Lag in records", func(n float64) string { return digits(int64(math.Round(n))) }, 0, lines, history.Lag),
-		plot("Rates", perSecond, 0, lines, history.ProduceRate, history.ConsumeRate),
+	return g
+}
+
+func whenWords(p history.Point, wall time.Time) string {
+	if p.Until.Sub(p.At) < time.Second {
+		return "at " + clockTime(p.At, wall)
 	}
+	return "from " + strings.TrimSuffix(clockTime(p.At, wall), " UTC") + " for " + span(p.Until.Sub(p.At).Round(time.Second))
+}
+
+func plotOf(title string, points []history.Point, x timeAxis, u unit, target float64, lines ...line) plot {
+	highest := target
+	for _, p := range points {
+		for _, l := range lines {
+			highest = max(highest, p.Values[l.measure].Or(0))
+		}
+	}
+	top, ticks := u.valueAxis(highest)
+	g := plot{Title: title, Ticks: ticks, Lines: lines, Label: fmt.Sprintf("%s, on a scale from 0 to %s", title, u.exact(top))}
+	if target > 0 {
+		g.Target = &tick{percent(1 - target/top), u.exact(target)}
+	}
+	for i, l := range lines {
+		lines[i].Path = pathOf(points, l.measure, x, top)
+		lines[i].readout = readoutOf(points, func(p history.Point) string {
+			if l.measure == history.PagesAt && !p.Values[l.measure].IsKnown() {
+				return "none"
+			}
+			return orUnknown(p.Values[l.measure], u.exact)
+		})
+	}
+	return g
 }
 
 // pathOf lifts the pen where a value is unknown or scrapes are missing.
-func pathOf(points []history.Point, m history.Measure, x func(time.Time) float64, y func(float64) float64) string {
+func pathOf(points []history.Point, m history.Measure, x timeAxis, top float64) string {
 	var path strings.Builder
 	down := false
 	for _, p := range points {
@@ -97,7 +136,7 @@ func pathOf(points []history.Point, m history.Measure, x func(time.Time) float64
 			if down && !p.AfterGap {
 				step = "L"
 			}
-			fmt.Fprintf(&path, "%s%.1f %.1fH%.1f", step, x(p.At), y(value), x(p.Until))
+			fmt.Fprintf(&path, "%s%s %sH%s", step, percent(x.share(p.At)), percent(1-value/top), percent(x.share(p.Until)))
 		}
 		down = known
 	}

@@ -11,22 +11,17 @@ import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-var ranges = map[string]time.Duration{"hour": time.Hour, "day": day}
+var (
+	rangeNames = []string{"hour", "day", "week"}
+	ranges     = map[string]time.Duration{"hour": time.Hour, "day": day, "week": week}
+)
 
 func rangeOf(query url.Values, usual string) (string, error) {
-	return choose("range", cmp.Or(query.Get("range"), usual), texts([]string{"hour", "day"}))
+	return choose("range", cmp.Or(query.Get("range"), usual), texts(rangeNames))
 }
 
-// KeepHistory makes the site remember a day of each group, for its graphs. Call it before the first report.
-func (s *Site) KeepHistory() { s.history = history.New(s.interval) }
-
 func (s *Site) pointsOf(group, over string) []history.Point {
-	s.historyMu.Lock()
-	defer s.historyMu.Unlock()
-	if s.history == nil {
-		return nil
-	}
-	return s.history.Of(group, s.clock(), ranges[over])
+	return s.history.Points(group, s.clock(), ranges[over])
 }
 
 func (s *Site) historyJSON(report *cachedReport, g *lag.GroupReport, query url.Values) answer {
@@ -36,15 +31,11 @@ func (s *Site) historyJSON(report *cachedReport, g *lag.GroupReport, query url.V
 	}
 	body := api.HistoryBody{Report: s.reportFields(report), Group: g.Name, DelayTarget: api.SecondsOf(g.Policy.DelayTarget), Points: []api.Point{}}
 	for _, p := range s.pointsOf(g.Name, over) {
-		value := func(m history.Measure) *float32 {
-			if v, known := p.Values[m].Get(); known {
-				return new(float32(v))
-			}
-			return nil
-		}
+		value := func(m history.Measure) *float64 { return orNull(p.Values[m]) }
 		body.Points = append(body.Points, api.Point{
 			At: p.At.Round(time.Millisecond), Until: p.Until.Round(time.Millisecond),
-			TimeLag: value(history.TimeLag), Lag: value(history.Lag), ProduceRate: value(history.ProduceRate), ConsumeRate: value(history.ConsumeRate),
+			TimeLag: value(history.TimeLag), Lag: value(history.Lag), UsualWait: value(history.UsualWait), PagesAt: value(history.PagesAt),
+			ProduceRate: value(history.ProduceRate), ConsumeRate: value(history.ConsumeRate),
 		})
 	}
 	return encode(http.StatusOK, body)

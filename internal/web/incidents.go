@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/history"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -26,6 +27,10 @@ var kindWords = map[lag.Kind]string{
 	lag.KindFallingBehind: "Falling behind",
 	lag.KindHotPartition:  "Hot partition",
 	lag.KindUnconfirmed:   "May be in trouble",
+
+	lag.KindCannotRead:        "The receiver cannot read Kafka",
+	lag.KindPartitionsOffline: "Kafka has partitions with no leader",
+	lag.KindTooFewReplicas:    "Kafka has too few replicas in sync",
 }
 
 var causeWords = map[lag.Cause]string{
@@ -38,8 +43,19 @@ var causeWords = map[lag.Cause]string{
 	lag.CauseTrafficSurge:    "A surge of traffic",
 	lag.CauseConsumerSlowed:  "The consumer has slowed",
 	lag.CauseHotPartition:    "One partition gets most of the traffic",
+	lag.CauseKafka:           "Kafka's own trouble",
+	lag.CauseOneBroker:       "It reads nothing from one broker",
+	lag.CauseMemberSlowed:    "One member has slowed",
+	lag.CauseReplaced:        "Another group has taken its place",
+	lag.CauseRewindLoop:      "It keeps going back",
+	lag.CauseNotSubscribed:   "Its members read other topics",
+	lag.CauseUnassigned:      "No member was given the partition",
 	lag.CauseUnknown:         "Cause unknown",
 }
+
+func kindInWords(kind lag.Kind) string { return cmp.Or(kindWords[kind], string(kind)) }
+
+func causeInWords(cause lag.Cause) string { return cmp.Or(causeWords[cause], string(cause)) }
 
 // A verdictView is a group's severity and incident in words.
 type verdictView struct {
@@ -48,7 +64,8 @@ type verdictView struct {
 	Open            bool // it has an incident
 	Loss            bool // that is about losing data
 	Kind, Cause     string
-	Age, Since      string
+	Link            string // to its timeline
+	Lasted, Dates   string
 	Summary, Action string
 	Note            string // why a group with no incident may yet get one, in a few words
 }
@@ -58,8 +75,9 @@ func viewVerdict(g rankedGroup, wall time.Time) verdictView {
 	switch i := g.Incident; {
 	case i != nil:
 		v.Open, v.Loss, v.Summary, v.Action = true, losesData(g.GroupReport), i.Summary, i.Action
-		v.Kind, v.Cause = cmp.Or(kindWords[i.Kind], string(i.Kind)), cmp.Or(causeWords[i.Cause], string(i.Cause))
-		v.Age, v.Since = span(max(wall.Sub(i.Since), 0).Truncate(time.Second)), clockTime(i.Since, wall)
+		v.Kind, v.Cause = kindInWords(i.Kind), causeInWords(i.Cause)
+		v.Link = incidentLink(history.ID(history.OfGroup, g.Name, i.Since))
+		v.Lasted, v.Dates = lastedWords(g.GroupReport, wall), datesWords(i, wall)
 	case !g.Severity.IsKnown() && g.status == lag.Unknown:
 		v.Note = "It cannot be read"
 	case !g.Severity.IsKnown():
@@ -71,6 +89,46 @@ func viewVerdict(g rankedGroup, wall time.Time) verdictView {
 		}
 	}
 	return v
+}
+
+// lastedWords follow an incident's kind. Those for a loss that is yet to come tell the time that is left.
+func lastedWords(g *lag.GroupReport, wall time.Time) string {
+	i := g.Incident
+	if i.Kind == lag.KindDataAtRisk {
+		var left lag.Maybe[time.Duration]
+		for t := range g.Topics {
+			if expiry, known := g.Topics[t].Expiry.Get(); known {
+				left = lag.Known(min(expiry.In, left.Or(expiry.In)))
+			}
+		}
+		switch {
+		case !left.IsKnown():
+			return ""
+		case left.Or(0) < time.Second:
+			return "at any moment"
+		}
+		return "in " + span(left.Or(0).Truncate(time.Second))
+	}
+	lasted := span(max(wall.Sub(cmp.Or(i.Began, i.Since)), 0).Truncate(time.Second))
+	if i.BeganEarlier {
+		return "for at least " + lasted
+	}
+	return "for " + lasted
+}
+
+// datesWords name each of an incident's times.
+func datesWords(i *lag.Incident, wall time.Time) string {
+	dated := func(at time.Time) string {
+		return clockTime(at, wall) + ", " + span(max(wall.Sub(at), 0).Truncate(time.Second)) + " ago"
+	}
+	words := "This trouble began at " + dated(cmp.Or(i.Began, i.Since)) + "."
+	if i.BeganEarlier {
+		words = "This trouble has lasted at least since the receiver began to watch, at " + clockTime(i.Began, wall) + "."
+	}
+	if i.Severity != lag.Page {
+		return words + " The incident opened at " + dated(i.Since) + "."
+	}
+	return words + " It paged at " + dated(cmp.Or(i.Paged, i.Since)) + "."
 }
 
 func losesData(g *lag.GroupReport) bool {

@@ -30,8 +30,8 @@ func TestIncidentsLeadWithTheirCauseAndAge(t *testing.T) {
 	)
 	assert.Equal(t, []string{"at risk", "stuck", "warned", "no incident yet"}, s.listed("/"))
 	assert.Equal(t, []string{"?group=at+risk"}, s.find("/", `<tr data-key="([^"]*)" class="loss">`))
-	assert.Contains(t, s.read("/"), "Page About to lose data for 7m A surge of traffic")
-	assert.Contains(t, s.read("/?group=stuck"), "JSON stuck Page Stuck for 7m, since 11:53:00 UTC One member hangs It stands <still>. What to do: Restart it.")
+	assert.Contains(t, s.read("/"), "Page About to lose data A surge of traffic")
+	assert.Contains(t, s.read("/?group=stuck"), "JSON stuck Page Stuck for 7m One member hangs It stands <still>. What to do: Restart it.")
 	assert.NotContains(t, s.get("/?group=stuck").Body.String(), "<still>")
 }
 
@@ -68,7 +68,7 @@ func TestThePageAndTheAPIShareTheirFilters(t *testing.T) {
 	for query, want := range map[string][]string{
 		"topic=orders": {"both"}, "topic=Orders": {"other"}, "topic=ORDERS-DLQ&status=OK": {"both"}, "topic=orders-dlq&status=stalled": nil,
 		"team=PAY": {"both"}, "member=Pod-1": {"both"}, "member=10.0.0.7": {"both"}, "member=pod-1&topic=orders": nil,
-		"severity=Page": {"both"}, "severity=0": {"other"}, "q=OTHER": {"other"}, "status=&team=": {"both", "other"},
+		"severity=Page": {"both"}, "severity=0": {"other"}, "q=OTHER": {"other"}, "q=Pay": {"both"}, "member=gone": nil, "status=&team=": {"both", "other"},
 	} {
 		assert.Equal(t, want, s.listed("/?"+query), query)
 		var (
@@ -83,8 +83,10 @@ func TestThePageAndTheAPIShareTheirFilters(t *testing.T) {
 	}
 	assert.Contains(t, s.read("/?topic=orders-dlq"), "✔ OK 1 partition 0s within its target of 1m 3 ")
 
+	assert.Contains(t, s.read("/?member=job-7"), "No group has a member job-7 now.")
+
 	for query, choices := range map[string]string{
-		"status=stuck": "stalled, stopped", "severity=3": "fine, page, unknown, warning", "topic=order": "Orders, orders, orders-dlq", "team=x": "pay", "member=pod": "pod-1",
+		"status=stuck": "stalled, stopped", "severity=3": "fine, page, unknown, warning", "topic=order": "Orders, orders, orders-dlq", "team=x": "pay",
 	} {
 		for _, target := range []string{"/?" + query, "/api/v1/groups?" + query} {
 			assert.Equal(t, http.StatusBadRequest, s.get(target).Code, target)
@@ -106,9 +108,9 @@ func TestEventsAreListedMarkedAndOutlastTheirGroup(t *testing.T) {
 		s.Publish(&next)
 		s.now = s.now.Add(interval)
 	}
-	assert.Equal(t, "M0.0 100.0H0.0L25.0 79.0H25.0M75.0 37.0H75.0L100.0 16.0H100.0", s.find("/?group=g", `<path class="first" d="([^"]*)"`)[1], "unknown is a gap")
-	assert.Equal(t, []string{"25.0", "25.0", "25.0"}, s.find("/?group=g", `<circle cx="([^%]*)%"`))
-	assert.Contains(t, s.read("/"), "Events – 12:00:15 UTC It rebalanced. ▲ 12:00:00 UTC It <left>.")
+	assert.Equal(t, "M0.00 100.00H0.00L25.00 75.00H25.00M75.00 25.00H75.00L100.00 0.00H100.00", s.find("/?group=g", `<path class="first" d="([^"]*)"`)[1], "unknown is a gap")
+	assert.Equal(t, []string{"25.00", "25.00", "25.00"}, s.find("/?group=g", `<circle cx="([^%]*)%"`))
+	assert.Contains(t, s.read("/"), "Events ▲ 12:00:00 UTC It <left>. Left out: 1 rebalance of groups with no incident.")
 	assert.Contains(t, s.read("/?group=old"), "It <left>.")
 
 	for query, want := range map[string]string{"": "g old", "group=OLD": "old", "name=Rebalanced": "g", "since=2026-03-01T13:00:01+01:00": "g", "team=none": ""} {
@@ -122,7 +124,7 @@ func TestEventsAreListedMarkedAndOutlastTheirGroup(t *testing.T) {
 		}
 		assert.Equal(t, want, strings.Join(groups, " "), query)
 	}
-	for _, target := range []string{"/api/v1/events?name=x", "/api/v1/events?since=03:12", "/api/v1/groups/g/history?range=week", "/?group=g&range=week"} {
+	for _, target := range []string{"/api/v1/events?name=x", "/api/v1/events?since=03:12", "/api/v1/groups/g/history?range=month", "/?group=g&range=month"} {
 		assert.Equal(t, http.StatusBadRequest, s.get(target).Code, target)
 	}
 }

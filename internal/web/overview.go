@@ -12,6 +12,7 @@ import (
 // An overview lists the groups that pass the reader's filter.
 type overview struct {
 	Topic      string // that all its figures are on
+	NoMember   string // that was asked for, and that no group has
 	Empty      bool   // before any filter
 	All        choice
 	Severities []choice
@@ -74,11 +75,27 @@ func newOverview(report *cachedReport, f filter, query url.Values, wall time.Tim
 	o.Paging = pagingOf(len(passed), query)
 	for _, g := range passed[o.Paging.from:o.Paging.to] {
 		o.Rows = append(o.Rows, groupRow{
-			g.view(g.Policy), viewVerdict(*g, wall), g.Name, link(nil, "group", g.Name), g.Team, membership(g.GroupReport), skewOf(g.Topics, 32),
+			g.view(g.Policy, keepsPace(g.Topics, report.topics())), viewVerdict(*g, wall), g.Name, link(nil, "group", g.Name), g.Team, membership(g.GroupReport), skewOf(g.Topics, 32),
 		})
 	}
 	const latestEvents = 15
-	o.Events = listEvents(newestFirst(report.Recent, func(e lag.Event) bool { return f == filter{} || listed[e.Group] }), latestEvents, "api/v1/events", wall)
+	routine := 0
+	o.Events = listEvents(newestFirst(report.Recent, func(e lag.Event) bool {
+		if f != (filter{}) && !listed[e.Group] {
+			return false
+		}
+		if g := report.byName()[e.Group]; e.Name == lag.Rebalanced && (g == nil || g.Incident == nil || e.At.Before(g.Incident.Began)) {
+			routine += int(max(e.Count, 1))
+			return false
+		}
+		return true
+	}), latestEvents, "api/v1/events", wall)
+	if routine > 0 {
+		o.Events.Routine = plural(routine, "rebalance")
+	}
+	if f.memberGone {
+		o.NoMember = f.Member
+	}
 	return o
 }
 

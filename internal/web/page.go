@@ -8,19 +8,27 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/history"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/review"
 )
 
 var (
 	//go:embed assets
 	assets embed.FS
-	//go:embed page.html
-	pageSource string
+	//go:embed *.html
+	templates embed.FS
 
-	pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{"legible": legible}).Parse(pageSource))
+	pageTemplate = template.Must(template.New("page.html").Funcs(template.FuncMap{
+		"legible": legible, "fullTime": fullTime, "kind": kindInWords, "cause": causeInWords, "causeSubject": causeSubject,
+		"perSecond": perSecond, "share": review.Percent, "used": usedWords, "usedWidth": percent,
+		"seconds": func(s api.Seconds) string { return span(s.Duration().Round(time.Second)) },
+		"link":    func(key, value string) string { return link(nil, key, value) },
+	}).ParseFS(templates, "*.html"))
 )
 
-// A page shows all groups or one. With neither, it says that there is no report yet, that a group is not in it, or
+// A page shows all groups or one, all incidents or one, or a review. With none of those, it says that there is no report yet, that a group is not in it, or
 // what is wrong with the query.
 type page struct {
 	Cluster string
@@ -30,12 +38,17 @@ type page struct {
 	Refresh, StaleAfter int // seconds
 
 	Report    *reportView
+	Shared    []sharedTrouble
 	Overview  *overview
 	Detail    *detail
+	Journal   *incidentList
+	Incident  *incidentView
+	Review    *reviewView
 	Filtering bool
 	Mistake   error // in the query
 	Sought    string
-	Events    eventList // of the group that was sought
+	Events    eventList    // of the group that was sought
+	Past      incidentList // the same
 }
 
 type reportView struct {
@@ -90,25 +103,54 @@ func (s *Site) fill(p *page, report *cachedReport) int {
 	p.Report.StoreFault = report.StoreFault
 	name, wall := p.Query.Get("group"), s.clock().Wall
 	switch group := report.byName()[name]; {
+	case p.Query.Has("incident"):
+		var incident *history.Incident
+		if incident, p.Mistake = s.findIncident(p.Query.Get("incident")); p.Mistake != nil {
+			return http.StatusNotFound
+		}
+		p.Incident = viewIncident(incident, s.cluster, p.Query, wall)
+	case p.Query.Get("view") != "":
+		p.Mistake = s.fillView(p, report)
 	case !p.Query.Has("group"):
 		var f filter
 		p.Filtering = true
 		if f, p.Mistake = filterOf(p.Query, report.Report); p.Mistake == nil {
 			p.Overview = newOverview(report, f, p.Query, wall)
+			p.Shared = sharedTroubles(report, func(string) bool { return true }, wall)
 		}
 	case group != nil:
 		var over string
 		if over, p.Mistake = rangeOf(p.Query, "hour"); p.Mistake == nil {
 			p.Detail = s.newDetail(report, group, over, p.Query)
+			p.Shared = sharedTroubles(report, func(other string) bool { return other == name }, wall)
 		}
 	default:
 		p.Sought, p.Events = name, listEvents(eventsOf(report, name), pageRows, "api/v1/events"+link(nil, "group", name), wall)
+		p.Past = latestIncidents(s.incidentsOf(name), name, wall)
 		return http.StatusNotFound
 	}
 	if p.Mistake != nil {
 		return http.StatusBadRequest
 	}
 	return http.StatusOK
+}
+
+func (s *Site) fillView(p *page, report *cachedReport) error {
+	view, err := choose("view", p.Query.Get("view"), texts([]string{"incidents", "report"}))
+	switch view {
+	case "incidents":
+		var incidents []*history.Incident
+		if incidents, err = s.pastIncidents(p.Query); err == nil {
+			paging := pagingOf(len(incidents), p.Query)
+			p.Journal = &incidentList{Rows: listIncidents(incidents[paging.from:paging.to], s.clock().Wall), Paging: paging}
+		}
+	case "report":
+		var made api.Review
+		if made, err = s.review(report, p.Query); err == nil {
+			p.Review, p.Refresh = viewReview(made, report.Report, p.Query), max(p.Refresh, min(p.StaleAfter, 60))
+		}
+	}
+	return err
 }
 
 // A startView says what the receiver cannot tell so soon after its start.

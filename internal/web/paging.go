@@ -4,6 +4,8 @@ import (
 	"maps"
 	"net/url"
 	"strconv"
+
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 )
 
 // pageRows keeps a page's size apart from the cluster's.
@@ -11,6 +13,7 @@ const pageRows = 100
 
 // A paging is the part of a long list that one page shows.
 type paging struct {
+	api.Paging
 	from, to, Total int
 	Previous, Next  string // links, or empty
 }
@@ -20,7 +23,7 @@ func pagingOf(total int, query url.Values) paging {
 	last := max(1, (total+pageRows-1)/pageRows)
 	number, _ := strconv.Atoi(query.Get("page"))
 	number = min(max(number, 1), last)
-	p := paging{from: (number - 1) * pageRows, to: min(number*pageRows, total), Total: total}
+	p := paging{Paging: api.Paging{Page: number, LastPage: last}, from: (number - 1) * pageRows, to: min(number*pageRows, total), Total: total}
 	if number > 1 {
 		p.Previous = link(query, "page", strconv.Itoa(number-1))
 	}

@@ -1,10 +1,9 @@
 // Package web serves the last report as JSON and as a status page. It knows nothing of Kafka, so no request can reach
-// it, and all its work but the history is done for a request, never in a scrape.
+// it, and all its work is done for a request, never in a scrape.
 package web
 
 import (
 	"net/http"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,9 +22,7 @@ type Site struct {
 	shard    lag.Shard
 	interval time.Duration
 	clock    lag.Clock
-
-	historyMu sync.Mutex
-	history   *history.History // nil unless it is kept
+	history  *history.History
 
 	latest       atomic.Pointer[cachedReport]
 	routes       *http.ServeMux
@@ -36,16 +33,22 @@ type Site struct {
 // NewSite returns a site for reports that come once per interval.
 func NewSite(cluster string, shard lag.Shard, interval time.Duration, clock lag.Clock) *Site {
 	s := &Site{
-		cluster: cluster, shard: shard, interval: interval, clock: clock, routes: http.NewServeMux(),
+		cluster: cluster, shard: shard, interval: interval, clock: clock, history: history.New(interval), routes: http.NewServeMux(),
 		requestLimit: rate.NewLimiter(requestsPerSecond, 1), renderLimit: newRenderLimit(),
 	}
 	s.routes.Handle("GET /{$}", s.renderLimit.handler(s.page))
 	s.routes.Handle("GET /assets/{file}", http.FileServerFS(assets))
 	s.routes.Handle("GET /api/v1/groups", s.renderLimit.handler(s.groupsJSON))
 	s.routes.Handle("GET /api/v1/events", s.renderLimit.handler(s.eventsJSON))
+	s.routes.Handle("GET /api/v1/incidents", s.renderLimit.handler(s.incidentsJSON))
+	s.routes.Handle("GET /api/v1/incidents/{id}", s.renderLimit.handler(s.incidentJSON))
+	s.routes.Handle("GET /api/v1/report", s.renderLimit.handler(s.reviewJSON))
 	s.routes.HandleFunc("GET /api/v1/groups/{name...}", s.serveGroup)
 	return s
 }
+
+// History is what the site shows of the past. It is the caller's to fill.
+func (s *Site) History() *history.History { return s.history }
 
 // Handle adds a route. It must be called before the site serves.
 func (s *Site) Handle(pattern string, handler http.Handler) { s.routes.Handle(pattern, handler) }
@@ -56,11 +59,6 @@ func (s *Site) Publish(report *lag.Report) {
 	cached.upSince = lag.KnownIf(cached.at.Monotonic, report.Up)
 	if last := s.latest.Load(); last != nil && last.upSince.IsKnown() && last.ClusterID == report.ClusterID {
 		cached.upSince = last.upSince
-	}
-	if s.history != nil {
-		s.historyMu.Lock()
-		s.history.Add(report, cached.at.Monotonic)
-		s.historyMu.Unlock()
 	}
 	s.latest.Store(cached)
 }

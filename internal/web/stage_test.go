@@ -24,7 +24,6 @@ type stage struct {
 func emptyStage() *stage {
 	s := &stage{now: lag.Moment{Wall: time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)}}
 	s.Site = NewSite("prod", lag.Shard{}, interval, func() lag.Moment { return s.now })
-	s.KeepHistory()
 	return s
 }
 
@@ -35,6 +34,7 @@ func (s *stage) Publish(report *lag.Report) {
 	for i := range judged.Groups {
 		judged.Groups[i].Status = verdict.GroupStatus(&judged.Groups[i])
 	}
+	s.History().Add(&judged, s.now, func(string) bool { return false })
 	s.Site.Publish(&judged)
 }
 

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -17,9 +18,9 @@ type summaryView struct {
 	TimeLag      timeLagView
 }
 
-func (s summary) view(policy lag.Policy) summaryView {
+func (s summary) view(policy lag.Policy, onlyKeepsPace bool) summaryView {
 	v := summaryView{
-		statusView: statusViews[s.status], Spread: s.spread(), Lag: orUnknown(s.lag, digits), CatchUp: s.catchUpWords(), Lost: s.lostWords(),
+		statusView: statusViews[s.status], Spread: s.spread(), Lag: orUnknown(s.lag, digits), CatchUp: s.catchUpWords(onlyKeepsPace), Lost: s.lostWords(),
 		TimeLag: viewTimeLag(s.timeLag, policy.DelayTarget),
 	}
 	// A maximum over some of the partitions is only a lower bound, and one within the target would read as health.
@@ -58,7 +59,17 @@ func (s summary) spread() string {
 	return strings.Join(parts, ", ")
 }
 
-func (s summary) catchUpWords() string {
+// keepsPace reports whether a topic on which the group is behind is read no faster than it is produced to.
+func keepsPace(topics []lag.GroupTopic, produced map[string]lag.TopicReport) bool {
+	const within = 1.02 // the two rates are not of quite the same minute
+	return slices.ContainsFunc(topics, func(t lag.GroupTopic) bool {
+		consumed, known := t.ConsumeRate.Get()
+		return known && consumed <= within*produced[t.Name].ProduceRate.Or(-1) &&
+			slices.ContainsFunc(t.Partitions, func(p lag.PartitionLag) bool { return p.Status == lag.Behind })
+	})
+}
+
+func (s summary) catchUpWords(onlyKeepsPace bool) string {
 	if left, known := s.catchUp.Get(); known {
 		return span(left)
 	}
@@ -70,9 +81,11 @@ func (s summary) catchUpWords() string {
 		return "keeping up"
 	case lag.Stalled, lag.Stopped, lag.Uncommitted, lag.Blocked, lag.Unsubscribed, lag.FallingBehind:
 		return "not at this pace"
-	default:
-		return unknown
 	}
+	if onlyKeepsPace {
+		return "not at this pace"
+	}
+	return unknown
 }
 
 // A timeLagView sets a time lag against its target, which is the middle of a gauge.

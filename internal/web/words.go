@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
@@ -29,6 +30,7 @@ var reasonWords = map[lag.Reason]string{
 	lag.NoCoordinator:  "no coordinator",
 	lag.UnknownTopic:   "no such topic",
 	lag.Limit:          "over a limit",
+	lag.HeldBack:       "too few replicas",
 	lag.Other:          "an error",
 }
 
@@ -46,6 +48,11 @@ func clockTime(at, now time.Time) string {
 	}
 	return at.Format("2 Jan 15:04 UTC")
 }
+
+// fullTime writes a time that is read on another day.
+func fullTime(at time.Time) string { return at.UTC().Format("Mon 2 Jan 2006 15:04:05 UTC") }
+
+func spanOfSeconds(s float64) string { return span(api.Seconds(s).Duration().Round(time.Millisecond)) }
 
 // legible quotes a name that a browser would hide, reorder, or show as it shows another.
 func legible(name string) string {
@@ -79,7 +86,10 @@ func perSecond(n float64) string {
 	return digits(int64(math.Round(n))) + "/s"
 }
 
-const day = 24 * time.Hour
+const (
+	day  = 24 * time.Hour
+	week = 7 * day
+)
 
 // span writes a duration in its two largest units, and 0s only for exactly that.
 func span(d time.Duration) string {

@@ -16,14 +16,14 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/history"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/replay"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/testing/kafkatest"
 )
 
 type replayed struct {
-	Gaps      []replay.Gap
-	Incidents []replay.Incident
+	Gaps      []history.Gap
+	Incidents []history.Incident
 }
 
 func runReplay(user shell, args ...string) (answer replayed) {
@@ -185,7 +185,7 @@ func TestReplayReadsEachMonitorsSeries(t *testing.T) {
 		require.Len(t, answer.Incidents, 1, cluster)
 		require.Len(t, answer.pages()["billing"], 1, cluster)
 		assert.WithinRange(t, answer.pages()["billing"][0], history.start.Add(183*time.Minute), history.start.Add(189*time.Minute), cluster)
-		assert.True(t, slices.EqualFunc(answer.Gaps, []time.Duration{60 * time.Minute}, func(gap replay.Gap, from time.Duration) bool {
+		assert.True(t, slices.EqualFunc(answer.Gaps, []time.Duration{60 * time.Minute}, func(gap history.Gap, from time.Duration) bool {
 			return gap.From.Equal(history.start.Add(from))
 		}), "%s: %v", cluster, answer.Gaps)
 	}

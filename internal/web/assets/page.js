@@ -72,6 +72,7 @@ function show(page) {
   frozen.hidden = true;
   document.body.classList.remove("old");
   shownAt = new Date();
+  dispatchEvent(new Event("refreshed"));
 }
 
 async function refresh() {
@@ -105,6 +106,19 @@ filter.elements.q.addEventListener("input", () => {
   for (const choice of document.querySelectorAll(".choices a")) choice.setAttribute("href", withText(choice.href));
   newest++;
   refreshIn(100);
+});
+// After Back, a browser fills the fields with what was typed last, and not with what the list is filtered by.
+addEventListener("pageshow", () => {
+  const query = new URLSearchParams(location.search);
+  for (const field of filter.querySelectorAll("input")) field.value = query.get(field.name) ?? "";
+});
+// The clipboard's own API is only for pages that came over TLS.
+addEventListener("click", (event) => {
+  if (event.target.id !== "copy") return;
+  getSelection().selectAllChildren(document.getElementById("markdown"));
+  if (!document.execCommand("copy")) return;
+  getSelection().removeAllRanges();
+  event.target.textContent = "Copied";
 });
 addEventListener("pointerdown", () => (pressed = true));
 // A menu or a drag takes the pointer's release with it.
