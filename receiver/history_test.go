@@ -14,8 +14,8 @@ func TestTheStoreKeepsTheWeekAndTheIncidents(t *testing.T) {
 	s, _ := pagedStage(t)
 	restart := func() *history.History {
 		s.shutDown()
+		s = s.anotherReceiver()
 		s.settings.History = history.New(interval)
-		s.start()
 		s.stored()
 		return s.settings.History
 	}

@@ -35,7 +35,7 @@ type slot struct {
 
 func newTiers(interval time.Duration) tiers {
 	return tiers{
-		{most: min(max(int(90*time.Second/max(interval, 1)), 46), 200), formats: &scrapeFormats},
+		{most: min(max(int(90*time.Second/max(interval, 1)), 46), 1000), formats: &scrapeFormats},
 		{step: time.Minute, most: 62, formats: &coarseFormats},
 		{step: 15 * time.Minute, most: 98, formats: &coarseFormats},
 		{step: time.Hour, most: 240, formats: &coarseFormats}, // each restart begins one more

@@ -99,7 +99,7 @@ func TestAnEndThatWasNotRecordedBlamesNobody(t *testing.T) {
 		}
 		return rows
 	})
-	assert.Empty(t, result.Incidents)
+	assert.Empty(t, result.History.Incidents())
 }
 
 func TestAFirstBacklogIsDatedAndItsTopicHasNoID(t *testing.T) {

@@ -98,7 +98,7 @@ func TestHeadroomIsKnownOnlyOfAGroupThatWasPushed(t *testing.T) {
 		light.stuck, poisoned.stuck, skipper.stuck = 3, 1, 3
 		s.run(20 * time.Minute)
 		heavy.stuck = 3
-		s.run(time.Minute)
+		s.run(2 * time.Minute)
 		light.stuck, heavy.stuck, skipper.stuck = 0, 0, 0
 		s.run(20 * time.Minute)
 

@@ -129,7 +129,7 @@ func (b *browser) complaints() (lines []struct{ Message string }) {
 }
 
 // WebDriver's codes for keys.
-const tab, enter = "\ue004", "\ue007"
+const tab, enter, control, home, arrowRight = "\ue004", "\ue007", "\ue009", "\ue011", "\ue014"
 
 // key strikes a key wherever the focus is.
 func (b *browser) key(key string) {
@@ -141,9 +141,20 @@ func (b *browser) key(key string) {
 // mouse goes to the middle of what a selector finds, and then does the given actions.
 func (b *browser) mouse(selector string, actions ...string) {
 	b.t.Helper()
+	b.point("mouse", selector, actions...)
+}
+
+func (b *browser) point(device, selector string, actions ...string) {
+	b.t.Helper()
 	element := b.send(http.MethodPost, "/element", `{"using": "css selector", "value": `+quote(selector)+`}`)
-	b.send(http.MethodPost, "/actions", `{"actions": [{"type": "pointer", "id": "mouse", "actions": [
+	b.send(http.MethodPost, "/actions", `{"actions": [{"type": "pointer", "id": "`+device+`", "parameters": {"pointerType": "`+device+`"}, "actions": [
 		{"type": "pointerMove", "duration": 0, "x": 0, "y": 0, "origin": `+string(element)+`}, `+strings.Join(actions, ", ")+`]}]}`)
+}
+
+// touch taps the middle of what a selector finds.
+func (b *browser) touch(selector string) {
+	b.t.Helper()
+	b.point("touch", selector, buttonDown, buttonUp)
 }
 
 const buttonDown, buttonUp = `{"type": "pointerDown", "button": 0}`, `{"type": "pointerUp", "button": 0}`

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -77,6 +78,10 @@ func TestThePageInChromium(t *testing.T) {
 	}
 	b.open("http://" + addr + "?group=worker")
 	assert.Equal(t, "true", b.eval(`document.querySelector(".incident").getBoundingClientRect().bottom < innerHeight`))
+	for _, query := range []string{"?group=worker", b.eval(`document.querySelector(".incident a").search`), "?view=incidents", "?view=report"} {
+		b.open("http://" + addr + query)
+		assert.Equal(t, phoneWidth, b.eval(pageWidth), query)
+	}
 	assert.Empty(t, b.complaints())
 }
 
@@ -130,10 +135,18 @@ func TestTheRefreshSwallowsNoClickSelectionOrFocus(t *testing.T) {
 	b.awaitText("No group fits the filter")
 	assert.Contains(t, b.eval("location.search"), "status=stopped")
 
+	// Back, after two filters, has the fields of the first.
+	b.open("http://" + addr + "?topic=orders")
+	b.eval(`filter.elements.topic.value = ""`)
+	b.press("input[name=topic]", "quiet"+enter)
+	b.await(listedGroups, "idler")
+	b.send(http.MethodPost, "/back", "{}")
+	b.await(listedGroups+` + " " + filter.elements.topic.value`, "worker orders")
+
 	b.open("http://" + addr)
 	b.press(worker, enter)
 	b.awaitText("What to do:")
-	assert.Equal(t, "true", b.eval(`document.querySelector(".graph path").getBoundingClientRect().height > 20`))
+	assert.Equal(t, "true", b.eval(`document.querySelector(".graph path.first").getBoundingClientRect().height > 20`))
 	assert.Empty(t, b.complaints())
 
 	// Once the receiver is gone, nothing is green.

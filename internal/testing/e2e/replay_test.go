@@ -146,7 +146,7 @@ func TestReplayReadsEachMonitorsSeries(t *testing.T) {
 	user.write("prometheus.yml", "")
 	p.start(t, user.dir, "--web.enable-otlp-receiver")
 
-	history := past{time.Now().Add(-5 * time.Hour).Truncate(time.Minute), pmetric.NewMetrics()}
+	recorded := past{time.Now().Add(-5 * time.Hour).Truncate(time.Minute), pmetric.NewMetrics()}
 	values := map[string]func(commit, end int64) int64{
 		"commit": func(commit, _ int64) int64 { return commit },
 		"end":    func(_, end int64) int64 { return end },
@@ -166,10 +166,10 @@ func TestReplayReadsEachMonitorsSeries(t *testing.T) {
 			if tells == "end" {
 				delete(with, words[0])
 			}
-			history.add(name, with, values[tells])
+			recorded.add(name, with, values[tells])
 		}
 	}
-	body, err := (&pmetric.ProtoMarshaler{}).MarshalMetrics(history.metrics)
+	body, err := (&pmetric.ProtoMarshaler{}).MarshalMetrics(recorded.metrics)
 	require.NoError(t, err)
 	kafkatest.Await(t, func(ctx context.Context) error {
 		_, err := kafkatest.Get(ctx, "http://"+p.addr+"/-/ready")
@@ -184,9 +184,9 @@ func TestReplayReadsEachMonitorsSeries(t *testing.T) {
 		answer := runReplay(user, "--prometheus", p.addr, "--match", "cluster="+cluster)
 		require.Len(t, answer.Incidents, 1, cluster)
 		require.Len(t, answer.pages()["billing"], 1, cluster)
-		assert.WithinRange(t, answer.pages()["billing"][0], history.start.Add(183*time.Minute), history.start.Add(189*time.Minute), cluster)
+		assert.WithinRange(t, answer.pages()["billing"][0], recorded.start.Add(183*time.Minute), recorded.start.Add(189*time.Minute), cluster)
 		assert.True(t, slices.EqualFunc(answer.Gaps, []time.Duration{60 * time.Minute}, func(gap history.Gap, from time.Duration) bool {
-			return gap.From.Equal(history.start.Add(from))
+			return gap.From.Equal(recorded.start.Add(from))
 		}), "%s: %v", cluster, answer.Gaps)
 	}
 	output, err := user.try(absolute(t, commandBinary), "replay", "--prometheus", p.addr)
