@@ -23,7 +23,7 @@ PROBE_TESTS := -parallel 12 ./...
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
 
-.PHONY: run build command dist demo test test-kafka test-cases programs test-built test-alerts test-chart soak fleet bench lint vet generate
+.PHONY: run build command dist demo test test-kafka test-cases programs test-built test-alerts test-chart soak fleet blame bench lint vet generate
 
 # Serves metrics and the status page for KAFKA_BROKERS, or for a demo cluster when that is unset.
 run: build demo
@@ -93,13 +93,19 @@ soak:
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/testing/soak -run Soak -v -timeout 40m -soak=20m
 
 FLEET := internal/testing/fleet
+FETCH_LIBRDKAFKA := python3 -m pip install --quiet --upgrade --target _build/fleet/python --requirement $(FLEET)/testdata/requirements.txt
 fleet: build $(TOOLS)/prometheus
 	rm -rf _build/fleet
 	for program in flink connect; do \
 		mvn --quiet --batch-mode --file $(FLEET)/testdata/pom.xml -P$$program -DoutputDirectory="$$PWD/_build/fleet/$$program" dependency:copy-dependencies || exit; \
 	done
-	python3 -m pip install --quiet --target _build/fleet/python --requirement $(FLEET)/testdata/requirements.txt
+	$(FETCH_LIBRDKAFKA)
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./$(FLEET) -run Fleet -v -count 1 -timeout 60m -fleet
+
+# Needs prometheus-alertmanager on PATH.
+blame: build command $(TOOLS)/prometheus
+	$(FETCH_LIBRDKAFKA)
+	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./$(FLEET) -run Blame -v -count 1 -timeout 40m -blame
 
 # PEER and PEER_URL, in the environment, add another monitor.
 bench: build

@@ -34,11 +34,13 @@ const bothExporters = `yaml:{receivers: {kafka_lag: {metrics: {kafka.consumer_gr
 
 // startCollector runs both shipped configs as one. The function that it returns kills it, and starts it on the same storage.
 func startCollector(t *testing.T, broker, metrics, sink string) (restart func()) {
-	env := []string{"KAFKA_BROKERS=" + broker, "METRICS_ENDPOINT=" + metrics, "OTLP_EXPORTER=otlp_http", "OTLP_HTTP_ENDPOINT=" + sink, "STORAGE_DIR=" + t.TempDir()}
-	run := func() *process {
-		return start(t, "collector", env, root+"_build/otelcol-kafkalag",
-			"--config", root+"deploy/collector/prometheus.yaml", "--config", root+"deploy/collector/otlp.yaml", "--config", bothExporters)
-	}
+	env := []string{"KAFKA_BROKERS=" + broker, "METRICS_ENDPOINT=" + metrics, "OTLP_EXPORTER=otlp_http", "OTLP_HTTP_ENDPOINT=" + sink}
+	return startRestartable(t, env, "--config", root+"deploy/collector/prometheus.yaml", "--config", root+"deploy/collector/otlp.yaml", "--config", bothExporters)
+}
+
+func startRestartable(t *testing.T, env []string, args ...string) (restart func()) {
+	env = append(env, "STORAGE_DIR="+t.TempDir())
+	run := func() *process { return start(t, "collector", env, root+"_build/otelcol-kafkalag", args...) }
 	collector := run()
 	return func() {
 		collector.kill()
@@ -114,15 +116,20 @@ func enter(h *history, gauge pmetric.Metric) string {
 	return lines.String()
 }
 
-// startPrometheus runs the shipped rules at Prometheus's default scrape interval. The function that it returns enters
-// the alerts that fire now in the history.
-func startPrometheus(t *testing.T, target string, h *history) (poll func()) {
+// runPrometheus runs the shipped rules at Prometheus's default scrape interval.
+func runPrometheus(t *testing.T, target string, alertmanagers ...string) (addr string) {
 	rules, err := filepath.Abs(root + "deploy/prometheus/alerts.yaml")
 	require.NoError(t, err)
-	addr := freeAddr(t)
-	config := writeFile(t, "{rule_files: [%q], scrape_configs: [{job_name: lag, static_configs: [{targets: [%q]}]}]}", rules, target)
+	addr = freeAddr(t)
+	config := writeFile(t, `{rule_files: [%q], scrape_configs: [{job_name: lag, static_configs: [{targets: [%q]}]}],
+  alerting: {alertmanagers: [{static_configs: [{targets: %q}]}]}}`, rules, target, alertmanagers)
 	start(t, "prometheus", nil, root+"_build/tools/prometheus", "--config.file", config, "--storage.tsdb.path", records+"prometheus", "--web.listen-address", addr)
+	return addr
+}
 
+// startPrometheus returns a function that enters the alerts that fire now in the history.
+func startPrometheus(t *testing.T, target string, h *history) (poll func()) {
+	addr := runPrometheus(t, target)
 	severities := map[string]int64{}
 	return func() {
 		var answer struct {

@@ -73,18 +73,23 @@ func TestFleet(t *testing.T) {
 	for _, at := range restartsAt {
 		steps = append(steps, step{at, restart})
 	}
-	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(a.at, b.at) })
-	for _, s := range steps {
-		for ; h.now() < s.at/time.Duration(*speed); time.Sleep(time.Second) {
-			poll()
-		}
-		s.do()
-	}
+	play(steps, h.now, poll)
 
 	table, findings := h.judge(rows, broken)
 	t.Log("\n" + table)
 	assert.NoError(t, os.WriteFile(records+"table.md", []byte(table), 0o600))
 	assert.Empty(t, findings)
+}
+
+// play does each step at its time, and calls meanwhile about once a second.
+func play(steps []step, now func() time.Duration, meanwhile func()) {
+	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(a.at, b.at) })
+	for _, s := range steps {
+		for ; now() < s.at/time.Duration(*speed); time.Sleep(time.Second) {
+			meanwhile()
+		}
+		s.do()
+	}
 }
 
 // awaitGroups lets the lasting services start first: a group that comes and goes while the receiver watches does not page.

@@ -31,8 +31,9 @@ func newProducer(t *testing.T, cluster *kafkatest.Cluster, options ...kgo.Opt) *
 
 func newTopic(t *testing.T, cluster *kafkatest.Cluster, name string, partitions int32, configs map[string]string) *topic {
 	var replicas [][]int32
-	for range partitions {
-		replicas = append(replicas, []int32{0})
+	brokers := int32(len(cluster.Addrs()))
+	for partition := range partitions {
+		replicas = append(replicas, []int32{partition % brokers, (partition + 1) % brokers, (partition + 2) % brokers}[:brokers])
 	}
 	cluster.CreateTopicWith(t, name, configs, replicas...)
 	return &topic{t: t, name: name, partitions: partitions, producer: newProducer(t, cluster)}
@@ -71,6 +72,21 @@ func (p *topic) flow(rate int, partitions int32) *topic {
 
 func (p *topic) quiet()  { p.flowing.Store(0) }
 func (p *topic) resume() { p.flowing.Store(p.partitions) }
+
+const badRecord = "bad record"
+
+// spoil writes a bad record to a partition, at an offset that is so far into a batch of that size.
+func (p *topic) spoil(partition int32, batch, into int64) {
+	p.quiet()
+	defer p.resume()
+	for {
+		written, err := p.producer.ProduceSync(p.t.Context(), p.record(partition, 0, time.Now())).First()
+		if require.NoError(p.t, err); (written.Offset+1)%batch == into {
+			break
+		}
+	}
+	require.NoError(p.t, p.producer.ProduceSync(p.t.Context(), &kgo.Record{Topic: p.name, Partition: partition, Value: []byte(badRecord)}).FirstErr())
+}
 
 // hangTransaction writes a record in a transaction, and leaves that open until after the run.
 func (p *topic) hangTransaction(cluster *kafkatest.Cluster) {

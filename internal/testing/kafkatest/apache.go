@@ -192,6 +192,12 @@ func (a *apache) kill(id int32) error {
 	return nil
 }
 
+func (a *apache) stop(id int32) error {
+	err := a.processes[id].Signal(syscall.SIGTERM)
+	_ = a.processes[id].wait() // its status is that of the signal
+	return err
+}
+
 func (a *apache) restart(id int32) (err error) {
 	if needsZooKeeper() {
 		a.awaitSessionExpiry()
@@ -205,13 +211,19 @@ func (a *apache) resume(id int32) error { return a.processes[id].Signal(syscall.
 
 // moveLeader makes the broker the first replica; [Cluster.whole] then has it elected.
 func (a *apache) moveLeader(c *Cluster, topic string, partition, to int32) error {
+	return c.reassign(topic, partition, func(replicas []int32) []int32 {
+		others := slices.DeleteFunc(slices.Clone(replicas), func(id int32) bool { return id == to })
+		return append([]int32{to}, others...)[:len(replicas)]
+	})
+}
+
+func (c *Cluster) reassign(topic string, partition int32, change func(replicas []int32) []int32) error {
 	return await(func(ctx context.Context) error {
 		p, err := c.partition(ctx, topic, partition)
 		if err != nil {
 			return err
 		}
-		others := slices.DeleteFunc(slices.Clone(p.Replicas), func(id int32) bool { return id == to })
-		replicas := append([]int32{to}, others...)[:len(p.Replicas)]
+		replicas := change(p.Replicas)
 		if slices.Equal(p.Replicas, replicas) {
 			return nil
 		}

@@ -20,6 +20,20 @@ func (c *Cluster) Kill(t testing.TB, ids ...int32) (restart func()) {
 	return c.takeDown(t, ids, c.brokers.kill, c.brokers.restart)
 }
 
+// Stop shuts a real broker down as an upgrade does, so that it hands its partitions over first.
+// The function that it returns restarts it; it is also called when the test ends.
+func (c *Cluster) Stop(t testing.TB, id int32) (restart func()) {
+	t.Helper()
+	return c.takeDown(t, []int32{id}, c.brokers.(*apache).stop, c.brokers.restart)
+}
+
+// Reassign gives a partition of a real cluster those replicas, of which the first leads. It needs all brokers up.
+func (c *Cluster) Reassign(t testing.TB, topic string, partition int32, replicas ...int32) {
+	t.Helper()
+	require.NoError(t, c.reassign(topic, partition, func([]int32) []int32 { return replicas }))
+	Await(t, c.whole)
+}
+
 // Pause makes brokers accept connections and never answer.
 // The function that it returns resumes them; it is also called when the test ends.
 func (c *Cluster) Pause(t testing.TB, ids ...int32) (resume func()) {
