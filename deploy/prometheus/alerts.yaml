@@ -94,7 +94,7 @@ groups:
             | query | sortByLabel "cause" }}{{ $cause = first . | label "cause" }}{{ end -}}
             {{ if eq $cause "members_gone" }}Find out why the consumer's process ended, and start it again.
             {{- else if eq $cause "rebalance_loop" }}Look for restarts of the members, or for polls that take longer than
-            max.poll.interval.ms.
+            max.poll.interval.ms. If they crash, look at the records at or after that offset with kafkalag peek.
             {{- else if eq $cause "poison_record" }}A record at or after that offset may fail. Look at it with kafkalag peek, read the
             owner's log, and restart the owner once before you skip anything.
             {{- else if eq $cause "member_hung" }}Take a thread dump of the owner, and then restart it.

@@ -28,6 +28,7 @@ func (h *hearing) diagnose(f finding) diagnosis {
 	switch row := d.row; {
 	case h.ReplacedBy != "":
 		d.cause = lag.CauseReplaced
+	case f.byKafka && h.hindered[h.Group].Shortfall == nil: // it is over, and the group has yet to move
 	case f.byKafka:
 		by := h.hindered[h.Group]
 		d.cause, d.evidence = lag.CauseKafka, fmt.Sprintf("partition %d of %q has %s", by.Index, by.Topic, by.what)

@@ -179,10 +179,12 @@ func some(noun string, items []string) string {
 	return noun + "s " + strings.Join(items, ", ")
 }
 
-// heldByKafka is the warning of a group that waits for the cluster's incident to end.
+// heldByKafka is the warning of a group that waits for the cluster's incident to end. It lasts until the group moves
+// again, or pages for itself.
 func (h *hearing) heldByKafka() finding {
 	hindrance, has := h.hindered[h.Group]
-	return finding{Condition: Condition{Present: has && hindrance.open && h.Group.AliveAt != 0}, kind: lag.KindStuck, byKafka: true}
+	c := Condition{Present: has && hindrance.open && h.Group.AliveAt != 0, Holds: !h.Urgent && stoppedFor(h.Group) > 0, CloseAfter: h.confirm()}
+	return finding{Condition: c, kind: lag.KindStuck, byKafka: true}
 }
 
 // cannotCommit reports whether Kafka refuses the group's commits.

@@ -95,7 +95,7 @@ func Since(row tracker.Row) int64 {
 // actions hold the first thing to do, for each cause.
 var actions = map[lag.Cause]string{
 	lag.CauseMembersGone:     "Find out why the last owner's process ended, and start the consumer again.",
-	lag.CauseRebalanceLoop:   "Look for restarts of the members, or for polls that take longer than max.poll.interval.ms.",
+	lag.CauseRebalanceLoop:   "Look for restarts of the members, or for polls that take longer than max.poll.interval.ms. If they crash, look at the records at or after that offset with kafkalag peek.",
 	lag.CausePoisonRecord:    "Read the owner's log, and look at the records at or after that offset with kafkalag peek. Restart the owner once before you think of skipping one.",
 	lag.CauseRewindLoop:      "Read the owner's log for the error after which it seeks back, and look at the records at or after its highest offset with kafkalag peek.",
 	lag.CauseNotSubscribed:   "Compare the topics that the members subscribe to with those of the last deploy, and look for a misspelt name.",
@@ -134,6 +134,8 @@ func (h *hearing) action(f finding, cause lag.Cause) string {
 		return second
 	case f.kind == lag.KindAbandoned:
 		return "If it should run, start it and give it an entry under groups, so that it pages."
+	case cause == lag.CauseUnknown && f.urgent && h.meanwhile != "":
+		return strings.TrimSpace(first + " If the consumer writes there, wait for Kafka. Otherwise read its log.")
 	case first != "" || second != "":
 		return strings.TrimSpace(first + " " + second)
 	case f.kind == lag.KindStuck:

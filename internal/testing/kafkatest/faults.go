@@ -3,6 +3,7 @@ package kafkatest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -32,6 +33,20 @@ func (c *Cluster) Reassign(t testing.TB, topic string, partition int32, replicas
 	t.Helper()
 	require.NoError(t, c.reassign(topic, partition, func([]int32) []int32 { return replicas }))
 	Await(t, c.whole)
+}
+
+// AwaitFenced waits until a real cluster has given up on the brokers that are down.
+func (c *Cluster) AwaitFenced(t testing.TB) {
+	t.Helper()
+	Await(t, func(ctx context.Context) error {
+		for _, b := range c.live() {
+			metadata, err := kmsg.NewPtrMetadataRequest().RequestWith(ctx, b)
+			if err != nil || len(metadata.Brokers) > len(c.live()) {
+				return cmp.Or(err, errors.New("a broker that is down is still listed"))
+			}
+		}
+		return nil
+	})
 }
 
 // Pause makes brokers accept connections and never answer.

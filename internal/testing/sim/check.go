@@ -43,7 +43,7 @@ func (s *stage) checkOne(report *lag.Report, row lag.Row, topic lag.TopicReport,
 		"lag": when(measured, backlog.Unread), "lost": when(backlog.Lost > 0, backlog.Lost),
 		"lag_sum": totals.LagSum, "lag_max": totals.LagMax,
 		"severity": lag.KnownIf(int64(group.Severity.Or(0)), group.Severity.IsKnown()), "pages": lag.Known(s.pages[group.Name].count),
-		"collects": group.Habit.Step,
+		"changes": lag.Known(s.pages[group.Name].changes), "collects": group.Habit.Step,
 		"receiver": lag.Known(int64(report.Severity)), "rebalances": lag.Known(group.Rebalances),
 		"probes": lag.Known(int64(s.receiver.last.Probes)), "fetches": lag.Known(int64(s.receiver.last.Fetches)),
 	}
@@ -53,7 +53,7 @@ func (s *stage) checkOne(report *lag.Report, row lag.Row, topic lag.TopicReport,
 		"catch_up_time": row.Topic.CatchUpTime, "retention_headroom": row.Topic.RetentionHeadroom, "idle_time": topic.IdleTime,
 		"commit_period": group.Habit.Period, "delay_target": lag.Known(group.Policy.DelayTarget), "stall_after": lag.Known(group.Policy.StallAfter),
 		"began": sinceOrigin(incident.Began), "paged": sinceOrigin(incident.Paged), "unused": sinceOrigin(group.Outlook.Unused.Or(time.Time{})),
-		"pages_at":   group.Outlook.PagesAt,
+		"outage": sinceOrigin(incident.Outage), "pages_at": group.Outlook.PagesAt,
 		"usual_wait": group.Outlook.UsualWait, "pages_after": group.Outlook.PagesAfter,
 		"opened": lag.KnownIf(incident.Since.Sub(origin), group.Incident != nil), "late_time": lag.Known(group.LateTime), "watched_time": lag.Known(group.WatchedTime),
 	}
@@ -70,6 +70,10 @@ func (s *stage) checkOne(report *lag.Report, row lag.Row, topic lag.TopicReport,
 	for _, e := range report.Events {
 		texts["event"] += string(e.Name) + " " + e.Summary
 	}
+	var kinds []string
+	for _, of := range report.Incidents {
+		kinds, texts["cluster_says"] = append(kinds, string(of.Kind)), texts["cluster_says"]+of.Summary
+	}
 	if got, ok := texts[c.key]; ok {
 		part, absent := strings.CutPrefix(c.value, "!")
 		if spaced := strings.NewReplacer("_", " "); strings.Contains(spaced.Replace(got), spaced.Replace(part)) == absent {
@@ -80,7 +84,7 @@ func (s *stage) checkOne(report *lag.Report, row lag.Row, topic lag.TopicReport,
 	owner, _ := row.Owner.Get()
 	got, ok := map[string]string{
 		"status": string(row.Status), "owner": cmp.Or(owner.ClientID, "none"), "kind": string(incident.Kind), "cause": string(incident.Cause),
-		"began_earlier": strconv.FormatBool(incident.BeganEarlier),
+		"cluster": cmp.Or(strings.Join(kinds, ","), "none"), "began_earlier": strconv.FormatBool(incident.BeganEarlier),
 	}[c.key]
 	if !ok {
 		return errors.New("there is no such check")

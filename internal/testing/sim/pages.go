@@ -6,8 +6,9 @@ import "github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 type pages map[string]*pager
 
 type pager struct {
-	open  lag.Kind
-	count int64
+	open    lag.Kind
+	count   int64
+	changes int64 // of its incidents' kinds, severities or causes
 }
 
 func (p pages) count(report *lag.Report) {
@@ -22,6 +23,11 @@ func (p pages) count(report *lag.Report) {
 			}
 		case g.Severity.IsKnown():
 			pager.open = ""
+		}
+	}
+	for _, e := range report.Events {
+		if e.Name == lag.IncidentChanged && p[e.Group] != nil {
+			p[e.Group].changes++
 		}
 	}
 }

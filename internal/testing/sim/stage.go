@@ -145,7 +145,7 @@ func (s *stage) changeCount(who subject, log *Log, key string, n int64) bool {
 	case "tolerated_lag":
 		s.policy(who.group).ToleratedLag = n
 	default:
-		return false
+		return s.changeReplicas(who.Partition, key, int(n))
 	}
 	return true
 }

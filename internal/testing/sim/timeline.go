@@ -22,6 +22,7 @@ type line struct {
 	from, to, every time.Duration
 	subject         subject
 	more            int32 // partitions after the subject's, to which the changes apply too
+	groups          int   // if set, the line is about that many groups, with the subject's name and -1, -2 and so on
 	changes, checks []setting
 }
 
@@ -53,7 +54,7 @@ func ParseTimelines(script string) ([]Timeline, error) {
 				return nil, fmt.Errorf("line %d: %w", l.number, err)
 			}
 			last := &timelines[len(timelines)-1]
-			last.lines = append(last.lines, l)
+			last.lines = append(last.lines, l.forEachGroup()...)
 		default:
 			return nil, fmt.Errorf("line %d: want \"case TITLE\", or after one \"at TIME ...\"", i+1)
 		}
@@ -79,6 +80,8 @@ func (l *line) parse(when string, words []string) (err error) {
 			l.every, err = time.ParseDuration(value)
 		case key == "group":
 			l.subject.group = value
+		case key == "groups":
+			l.groups, err = strconv.Atoi(value)
 		case key == "topic":
 			l.subject.Topic = value
 		case key == "partition":
@@ -93,6 +96,18 @@ func (l *line) parse(when string, words []string) (err error) {
 		}
 	}
 	return nil
+}
+
+func (l line) forEachGroup() (lines []line) {
+	if l.groups == 0 {
+		return []line{l}
+	}
+	for n := range l.groups {
+		one := l
+		one.subject.group += fmt.Sprint("-", n+1)
+		lines = append(lines, one)
+	}
+	return lines
 }
 
 func parseRange[T any](text string, parse func(string) (T, error)) (lo, hi T, err error) {
