@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
@@ -86,7 +87,8 @@ func (w *witness) checkGroup(found *findings, c situation, group string) (causes
 
 	told := map[lag.EventName][]lag.Cause{}
 	for _, e := range w.events {
-		if e.Group == group && e.Incident != nil {
+		// A warning that becomes the page has not changed its diagnosis.
+		if e.Group == group && e.Incident != nil && (e.Name != lag.IncidentChanged || e.At.Sub(e.Incident.Paged) > time.Second) {
 			told[e.Name] = append(told[e.Name], e.Incident.Cause)
 		}
 	}
