@@ -99,6 +99,8 @@ func (g *Group) observeHabit(t *GroupTopic, at lag.Moment) {
 		}
 		if !t.Draining || c.stall > promptWait {
 			h.Stalls.Add(at.Wall, c.stall, c.signs)
+		} else if delay > time.Minute {
+			h.Stalls.Away()
 		}
 		h.Left, t.cycle, t.cycleAt = left-at.Wall.Sub(time.Unix(h.Since, 0)), cycle{}, at.Monotonic
 	}

@@ -60,13 +60,13 @@ func (h *History) idleFrom(w wait) int64 {
 	return w.start()
 }
 
-// scheduled reports whether a like wait ended at that time on two of the days around.
+// scheduled reports whether a like wait ended at that time on two of the days around, give or take an hour.
 func (h *History) scheduled(w wait) bool {
 	days := 0
-	for _, n := range [...]int64{-2, -1, 1, 2} {
+	for _, n := range [...]int64{-3, -2, -1, 1, 2, 3} {
 		at := int64(w.end) + n*day
-		for _, other := range h.waitsFrom(at - slot) {
-			if int64(other.end) > at+slot {
+		for _, other := range h.waitsFrom(at - hour - slot/4) {
+			if int64(other.end) > at+hour+slot/4 {
 				break
 			}
 			if w.alike(other) {

@@ -23,12 +23,14 @@ const (
 	memory = 3*week + day
 	young  = 4 * day
 
-	linger    = hour        // the most prompt work after a wait that does not yet speak against it
-	heaviest  = 12 * hour   // the most time that one wait counts for
-	brief     = 15 * minute // a wait this short may recur at any time, whatever else is usual
-	offClock  = 36 * hour   // a longer one that is not constant must follow the calendar
-	tolerance = 80 * minute // around a time of day, which takes in daylight saving time
-	mostSlack = 90 * minute // the widest margin on a wait that recurs at any time
+	linger       = hour        // the most prompt work after a wait that does not yet speak against it
+	heaviest     = 12 * hour   // the most time that one wait counts for
+	settled      = 20 * minute // of prompt work, after which a wait that was seen once stands for no more than longestGuess
+	longestGuess = 2 * hour
+	brief        = 15 * minute // a wait this short may recur at any time, whatever else is usual
+	offClock     = 36 * hour   // a longer one that is not constant must follow the calendar
+	tolerance    = 80 * minute // around a time of day, which takes in daylight saving time
+	mostSlack    = 90 * minute // the widest margin on a wait that recurs at any time
 )
 
 // Kept is for how long a history is of use.
@@ -95,7 +97,7 @@ func (h *History) Add(now time.Time, length time.Duration, signs Signs) {
 	h.shifts[0].from = max(h.shifts[0].from, oldest)
 }
 
-// Away says that nobody has watched since the last wait, so that the time does not pass for prompt work.
+// Away says that the time since the last wait was no prompt work, as when nobody watched.
 func (h *History) Away() { h.away = true }
 
 func (h *History) work(s shift) {

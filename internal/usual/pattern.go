@@ -18,7 +18,7 @@ func (h *History) patternAt(now int64) pattern {
 		slices.SortFunc(longestFirst, func(a, b wait) int { return cmp.Compare(b.length, a.length) })
 		p := h.always(now, longestFirst)
 		p.until = now + min((now-int64(h.shifts[0].from))/50, slot)
-		p.anyTime = h.anyTime(now, longestFirst, p.always)
+		p.anyTime = h.anyTime(now, longestFirst, p)
 		h.pattern = p
 	}
 	return h.pattern
@@ -58,6 +58,9 @@ func (h *History) always(now int64, longestFirst []wait) (p pattern) {
 		}
 		if weights[i] > 0 && 10*spent >= 9*total {
 			p.always, p.guessed = int64(w.length), 4*covered < 7*int64(w.length)
+			if p.guessed && last.to-max(h.waitEnd, last.from) >= settled {
+				p.always, p.period = min(p.always, longestGuess), min(p.period, longestGuess)
+			}
 			return p
 		}
 	}
@@ -66,7 +69,8 @@ func (h *History) always(now int64, longestFirst []wait) (p pattern) {
 
 // anyTime is the longest wait that has been seen twice and follows no schedule. It must be brief, or within four times
 // of a wait that comes once a day: anything longer was an outage.
-func (h *History) anyTime(now int64, longestFirst []wait, always int64) int64 {
+func (h *History) anyTime(now int64, longestFirst []wait, p pattern) int64 {
+	always, regular := p.always, len(h.waits) > 3 && p.always > 0 && 4*p.period <= 5*p.always
 	daily := max((now-int64(h.shifts[0].from))/day, 4)
 	var precedents []wait
 	for _, w := range longestFirst {
@@ -82,8 +86,9 @@ func (h *History) anyTime(now int64, longestFirst []wait, always int64) int64 {
 	}
 	limit, seen := max(brief, min(4*max(always, often), offClock)), false
 	for _, w := range precedents {
-		if length := int64(w.length); length <= limit && (w.signs&Alarm == 0 || length <= brief || h.early(w, now)) {
-			if seen || w.signs&Routine != 0 || h.early(w, now) {
+		early := h.early(w, now) && !regular // runs that come like clockwork speak against a longer wait at once
+		if length := int64(w.length); length <= limit && (w.signs&Alarm == 0 || length <= brief || early) {
+			if seen || w.signs&Routine != 0 || early {
 				return max(often, length)
 			}
 			seen = true

@@ -75,6 +75,13 @@ func TestAJobMayBeLateButNotMissARun(t *testing.T) {
 	}
 }
 
+func TestAMissedRunOnTheSecondDayExcusesNoOther(t *testing.T) {
+	w := worker{now: monday}
+	for _, hours := range []time.Duration{6, 6, 6, 6, 12, 6, 12} {
+		assert.Equal(t, hours == 12 || w.now == monday, w.pause(hours*time.Hour, 0))
+	}
+}
+
 func withoutClock(a Allowance) Allowance {
 	a.ByClock = 0
 	return a

@@ -121,7 +121,7 @@ func (h *hearing) advance() lag.Maybe[lag.Severity] {
 	excuse := h.excuse(h.Members.Or(1) == 0)
 	if h.Excused && excuse == "" { // a job that has just started its run has yet to commit what waited for it
 		for _, k := range kinds {
-			if k.urgent {
+			if k.urgent || h.Incident != nil && h.Incident.Kind == lag.KindAbandoned {
 				delete(h.Alarms, k.kind)
 			}
 		}
