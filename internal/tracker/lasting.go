@@ -58,17 +58,19 @@ type (
 		Escape     int64            `json:"escape,omitzero"`    // the commit that will show that it has got past its rewinds
 
 		// The stall clocks never go by a record's timestamp. They stand while the partition cannot be read, and in off_hours.
-		Stalled time.Duration `json:"stalled,omitzero"` // records have been unread, with the commit standing still
-		Owing   time.Duration `json:"owing,omitzero"`   // records have been owed, with the commit at no new height
-		Quiet   time.Duration `json:"quiet,omitzero"`   // neither the commit nor the end has moved
-		Since   int64         `json:"since,omitzero"`   // when the stall began; only for people to read
+		Stalled  time.Duration `json:"stalled,omitzero"`  // records have been unread, with the commit standing still
+		Owing    time.Duration `json:"owing,omitzero"`    // records have been owed, with the commit at no new height
+		Attended time.Duration `json:"attended,omitzero"` // the part of Owing in which the group was at work, and not catching up
+		Quiet    time.Duration `json:"quiet,omitzero"`    // neither the commit nor the end has moved
+		Since    int64         `json:"since,omitzero"`    // when the stall began; only for people to read
 
 		Delay     time.Duration `json:"delay,omitzero"` // its time lag in the scrape in which its commit last moved, or 0 once it has caught up
 		LateSince int64         `json:"late_since,omitzero"`
 		LastOwner *lag.Owner    `json:"last_owner,omitzero"`
 		Loss      Loss          `json:"loss,omitzero"`
 
-		Rewinds      int8 `json:"rewinds,omitzero"` // since its last new height; one from near that height counts twice
+		Rewinds      int8 `json:"rewinds,omitzero"`     // since its last new height; one from near that height counts twice
+		LeftBehind   bool `json:"left_behind,omitzero"` // a long stall of another partition has ended during this one
 		HasMoved     bool `json:"has_moved,omitzero"`
 		Rested       bool `json:"rested,omitzero"`        // on records that it did not owe, since its commit last moved
 		Late         bool `json:"late,omitzero"`          // Delay was too long

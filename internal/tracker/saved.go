@@ -184,6 +184,7 @@ func (r Row) resume() {
 	r.restored = false
 	if r.Commit != r.LastCommit {
 		r.Stalled, r.Owing, r.Quiet, r.Rested, r.OwnerChanged, r.NewOwner, r.Accompanied = 0, 0, 0, false, false, false, false
+		r.Attended, r.LeftBehind = 0, false
 		r.Delay, r.Group.progressed = min(r.Delay, r.TimeLag.Or(r.Delay)), true
 	} else if r.Stalled > 0 && !r.Group.Resting {
 		r.Stalled, r.Owing = r.Stalled+r.Group.away, r.Owing+lag.KnownIf(r.Group.away, r.Owing > 0).Or(0)

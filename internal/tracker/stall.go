@@ -45,7 +45,9 @@ func (r Row) observeStall(wall time.Time, tick tick, backlog lag.Backlog, rose, 
 		tick.watched = 0
 	}
 	if r.Stalled = r.stalledAfter(tick); owed {
-		r.Owing += tick.watched
+		if r.Owing += tick.watched; (r.Group.Members.Or(0) > 0 || r.LeftBehind) && !r.CatchingUp() && r.Group.Unwatched == 0 {
+			r.Attended += tick.watched
+		}
 	}
 	// What was unread last time may only now have been inspected, and have held no record.
 	onlyMarkers := r.seen && backlog.Oldest > backlog.From && backlog.Oldest >= r.backlog.End
@@ -53,7 +55,7 @@ func (r Row) observeStall(wall time.Time, tick tick, backlog lag.Backlog, rose, 
 	firstOwner := r.seen && r.owner != nil && r.LastOwner == nil && r.unowned && !r.Commit.IsKnown()
 	afresh := onlyMarkers || unblocked || firstOwner // only now could it move
 	if afresh || rose || !r.Owes {
-		r.Owing = 0
+		r.Owing, r.Attended, r.LeftBehind = 0, 0, false
 	}
 	switch {
 	case r.Looping():
@@ -96,13 +98,23 @@ func (r Row) Standing() time.Duration {
 // Stuck reports whether there have been unread records, and no commit, for the whole window.
 func (r Row) Stuck() bool {
 	if r.Stalled == 0 || r.Stalled < r.Topic.StallAfter {
-		return false
+		return r.Neglected()
 	}
 	return r.Ripe() && (!r.Group.Step.known() || !r.Group.Policy.LearnWindow || r.Standing() >= r.Topic.StallAfter)
 }
 
 // Overdue reports whether its commit has stood still for longer than that of a working group would.
-func (r Row) Overdue() bool { return r.Standing() > r.Topic.OverdueAfter && r.Ripe() }
+func (r Row) Overdue() bool { return r.Standing() > r.Topic.OverdueAfter && r.Ripe() || r.Neglected() }
+
+// Neglected reports whether the partition stands still while a group that is usually away for its pauses is at work. A
+// job that hangs, or runs and leaves a partition behind, is not between two runs.
+func (r Row) Neglected() bool {
+	if r.Attended <= NoHistory {
+		return false
+	}
+	usual, known := r.Topic.Habit.Attended.Get()
+	return known && r.Group.Policy.LearnWindow && min(r.Attended, r.Stalled) > NoHistory+3*usual && r.Ripe()
+}
 
 // Reader returns the member that would read the partition, or nil. The consumers of a group with no members count as one.
 func (r Row) Reader() *Member {
@@ -141,7 +153,7 @@ func (g *Group) observeReaders(now time.Duration) {
 	}
 	for row := range g.Rows() {
 		if m := row.Reader(); m != nil && m.drainedAt == lag.Known(g.Watched) && row.Stalled > 0 && !row.missed && !row.backlog.Blocked && row.Stalled < g.Policy.StallAfter {
-			row.Stalled, row.Owing, row.Waiting, row.Topic.queuedUntil = 0, 0, true, now+g.Policy.StallAfter
+			row.Stalled, row.Owing, row.Attended, row.Waiting, row.Topic.queuedUntil = 0, 0, 0, true, now+g.Policy.StallAfter
 		}
 		row.Accompanied = row.Accompanied || standing > 1 && row.Overdue()
 	}

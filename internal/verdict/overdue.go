@@ -59,7 +59,7 @@ func (h *hearing) stuck() finding {
 		if isNew(row) && h.Policy.LearnWindow {
 			allowed = max(allowed, tracker.NoHistory-h.confirm())
 		}
-		overdue := row.Standing() >= allowed && row.Ripe() && !row.CatchingUp()
+		overdue := (row.Standing() >= allowed && row.Ripe() || row.Neglected() && allowed < never) && !row.CatchingUp()
 		waiting = waiting || overdue && h.justBack(allowed)
 		return overdue && !h.justBack(allowed)
 	})
