@@ -129,7 +129,7 @@ func (b *browser) complaints() (lines []struct{ Message string }) {
 }
 
 // WebDriver's codes for keys.
-const tab, enter, control, home, arrowRight = "\ue004", "\ue007", "\ue009", "\ue011", "\ue014"
+const tab, enter, control, arrowLeft, arrowRight = "\ue004", "\ue007", "\ue009", "\ue012", "\ue014"
 
 // key strikes a key wherever the focus is.
 func (b *browser) key(key string) {

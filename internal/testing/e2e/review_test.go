@@ -123,12 +123,18 @@ func TestTheGraphsAndTheReviewOfRealConsumers(t *testing.T) {
 	kafka.Commit(t, dead, heavy, 0)
 	overlay, store := fmt.Sprintf("receivers: {kafka_lag: {collection_interval: 1s, group_match: %s, groups: [{name: %s, stall_after: 6s}], http: {endpoint: '%s'}}}", prefix, dead, addr), "STORAGE_DIR="+t.TempDir()
 	c := startCollector(t, "direct.yaml", kafka.Addrs(), overlay, store)
+	kafkatest.Await(t, func(context.Context) error {
+		rows := getJSON[api.ReviewBody](t, site+api.ReviewPath).Headroom.Rows
+		if len(rows) < 3 || rows[0].Used != nil {
+			return fmt.Errorf("before any group was pushed, the headroom is %v", rows)
+		}
+		return nil
+	})
 	began := getJSON[api.HistoryBody](t, site+api.GroupPath(dead)+"/history").Points[0].At
 	for name, traffic := range map[string]int{light: 10, heavy: 90} {
 		consumeAtMost(t, name, 100)
 		produceSteadily(t, name, traffic)
 	}
-	assert.Nil(t, getJSON[api.ReviewBody](t, site+api.ReviewPath).Headroom.Rows[0].Used)
 
 	time.Sleep(time.Until(began.Add(20 * time.Second))) // for points to choose among
 	b := startBrowser(t, laptop)
@@ -140,13 +146,13 @@ func TestTheGraphsAndTheReviewOfRealConsumers(t *testing.T) {
 	b.eval(`addEventListener("refreshed", () => window.refreshed = true)`)
 	b.await("window.refreshed", "true")
 	assert.WithinDuration(t, middle, requireShowsTheAPIsValue(t, b, site, dead), 50*time.Millisecond, "a refresh keeps the time")
-	b.press(lagGraph, home+arrowRight+arrowRight)
-	assert.WithinRange(t, requireShowsTheAPIsValue(t, b, site, dead), began.Add(time.Second), middle.Add(-time.Second))
+	b.press(lagGraph, arrowLeft+arrowLeft+arrowLeft+arrowRight)
+	assert.WithinRange(t, requireShowsTheAPIsValue(t, b, site, dead), middle.Add(-6*time.Second), middle.Add(-time.Second))
 	b.touch(lagGraph)
 	assert.WithinDuration(t, began.Add(time.Since(began)/2), requireShowsTheAPIsValue(t, b, site, dead), 5*time.Second)
 
 	// The first scrapes have become a minute by then.
-	time.Sleep(time.Until(began.Add(95 * time.Second)))
+	time.Sleep(time.Until(began.Add(100 * time.Second)))
 	requireNeverFalls(t, b, site, dead)
 	used := func() map[string]float64 {
 		shares := map[string]float64{}
@@ -179,7 +185,7 @@ func TestTheGraphsAndTheReviewOfRealConsumers(t *testing.T) {
 	startCollector(t, "direct.yaml", kafka.Addrs(), overlay, store)
 	kafkatest.Await(t, func(context.Context) error {
 		if points := getJSON[api.HistoryBody](t, site+api.GroupPath(dead)+"/history?range=week").Points; len(points) < 6 || points[0].At.Sub(began).Abs() > time.Second {
-			return fmt.Errorf("the week has %d points, from %s", len(points), points[0].At)
+			return fmt.Errorf("the week is %v", points)
 		}
 		return nil
 	})
