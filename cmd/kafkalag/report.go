@@ -33,15 +33,15 @@ func (o *options) reportCommand() *cobra.Command {
 }
 
 func reviewText(o output, r api.Review) string {
-	whose, within := "", "Their time within target is unknown."
+	whose, within := "", "unknown"
 	if r.Team != "" {
 		whose = " of team " + quoted(r.Team)
 	}
 	if r.WithinTarget != nil {
-		within = "They were within target for " + review.Percent(*r.WithinTarget) + " of the time."
+		within = review.Percent(*r.WithinTarget)
 	}
 	text := o.sentence(bold, "", "Review"+whose+", "+spanText(r.From, r.To)) +
-		o.sentence(plain, "", fmt.Sprintf("%s and %s, with %s. %s", counted(r.Pages, "page"), counted(r.Warnings, "warning"), counted(r.Groups, "group"), within))
+		o.sentence(plain, "", fmt.Sprintf("%s, %s and %s. Time within target: %s.", counted(r.Groups, "group"), counted(r.Pages, "page"), counted(r.Warnings, "warning"), within))
 	for _, note := range r.Notes {
 		text += o.sentence(yellow, "", note)
 	}

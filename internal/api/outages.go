@@ -12,6 +12,7 @@ import (
 type Outage struct {
 	Start   time.Time
 	Summary string
+	Pages   bool // any of them does
 	Groups  []string
 }
 
@@ -26,6 +27,7 @@ func Outages(incidents iter.Seq2[string, *lag.Incident]) (outages []Outage) {
 			at, outages = len(outages), append(outages, Outage{Start: i.Outage, Summary: i.Shared + "."})
 		}
 		outages[at].Groups = append(outages[at].Groups, group)
+		outages[at].Pages = outages[at].Pages || i.Severity == lag.Page
 	}
 	slices.SortFunc(outages, func(a, b Outage) int { return b.Start.Compare(a.Start) })
 	return outages

@@ -57,6 +57,7 @@ func groupTopicReport(g *tracker.Group, topic *tracker.GroupTopic) lag.GroupTopi
 			began := row.Stalled > 0 || row.Late
 			transaction, named := g.Transactions[row.ID()]
 			p.Trouble = &lag.Trouble{Since: lag.KnownIf(time.Unix(verdict.Since(row), 0).UTC(), began), Transaction: lag.KnownIf(transaction, named)}
+			p.Trouble.Earlier = verdict.Since(row) <= g.FirstSeen
 			if row.LastOwner != nil {
 				p.Trouble.LastOwner = lag.Known(*row.LastOwner)
 			}

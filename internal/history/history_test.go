@@ -264,3 +264,11 @@ func TestGroupsThatComeAndGoAreForgotten(t *testing.T) {
 	h.Add(&lag.Report{ClusterID: "another"}, origin.Add(time.Hour), func(string) bool { return true })
 	assert.Empty(t, h.groups)
 }
+
+func TestATopicThatWasLeftCountsOnlyIfNoOtherIsRead(t *testing.T) {
+	g := reported("g", lag.Known[int64](99), 0)
+	g.Topics[0].Partitions[0].Status = lag.Unsubscribed
+	assert.Equal(t, 100.0, sampleOf(&g, nil)[Lag])
+	g.Topics = append(g.Topics, reported("g", lag.Known[int64](4), 0).Topics...)
+	assert.Equal(t, 5.0, sampleOf(&g, nil)[Lag])
+}

@@ -28,21 +28,27 @@ type sample [measures]float64
 
 var nothing = sample{math.NaN(), math.NaN(), math.NaN(), math.NaN(), math.NaN(), math.NaN()}
 
-// sampleOf passes over topics that the group has left. A value is unknown if any part of it is, since a partial one
-// would read as a recovery.
+// sampleOf passes over topics that the group has left, unless it reads no other. A value is unknown if any part of it
+// is, since a partial one would read as a recovery.
 func sampleOf(g *lag.GroupReport, produced map[string]lag.Maybe[float64]) sample {
 	var (
-		s              sample
-		longest        time.Duration
-		unread         int64
-		unknown, reads = math.NaN(), false
+		s       sample
+		longest time.Duration
+		unread  int64
+		unknown = math.NaN()
 	)
+	if len(g.Topics) == 0 {
+		return nothing
+	}
+	first := 0 // that it reads
+	for first < len(g.Topics) && hasLeft(&g.Topics[first]) {
+		first++
+	}
 	for t := range g.Topics {
 		topic := &g.Topics[t]
-		if hasLeft(topic) {
+		if first < len(g.Topics) && t != first && hasLeft(topic) {
 			continue
 		}
-		reads = true
 		s[ProduceRate] += produced[topic.Name].Or(unknown)
 		s[ConsumeRate] += topic.ConsumeRate.Or(unknown)
 		for i := range topic.Partitions {
@@ -55,9 +61,6 @@ func sampleOf(g *lag.GroupReport, produced map[string]lag.Maybe[float64]) sample
 				s[Lag] = unknown
 			}
 		}
-	}
-	if !reads {
-		return nothing
 	}
 	seconds := func(d lag.Maybe[time.Duration]) float64 {
 		return lag.KnownIf(d.Or(0).Seconds(), d.IsKnown()).Or(unknown)

@@ -93,6 +93,7 @@ type Outlook struct {
 // A Trouble is the story of a partition whose status is not ok.
 type Trouble struct {
 	Since       Maybe[time.Time] // its commit has stood still, with records unread; or else it has been late
+	Earlier     bool             // perhaps: it was so when we began to watch
 	LastOwner   Maybe[Owner]
 	Transaction Maybe[Transaction] // that blocks it, where Kafka tells
 }

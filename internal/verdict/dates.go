@@ -28,10 +28,22 @@ func (h *hearing) date(incident *lag.Incident, f finding) {
 	default:
 		began -= int64(f.OpenAfter / time.Second)
 	}
-	incident.Began = time.Unix(began, 0).UTC()
-	// Some trouble takes two scrapes to show.
-	fromStart := func(start time.Time) bool { return incident.Began.Sub(start).Abs() <= 2*h.Interval+time.Second }
-	incident.BeganEarlier = began <= h.FirstSeen || fromStart(time.Unix(h.FirstSeen, 0)) || fromStart(now.Add(h.AwayAt-h.Watched))
+	incident.Began, incident.BeganEarlier = time.Unix(began, 0).UTC(), h.mayBeOlder(began)
+}
+
+// mayBeOlder reports whether trouble that showed then, in Unix seconds, was there when we began to watch, or came back.
+// Some trouble takes two scrapes to show.
+func (h *hearing) mayBeOlder(began int64) bool {
+	near := func(start time.Time) bool { return time.Unix(began, 0).Sub(start).Abs() <= 2*h.Interval+time.Second }
+	return began <= h.FirstSeen || near(time.Unix(h.FirstSeen, 0)) || near(h.wall.Add(h.AwayAt-h.Watched))
+}
+
+// since words the start of some trouble.
+func (h *hearing) since(began int64) string {
+	if h.mayBeOlder(began) {
+		return "at least since we began to watch, at " + h.clock(began)
+	}
+	return "since " + h.clock(began)
 }
 
 // unused returns the group's last sign of life, if that is over a week ago. Time for which we were away does not count.

@@ -21,7 +21,7 @@ func (h *hearing) drawLine(o *lag.Outlook) {
 		case !row.Owes || t.Abandoned:
 		case row.Overdue():
 			left = min(left, h.stallLeft(t, row.Standing(), row.Unripe()))
-		case !h.Policy.LearnTarget && waited > h.Policy.DelayTarget:
+		case row.Late && !h.Policy.LearnTarget && waited > h.Policy.DelayTarget:
 			left = min(left, h.Policy.DelayTarget-waited)
 		case row.Late && h.Policy.LearnTarget:
 			hold := t.Habit.Hold.Age.Or(0)
@@ -45,4 +45,9 @@ func (h *hearing) stallLeft(t *tracker.GroupTopic, standing, unripe time.Duratio
 		left = max(left, unripe)
 	}
 	return left + h.confirm()
+}
+
+// usualWait leaves out a wait that was seen at this hour, but would not be allowed again.
+func (h *hearing) usualWait(t *tracker.GroupTopic) time.Duration {
+	return min(t.UsualWait(), t.Held()+max(h.Policy.StallAfter, t.Stall.Allowed(), t.Habit.Beat))
 }

@@ -24,9 +24,10 @@ type Outage struct {
 }
 
 // stoppedFor is for how long a group that used to commit has stood, if that is longer than it takes to commit.
+// A stall from before we began to watch has no known start.
 func stoppedFor(g *tracker.Group) (longest time.Duration) {
 	for row := range g.Rows() {
-		if row.Owing > 0 && row.Overdue() && !row.Topic.Abandoned && g.ActiveAt != 0 {
+		if row.Owing > 0 && row.Overdue() && !row.Topic.Abandoned && g.ActiveAt != 0 && row.Since > g.FirstSeen {
 			longest = max(longest, row.Standing())
 		}
 	}

@@ -22,7 +22,7 @@ func (h *hearing) outlook() lag.Outlook {
 			}
 		}
 		known := t.Habit.Known(h.wall)
-		if o.UsualWait = lag.Larger(o.UsualWait, lag.KnownIf(t.UsualWait(), known)); h.allowedStall(t) == never {
+		if o.UsualWait = lag.Larger(o.UsualWait, lag.KnownIf(h.usualWait(t), known)); h.allowedStall(t) == never {
 			continue
 		}
 		if left := max(h.stallLeft(t, standing, unripe), 0); left < soonest {

@@ -63,11 +63,7 @@ func (h *hearing) symptom(kind lag.Kind, rows []tracker.Row, row tracker.Row) st
 		}
 		return fmt.Sprintf("At least %s lost on %s, where the group now stands %s and the log starts at %d", records(lost), place, offset, backlog.Start)
 	case lag.KindStuck, lag.KindBlocked:
-		since := "since " + h.clock(row.Since)
-		if h.ActiveAt == 0 && row.Since <= h.FirstSeen {
-			since = "at least since we began to watch, at " + h.clock(row.Since)
-		}
-		return fmt.Sprintf("The group has stood %s on %s %s, with %s unread", offset, place, since, records(backlog.Unread))
+		return fmt.Sprintf("The group has stood %s on %s %s, with %s unread", offset, place, h.since(row.Since), records(backlog.Unread))
 	case lag.KindDataAtRisk:
 		when := "at any moment"
 		if expiry := row.Topic.ExpiryOfOwed.Or(lag.Expiry{}); expiry.In > 0 {
@@ -79,8 +75,8 @@ func (h *hearing) symptom(kind lag.Kind, rows []tracker.Row, row tracker.Row) st
 	case lag.KindHotPartition:
 		return fmt.Sprintf("Most of the topic's lag, %s, is on %s", records(backlog.Unread), place)
 	default:
-		return fmt.Sprintf("Records wait %s on %s, against a target of %s, and have been late since %s",
-			span(row.TimeLag.Or(row.Delay)), place, span(row.Topic.DelayTarget), h.clock(Since(row)))
+		return fmt.Sprintf("Records wait %s on %s, against a target of %s, and have been late %s",
+			span(row.TimeLag.Or(row.Delay)), place, span(row.Topic.DelayTarget), h.since(Since(row)))
 	}
 }
 

@@ -172,7 +172,9 @@ func partitionRowOf(p *lag.PartitionLag, topic lag.TopicReport, policy lag.Polic
 		trouble = *p.Trouble
 	}
 	if since, known := trouble.Since.Get(); known {
-		row.Since = "since " + clockTime(since, wall)
+		if row.Since = "since " + clockTime(since, wall); trouble.Earlier {
+			row.Since = "at least " + row.Since
+		}
 	}
 	if t, named := trouble.Transaction.Get(); named {
 		row.Transaction = "by producer " + legible(t.ID) + ", which no timeout will end"

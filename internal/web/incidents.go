@@ -84,7 +84,9 @@ func viewVerdict(g rankedGroup, wall time.Time) verdictView {
 		v.Note = "Not watched for long enough"
 	case statusViews[g.status].tone != good && statusViews[g.status].tone != idle:
 		v.Note = "Would not page"
-		if after, pages := g.Outlook.PagesAfter.Get(); pages {
+		if after, pages := g.Outlook.PagesAfter.Get(); pages && statusViews[g.status].tone == slow {
+			v.Note = "Would page " + span(after.Round(time.Second)) + " after it stopped"
+		} else if pages {
 			v.Note = "Pages in " + span(after.Round(time.Second)) + " if it does not commit"
 		}
 	}

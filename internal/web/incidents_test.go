@@ -39,7 +39,7 @@ func TestAPartitionTellsItsStory(t *testing.T) {
 	began := emptyStage().now.Wall.Add(-13 * time.Hour)
 	blocked, lost, dark := standing(lag.Blocked, 5, time.Hour), standing(lag.DataLost, 5, time.Hour), unreadable
 	blocked.Commit, blocked.Unowned, blocked.Trouble = lag.Known[int64](12345), true, &lag.Trouble{
-		Since: lag.Known(began), LastOwner: lag.Known(lag.Owner{ClientID: "ledger-1", ClientHost: "/10.0.0.7"}),
+		Since: lag.Known(began), Earlier: true, LastOwner: lag.Known(lag.Owner{ClientID: "ledger-1", ClientHost: "/10.0.0.7"}),
 		Transaction: lag.Known(lag.Transaction{ID: "<pay>\n", ProducerID: 7, Start: lag.Known(began), Timeout: time.Minute}),
 	}
 	lost.Backlog, dark.Backlog = lag.Known(lag.Backlog{Lost: 1200}), lag.UnknownFor[lag.Backlog](lag.NoLeader)
@@ -48,7 +48,7 @@ func TestAPartitionTellsItsStory(t *testing.T) {
 	s := stageOf(g)
 
 	page := s.read("/?group=g")
-	assert.Regexp(t, `Blocked since 28 Feb 23:00 UTC by producer "<pay>\\n", open since 28 Feb 23:00 UTC, timeout 1m .* 12345 .*nobody last ledger-1 at /10.0.0.7`, page)
+	assert.Regexp(t, `Blocked at least since 28 Feb 23:00 UTC by producer "<pay>\\n", open since 28 Feb 23:00 UTC, timeout 1m .* 12345 .*nobody last ledger-1 at /10.0.0.7`, page)
 	assert.Contains(t, page, "Records lost at least 2,400")
 	assert.NotContains(t, page, "Retention left")
 	assert.Contains(t, s.read("/"), "unknown (no leader) and at least 2,400 lost")
@@ -136,6 +136,10 @@ func TestThePageSaysWhatItCannotJudgeYetAndDimsWhatIsOld(t *testing.T) {
 	assert.Contains(t, s.read("/"), "it cannot yet tell stuck from slow: that takes at least 4m. It has yet to learn the habit of 1 group.")
 	s.now = s.now.Add(4 * time.Minute)
 	assert.Contains(t, s.get("/").Body.String(), `id="report" class="old"`)
+
+	restarted := emptyStage()
+	restarted.Publish(&lag.Report{Up: true, Groups: []lag.GroupReport{g}, History: lag.Known(day)})
+	assert.NotContains(t, restarted.read("/"), "cannot yet tell", "its store has watched for longer")
 
 	g.Habit.Period = lag.Known(10 * time.Minute)
 	s.Publish(&lag.Report{Up: true, Groups: []lag.GroupReport{g}})

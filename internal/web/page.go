@@ -116,13 +116,13 @@ func (s *Site) fill(p *page, report *cachedReport) int {
 		p.Filtering = true
 		if f, p.Mistake = filterOf(p.Query, report.Report); p.Mistake == nil {
 			p.Overview = newOverview(report, f, p.Query, wall)
-			p.Shared = sharedTroubles(report, func(string) bool { return true }, wall)
+			p.Shared = append(clusterTroubles(report, func(string) bool { return true }, wall), outageTroubles(report, wall)...)
 		}
 	case group != nil:
 		var over string
 		if over, p.Mistake = rangeOf(p.Query, "hour"); p.Mistake == nil {
 			p.Detail = s.newDetail(report, group, over, p.Query)
-			p.Shared = sharedTroubles(report, func(other string) bool { return other == name }, wall)
+			p.Shared = clusterTroubles(report, func(other string) bool { return other == name }, wall)
 		}
 	default:
 		p.Sought, p.Events = name, listEvents(eventsOf(report, name), pageRows, "api/v1/events"+link(nil, "group", name), wall)
@@ -169,7 +169,7 @@ func startOf(report *cachedReport) *startView {
 			unlearned++
 		}
 	}
-	watched, due := report.at.Monotonic-since, window*4/3
+	watched, due := max(report.at.Monotonic-since, report.History.Or(0)), window*4/3
 	if watched >= due {
 		return nil
 	}
