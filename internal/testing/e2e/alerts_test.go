@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -42,7 +43,7 @@ func TestStoppedConsumerPagesUntilItDrains(t *testing.T) {
 	kafkatest.Await(t, func(ctx context.Context) error {
 		alerts, err := p.alerts(ctx)
 		i := slices.IndexFunc(alerts, func(a alert) bool {
-			return a.State == "firing" && a.Labels["alertname"] == "KafkaConsumerStuck" && a.Annotations["partitions"] == topic+"/0 stopped at offset 100"
+			return a.State == "firing" && a.Labels["alertname"] == "KafkaConsumerStuck" && strings.Split(a.Annotations["partitions"], ",")[0] == topic+"/0 stopped at offset 100"
 		})
 		if i < 0 {
 			return fmt.Errorf("no page names the partition: %v, %w", alerts, err)

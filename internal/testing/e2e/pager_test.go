@@ -160,7 +160,7 @@ func TestADeadServicePagesOnceWhateverBefallsTheReceiver(t *testing.T) {
 	page := p.await(t, 1)[0]
 	require.Len(t, page.Alerts, 1)
 	assert.Equal(t, "pager", page.Receiver)
-	assert.Equal(t, fmt.Sprintf("%s/0 stopped at offset %d", name, s.written-10), page.Alerts[0].Annotations["partitions"])
+	assert.Regexp(t, fmt.Sprintf(`^%s/0 stopped at offset %d, last owner "kafkatest`, name, s.written-10), page.Alerts[0].Annotations["partitions"])
 	assert.Contains(t, page.Alerts[0].Annotations["action"], "start it again")
 	pagesAt := func(addr string) string { return fmt.Sprintf(`kafka_consumer_group_severity{instance=%q} == 2`, addr) }
 

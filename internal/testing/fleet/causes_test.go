@@ -106,9 +106,8 @@ func (w *witness) checkPages(found *findings, c situation, group string) {
 	found.unless(c.pages && len(alerts) == 1 || !c.pages && len(alerts) == 0, "%s: %d alerts reached a pager", group, len(alerts))
 	for _, a := range alerts {
 		cause, partitions := lag.Cause(a.Annotations["cause"]), a.Annotations["partitions"]
-		ownerless := cause == lag.CauseMembersGone || cause == lag.CauseRebalanceLoop
 		found.unless(strings.Contains(partitions, "at offset") || a.Labels["alertname"] != "KafkaConsumerStuck", "%s: no offset in %q", group, partitions)
-		found.unless(strings.Contains(partitions, `owner "`+group) || ownerless, "%s: no owner in %q", group, partitions)
+		found.unless(strings.Contains(partitions, `owner "`+group), "%s: no owner in %q", group, partitions)
 		found.unless(cause == lag.CauseUnknown || strings.Contains(a.Annotations["action"], cmp.Or(advice[cause], "no page")), "%s: %q is no advice for %q", group, a.Annotations["action"], cause)
 	}
 }
