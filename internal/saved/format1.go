@@ -54,6 +54,10 @@ func from1(text []byte, state *engine.State) error {
 				g.Topics[i].Habit = was.habit(g.AliveFrom, committed)
 			}
 		}
+		// Format 1's release took a group for retired after a day. It does not begin to page because of an upgrade.
+		if g.Judgment != nil && g.Judgment.Incident != nil && g.Judgment.Incident.Kind == lag.KindAbandoned {
+			g.AliveFrom, g.AliveAt = 0, 0
+		}
 		was.judge(g)
 	}
 	return nil
