@@ -72,7 +72,7 @@ attributes:
     type: string
     requirement_level: required
   team:
-    description: The first of `teams` that fits the group, or empty.
+    description: The first of `teams` that fits the group or topic, or empty.
     type: string
     requirement_level: required
   topic:
@@ -434,6 +434,14 @@ metrics:
     gauge:
       value_type: double
     attributes: [cluster, topic]
+  kafka.topic.incident:
+    enabled: true
+    description: 1 while the topic has an open incident, silent or dead_letters. With external_url, it also has the attribute url, which leads to the status page.
+    stability: alpha
+    unit: ""
+    gauge:
+      value_type: int
+    attributes: [cluster, topic, team, kind, severity]
   kafka.topic.produce_rate:
     enabled: true
     description: Records produced a second, over up to the last stall_after.
@@ -442,6 +450,14 @@ metrics:
     gauge:
       value_type: double
     attributes: [cluster, topic]
+  kafka.topic.severity:
+    enabled: true
+    description: 0 if a watched topic is fine, 1 for a warning, 2 for a page. Absent only while the topic is unreadable or not yet judged, and has no open incident.
+    stability: alpha
+    unit: ""
+    gauge:
+      value_type: int
+    attributes: [cluster, topic, team]
 
 tests:
   config:

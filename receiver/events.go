@@ -17,7 +17,12 @@ import (
 
 // mdatagen's event builder is of no use here: its records have neither a body nor a severity.
 
-const eventPrefix = "kafka.consumer_group."
+func nameOf(e lag.Event) string {
+	if e.OfTopic() {
+		return "kafka.topic." + string(e.Name)
+	}
+	return "kafka.consumer_group." + string(e.Name)
+}
 
 // A fact is an attribute of a record, or a field of a line in the log. It has a text or else a number.
 type fact struct {
@@ -60,7 +65,7 @@ func recordsOf(events []lag.Event, alias, version string, now time.Time) plog.Lo
 	scope.Scope().SetVersion(version)
 	for _, e := range events {
 		record := scope.LogRecords().AppendEmpty()
-		record.SetEventName(eventPrefix + string(e.Name))
+		record.SetEventName(nameOf(e))
 		record.SetTimestamp(pcommon.NewTimestampFromTime(e.At))
 		record.SetObservedTimestamp(pcommon.NewTimestampFromTime(now))
 		record.SetSeverityNumber(levelOf(e))
@@ -87,7 +92,7 @@ func logEvents(logger *zap.Logger, events []lag.Event) {
 	events = slices.DeleteFunc(slices.Clone(events), func(e lag.Event) bool { return e.Incident == nil && e.Name != lag.Gone })
 	slices.SortStableFunc(events, func(a, b lag.Event) int { return cmp.Compare(levelOf(b), levelOf(a)) })
 	for _, e := range events[:min(len(events), linesPerScrape)] {
-		fields := []zap.Field{zap.String("event", eventPrefix+string(e.Name))}
+		fields := []zap.Field{zap.String("event", nameOf(e))}
 		for _, f := range factsOf(e) {
 			if f.text != "" {
 				fields = append(fields, zap.String(f.key, f.text))

@@ -16,10 +16,12 @@ func needsOf(s Settings) engine.Needs {
 	verdicts := incidents || m.KafkaConsumerGroupCommitPeriod.Enabled || m.KafkaConsumerGroupLateTime.Enabled || m.KafkaConsumerGroupStatus.Enabled || m.KafkaConsumerGroupOwner.Enabled ||
 		m.KafkaConsumerGroupPartitions.Enabled || m.KafkaConsumerGroupCatchUpTime.Enabled
 	scales := slices.ContainsFunc(s.Selection.Entries, func(e lag.Entry) bool { return e.Policy.Scaling.IsKnown() })
+	topics := s.Events != nil || published || m.KafkaTopicSeverity.Enabled || m.KafkaTopicIncident.Enabled
 	return engine.Needs{
+		Topics:     topics,
 		TimeLags:   times || verdicts || scales || published,
 		TimeSpans:  m.KafkaConsumerGroupTimeSpan.Enabled,
 		NewestAges: m.KafkaTopicIdleTime.Enabled,
-		Retention:  incidents || m.KafkaConsumerGroupRetentionHeadroom.Enabled,
+		Retention:  incidents || topics || m.KafkaConsumerGroupRetentionHeadroom.Enabled,
 	}
 }

@@ -22,9 +22,9 @@ func interpolate(a, b point, offset int64) int64 {
 	return a.at + int64(math.Round(float64(b.at-a.at)*(float64(offset)-a.offset)/(b.offset-a.offset)))
 }
 
-// earliestTimestamp is the start of 2016, the year in which Kafka's records got timestamps. No record that has one has
+// EarliestTimestamp is the start of 2016, the year in which Kafka's records got timestamps. No record that has one has
 // waited longer, so an earlier one, such as 0 or a time in seconds, counts as none.
-const earliestTimestamp = 1_451_606_400_000
+const EarliestTimestamp = 1_451_606_400_000
 
 // A bracket is all the evidence on when one record arrived. Times are Unix milliseconds.
 type bracket struct {
@@ -59,7 +59,7 @@ func (h *History) bracket(q Question) bracket {
 	if narrow {
 		slack = 0
 	}
-	b.believable = max(w.from.at-slack, earliestTimestamp)
+	b.believable = max(w.from.at-slack, EarliestTimestamp)
 	contradicted := b.stamps.hi < b.believable || b.stamps.lo > w.to.at+slack
 	b.grounded = !contradicted && b.stamps.lo >= b.believable
 

@@ -32,6 +32,7 @@ type SelectionConfig struct {
 
 	PolicyConfig  `mapstructure:",squash"`
 	Groups        []GroupConfig `mapstructure:"groups"`
+	Topics        []TopicConfig `mapstructure:"topics"`
 	Teams         []TeamConfig  `mapstructure:"teams"`
 	MaxPartitions int           `mapstructure:"max_partitions"`
 	Shard         *ShardConfig  `mapstructure:"shard,omitempty"`
@@ -71,7 +72,7 @@ func Decode[Config any](conf *confmap.Conf, into *Config, prepare func() error) 
 	if err != nil {
 		return err
 	}
-	errs := append(found.Values, checkShardShape(conf))
+	errs := append(found.Values, checkShardShape(conf), checkTopicsShape(conf))
 	if conf.IsSet("scaling") {
 		errs = append(errs, errors.New("scaling belongs to one group: move it into that group's entry under groups"))
 	}

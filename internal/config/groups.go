@@ -83,6 +83,7 @@ func Select(c SelectionConfig, interval time.Duration, m *Mistakes) lag.Selectio
 		Groups:        lag.Filter{Match: m.pattern("group_match", c.GroupMatch), Exclude: m.exclusion("group_exclude", c.GroupExclude)},
 		Topics:        lag.Filter{Match: m.pattern("topic_match", c.TopicMatch), Exclude: m.exclusion("topic_exclude", c.TopicExclude)},
 		Default:       c.over(DefaultPolicy(interval), interval, "", m),
+		TopicEntries:  c.topics(interval, m),
 		Teams:         c.teams(m),
 		MaxPartitions: c.MaxPartitions,
 		Shard:         c.Shard.checked(m),
@@ -129,7 +130,7 @@ func (c SelectionConfig) teams(m *Mistakes) (teams []lag.Team) {
 			m.Add(key+".name", "it is empty: write the name by which the team's alerts are routed")
 		}
 		if team.Match == "" {
-			m.Add(key+".match", "it is empty: write a pattern for the team's groups, such as ^pay-, or .* for all that are left")
+			m.Add(key+".match", "it is empty: write a pattern for the team's groups and topics, such as ^pay-, or .* for all that are left")
 		}
 		match := m.pattern(key+".match", team.Match)
 		if earlier := slices.IndexFunc(teams, func(t lag.Team) bool { return hides(lag.Entry{Match: t.Match}, lag.Entry{Match: match}) }); earlier >= 0 {

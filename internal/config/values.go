@@ -24,6 +24,8 @@ func scalar(value any, t reflect.Type) (tidied any, problem string) {
 	switch {
 	case t == reflect.TypeFor[time.Duration]():
 		return tidyDuration(strings.TrimSpace(fmt.Sprint(value)))
+	case t == reflect.TypeFor[Silence]():
+		return strings.TrimSpace(fmt.Sprint(value)), ""
 	case quoted && t.Kind() == reflect.Bool:
 		if on, known := switches[strings.ToLower(text)]; known {
 			return on, ""

@@ -6,13 +6,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/tracker"
 )
 
 // runSearches sends timestamp lookups until the searches are done or the budget is spent. No leader waits for
 // another's rounds.
-func (e *Engine) runSearches(ctx context.Context, session Session, searches map[lag.Partition]*age.Search) {
+func (e *Engine) runSearches(ctx context.Context, session Session, searches tracker.Searches) {
 	var open []lag.Partition
 	for p, search := range searches { // the random order keeps a short budget from starving the same partitions every time
 		if !search.Done() {
@@ -38,7 +38,7 @@ type leaderLookups struct {
 	leader   string
 	load     *lookupLoad
 	budget   budget
-	searches map[lag.Partition]*age.Search
+	searches tracker.Searches
 	failed   map[lag.Partition]error
 }
 
@@ -95,7 +95,7 @@ func (l *leaderLookups) send(ctx context.Context, requests []lag.LookupRequest) 
 }
 
 // nextLookups fills up to atOnce requests, until the first holds size lookups, and returns the partitions left.
-func nextLookups(searches map[lag.Partition]*age.Search, open []lag.Partition, atOnce, size int) (requests []lag.LookupRequest, left []lag.Partition) {
+func nextLookups(searches tracker.Searches, open []lag.Partition, atOnce, size int) (requests []lag.LookupRequest, left []lag.Partition) {
 	for ; len(open) > 0 && (len(requests) == 0 || len(requests[0].Lookups) < size); open = open[1:] {
 		for i, lookup := range searches[open[0]].Next(atOnce) {
 			if i == len(requests) {

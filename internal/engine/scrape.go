@@ -28,28 +28,30 @@ type Settings struct {
 // Needs are the questions that only some outputs call for.
 type Needs struct {
 	TimeLags, TimeSpans, NewestAges, Retention bool
+	Topics                                     bool // the verdicts on them
 }
 
 // An Engine makes a report of each scrape, and holds all that is remembered from one to the next.
 type Engine struct {
 	settings Settings
 
-	reached  bool
-	cluster  string // its id
-	health   verdict.Health
-	judge    verdict.Judge
-	tracker  *tracker.Tracker
-	loads    lookupLoads
-	blockers map[lag.Partition]blocker
-	limiter  events.Limiter
-	recent   []lag.Event
+	reached    bool
+	cluster    string // its id
+	health     verdict.Health
+	judge      verdict.Judge
+	topicJudge verdict.TopicJudge
+	tracker    *tracker.Tracker
+	loads      lookupLoads
+	blockers   map[lag.Partition]blocker
+	limiter    events.Limiter
+	recent     []lag.Event
 }
 
 // New returns an engine that has seen nothing.
 func New(s Settings) *Engine {
 	return &Engine{settings: s, tracker: tracker.New(tracker.Settings{
 		Interval: s.Interval, Selection: s.Selection, Resolution: s.Resolution,
-		TimeLags: s.Needs.TimeLags, TimeSpans: s.Needs.TimeSpans, NewestAges: s.Needs.NewestAges,
+		TimeLags: s.Needs.TimeLags, TimeSpans: s.Needs.TimeSpans, NewestAges: s.Needs.NewestAges || s.Needs.Topics, Watch: s.Needs.Topics,
 	})}
 }
 
@@ -103,6 +105,9 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 		if e.settings.InspectRecords && e.skipMarkers(ctx, session, now.Monotonic) {
 			unsettled = e.measureTimes(ctx, session)
 		}
+		if e.settings.InspectRecords {
+			e.runScans(ctx, session, e.tracker.LogsThatEndAPause())
+		}
 		if unscanned := e.tracker.Unscanned(now.Monotonic); len(unscanned) > 0 {
 			e.tracker.SeeStable(now.Monotonic, session.StableOffsets(ctx, unscanned))
 		}
@@ -116,12 +121,13 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	e.tracker.Observe(now)
 	e.nameTransactions(ctx, session)
 	groups, incidents, happened := e.decide(now, up)
-	happened = append(dropped, happened...)
+	topics, ofTopics := e.judgeTopics(ctx, session, up, now.Wall)
+	happened = slices.Concat(dropped, happened, ofTopics)
 	told := e.limiter.Pass(happened, now)
 	e.recent = events.Recent(e.recent, told, now.Wall)
 	up, faults := listing.Answered || anyKnown(offsets), append(session.End(), overLimit...)
 	report := &lag.Report{
-		Up: up, Incidents: incidents, ClusterID: e.cluster, Groups: groups, Topics: topicReports(e.tracker.Topics()),
+		Up: up, Incidents: incidents, ClusterID: e.cluster, Groups: groups, Topics: topics,
 		Events: happened, Told: told, Recent: e.recent,
 		Faults: faults, GroupsSeen: seen, Unsettled: unsettled, Duration: e.settings.Clock().Monotonic - began.Monotonic,
 	}

@@ -17,6 +17,7 @@ type Session interface {
 	ListGroups(ctx context.Context) lag.Listing
 	Groups(ctx context.Context, names []string) map[string]lag.Group
 	Retention(ctx context.Context, topics map[string]lag.Topic) (wait func() map[string]lag.Retention)
+	Compacted(topic string) bool
 	MinInSync(ctx context.Context, topics []string) map[string]int
 	Offsets(ctx context.Context, topics map[string]lag.Topic) map[string][]lag.Maybe[lag.Offsets]
 	Readable(ctx context.Context, topics []string) []string

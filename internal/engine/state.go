@@ -15,6 +15,7 @@ import (
 type State struct {
 	SavedAt time.Time                `json:"saved_at"`
 	Groups  []SavedGroup             `json:"groups,omitempty"`
+	Topics  []SavedTopic             `json:"topics,omitempty"`
 	Cluster verdict.ClusterJudgments `json:"cluster,omitzero"`
 	Events  []lag.Event              `json:"events,omitempty"` // the recent ones
 
@@ -33,7 +34,7 @@ type SavedGroup struct {
 // State returns what to save. It is valid until the next scrape.
 func (e *Engine) State() State {
 	e.judge.Keep(e.tracker.Remembers)
-	state := State{SavedAt: e.settings.Clock().Wall.UTC(), Events: e.recent, Cluster: e.judge.Cluster}
+	state := State{SavedAt: e.settings.Clock().Wall.UTC(), Events: e.recent, Cluster: e.judge.Cluster, Topics: e.saveTopics()}
 	for _, g := range e.tracker.Save() {
 		state.Groups = append(state.Groups, SavedGroup{SavedGroup: g, Judgment: e.judge.Saved(g.Name)})
 	}
@@ -50,6 +51,8 @@ func (e *Engine) follow(cluster string) (closings []lag.Event) {
 		for _, g := range e.tracker.Groups() {
 			closings = append(closings, e.judge.Departed(tracker.Departure{Group: g.Name, Team: g.Team, Whole: true}, e.settings.Clock().Wall)...)
 		}
+		watches, _ := e.tracker.Watches()
+		closings = append(closings, e.topicJudge.Dropped(watches, e.settings.Clock().Wall)...)
 		*e = *New(e.settings)
 	}
 	e.reached, e.cluster = true, cluster
@@ -59,7 +62,7 @@ func (e *Engine) follow(cluster string) (closings []lag.Event) {
 	return closings
 }
 
-// Recall takes up what was saved of the cluster that the engine follows, for the groups of which it knows less.
+// Recall takes up what was saved of the cluster that the engine follows, for the groups and topics of which it knows less.
 // It ignores the state of any other cluster. No scrape may be running.
 func (e *Engine) Recall(cluster string, state State) {
 	if !e.reached || cluster != e.cluster {
@@ -67,6 +70,7 @@ func (e *Engine) Recall(cluster string, state State) {
 	}
 	e.recent = events.Merge(state.Events, e.recent, e.settings.Clock().Wall)
 	e.judge.Cluster = cmp.Or(e.judge.Cluster, state.Cluster)
+	e.recallTopics(state.Topics)
 	for _, g := range state.Groups {
 		if e.tracker.Restore(g.SavedGroup, state.SavedAt, e.settings.Clock().Wall) && g.Judgment != nil {
 			e.judge.Restore(g.Name, g.Judgment.Clone())

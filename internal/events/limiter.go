@@ -24,7 +24,7 @@ const (
 // What it holds back is counted in a later record. The zero Limiter is ready.
 type Limiter struct {
 	repeats   map[subject]*repeat
-	incidents map[string]grade // last told of each that is open
+	incidents map[lag.Subject]grade // last told of each that is open
 }
 
 type grade struct {
@@ -46,7 +46,7 @@ type repeat struct {
 // Pass takes the events of one scrape, and returns those to tell now.
 func (l *Limiter) Pass(events []lag.Event, now lag.Moment) []lag.Event {
 	if l.repeats == nil {
-		l.repeats, l.incidents = map[subject]*repeat{}, map[string]grade{}
+		l.repeats, l.incidents = map[subject]*repeat{}, map[lag.Subject]grade{}
 	}
 	var incidents, others []lag.Event
 	for _, e := range events {
@@ -75,9 +75,9 @@ func (l *Limiter) isStep(e lag.Event) bool {
 	if e.Incident == nil {
 		return false
 	}
-	was, is := l.incidents[e.Group], grade{e.Incident.Kind, e.Incident.Severity}
-	if l.incidents[e.Group] = is; e.Name == lag.IncidentClosed {
-		delete(l.incidents, e.Group)
+	was, is := l.incidents[e.Subject()], grade{e.Incident.Kind, e.Incident.Severity}
+	if l.incidents[e.Subject()] = is; e.Name == lag.IncidentClosed {
+		delete(l.incidents, e.Subject())
 	}
 	return e.Name != lag.IncidentChanged || was != is
 }

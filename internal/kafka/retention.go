@@ -29,9 +29,10 @@ var retentionKeys = []string{"cleanup.policy", "remote.storage.enable", "retenti
 // A retention is what was last read of a topic's configs.
 type retention struct {
 	lag.Retention
-	topic  lag.TopicID
-	tiered bool
-	readAt time.Time
+	topic     lag.TopicID
+	tiered    bool
+	compacted bool
+	readAt    time.Time
 }
 
 // Retention starts to read when the topics delete their records, and returns a function that waits for it. It leaves
@@ -79,6 +80,9 @@ func (s *Session) Retention(ctx context.Context, topics map[string]lag.Topic) fu
 	})
 }
 
+// Compacted reports whether Retention has found the topic to be compacted.
+func (s *Session) Compacted(topic string) bool { return s.client.retentions[topic].compacted }
+
 func (s *Session) describeConfigs(ctx context.Context, topics []string, keys ...string) (all []*sarama.ResourceResponse) {
 	var resources []*sarama.ConfigResource
 	for _, name := range topics {
@@ -111,7 +115,7 @@ func retentionOf(topic lag.TopicID, configs []*sarama.ConfigEntry) retention {
 	for _, entry := range configs {
 		values[entry.Name] = entry.Value
 	}
-	r := retention{topic: topic, tiered: values["remote.storage.enable"] == "true", readAt: time.Now()}
+	r := retention{topic: topic, tiered: values["remote.storage.enable"] == "true", compacted: strings.Contains(values["cleanup.policy"], "compact"), readAt: time.Now()}
 	if strings.Contains(values["cleanup.policy"], "delete") {
 		size, err := strconv.ParseInt(values["retention.bytes"], 10, 64)
 		r.Bytes = lag.KnownIf(size, err == nil && size >= 0)

@@ -2,7 +2,7 @@ package lag
 
 import "time"
 
-// An Event is something that happened to a group, as one scrape found it.
+// An Event is something that happened to a group or a topic, as one scrape found it.
 type Event struct {
 	Name    EventName `json:"name"`
 	At      time.Time `json:"at"`
@@ -18,7 +18,7 @@ type Event struct {
 	Groups int64 `json:"groups,omitempty"` // in place of Group, when it stands for more than are listed
 }
 
-// An EventName is what follows "kafka.consumer_group." in the name of an event.
+// An EventName is what follows "kafka.consumer_group." or "kafka.topic." in the name of an event.
 type EventName string
 
 // The events.

@@ -103,7 +103,7 @@ type Backlog struct {
 	End    int64
 }
 
-// A TopicReport is a topic that some reported group has.
+// A TopicReport is a topic that some reported group has, or that is watched.
 type TopicReport struct {
 	Name        string
 	ID          TopicID
@@ -111,6 +111,7 @@ type TopicReport struct {
 	Partitions  []Maybe[Offsets] // by partition index
 	ProduceRate Maybe[float64]   // records a second
 	IdleTime    Maybe[time.Duration]
+	TopicVerdict
 }
 
 // A Status is the verdict on a PartitionLag.

@@ -60,19 +60,20 @@ type Entry struct {
 type Selection struct {
 	Groups, Topics Filter
 	Entries        []Entry
+	TopicEntries   []TopicEntry
 	Teams          []Team
 	Default        Policy
 	MaxPartitions  int
 	Shard          Shard
 }
 
-// A Team owns the groups that Match.
+// A Team owns the groups and topics that Match.
 type Team struct {
 	Name  string
 	Match *regexp.Regexp
 }
 
-// TeamOf returns the name of the first team that fits the group, or "".
+// TeamOf returns the name of the first team that fits a group or topic, or "".
 func (s Selection) TeamOf(group string) string {
 	for _, team := range s.Teams {
 		if team.Match.MatchString(group) {

@@ -71,6 +71,18 @@ func (l *Log) Inspect(from int64, suspect bool) bool {
 	return f.pending
 }
 
+// OnlyMarkersFrom reports whether fetches have shown that no record lies between an offset and the end.
+func (l *Log) OnlyMarkersFrom(offset int64) bool {
+	if l.transactional {
+		for from, f := range l.scans {
+			if from <= offset && f.next >= l.End {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // NextFetch returns the offset to fetch from: that of the smallest lag, which is the likeliest to be only a marker.
 func (l *Log) NextFetch() (offset int64, ok bool) {
 	for _, f := range l.scans {

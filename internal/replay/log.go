@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"math"
 	"slices"
 	"sort"
 	"time"
@@ -23,6 +24,7 @@ type Batch struct {
 	lag.Batch
 	Arrived time.Duration
 	newest  int64 // the newest timestamp in this batch or before it
+	spans   int32 // for so many milliseconds more, over which its records are evenly spread
 
 	transactional bool
 }
@@ -38,7 +40,7 @@ func (l *Log) append(n int64, now lag.Moment, deliverable bool) {
 		l.newest = 0
 	}
 	l.newest = max(l.newest, now.Wall.UnixMilli())
-	b := Batch{lag.Batch{First: l.End, Last: l.End + n - 1, Deliverable: deliverable}, now.Monotonic, l.newest, l.open.IsKnown() || !deliverable}
+	b := Batch{lag.Batch{First: l.End, Last: l.End + n - 1, Deliverable: deliverable}, now.Monotonic, l.newest, 0, l.open.IsKnown() || !deliverable}
 	l.Batches, l.End = append(l.Batches, b), l.End+n
 }
 
@@ -92,14 +94,22 @@ func (l *Log) Index(offset int64) int {
 
 func (l *Log) probe(p lag.Lookup) lag.Maybe[lag.Hit] {
 	if p.Newest && len(l.Batches) > 0 {
-		p.At = l.Batches[len(l.Batches)-1].newest
+		p.At = l.Batches[len(l.Batches)-1].last()
 	}
-	i := sort.Search(len(l.Batches), func(i int) bool { return l.Batches[i].newest >= p.At })
+	i := sort.Search(len(l.Batches), func(i int) bool { return l.Batches[i].last() >= p.At })
 	if i == len(l.Batches) {
 		return lag.Maybe[lag.Hit]{}
 	}
-	return lag.Known(lag.Hit{Offset: max(l.Batches[i].First, l.Start), At: l.Batches[i].newest})
+	b := &l.Batches[i]
+	hit := lag.Hit{Offset: b.First, At: max(b.newest, p.At)}
+	if hit.At > b.newest {
+		hit.Offset += int64(math.Ceil(float64(b.Last-b.First) * float64(hit.At-b.newest) / float64(b.spans)))
+	}
+	hit.Offset = max(hit.Offset, l.Start)
+	return lag.Known(hit)
 }
+
+func (b *Batch) last() int64 { return b.newest + int64(b.spans) }
 
 // batchesPerFetch is small so that a long aborted transaction takes several.
 const batchesPerFetch = 4
@@ -116,17 +126,28 @@ func (l *Log) fetch(from int64) lag.FetchedBatches {
 }
 
 // Thin merges batches as they age, so that their number grows with the logarithm of the log's age. The age of an
-// unread record stays right to within 1%.
-func (l *Log) Thin(now time.Duration, readTo int64) {
+// unread record stays right to within 1%. Batches that came before the engine watched keep their pauses and their
+// rate for as long as it may ask for the topic's rhythm.
+func (l *Log) Thin(now, watchedFrom time.Duration, readTo int64) {
+	const (
+		rhythmFor  = 16 * 24 * time.Hour
+		pause, run = 5 * time.Minute, 30 * time.Minute
+	)
 	kept := l.Batches[:0]
 	for _, b := range l.Batches {
 		widest := (now - b.Arrived) / 100
 		if b.Last < readTo {
 			widest = (now - b.Arrived) / 4
 		}
-		if n := len(kept); n > 0 && b.Arrived-kept[n-1].Arrived < widest {
-			kept[n-1].Last = b.Last
-		} else {
+		n := len(kept) - 1
+		switch {
+		case n < 0 || b.Arrived-kept[n].Arrived >= widest:
+			kept = append(kept, b)
+		case kept[n].Arrived > watchedFrom || now-b.Arrived > rhythmFor:
+			kept[n].Last = b.Last
+		case b.newest-kept[n].last() <= pause.Milliseconds() && b.last()-kept[n].newest <= run.Milliseconds():
+			kept[n].Last, kept[n].spans = b.Last, int32(b.last()-kept[n].newest)
+		default:
 			kept = append(kept, b)
 		}
 	}

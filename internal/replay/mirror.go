@@ -32,6 +32,8 @@ type mirror struct {
 	partitions int      // with those below a recorded one
 	tidyAt     time.Duration
 
+	watchedFrom lag.Maybe[time.Duration] // the first scrape with a group
+
 	has    Facts
 	hasLag bool // a group's partition had an end
 }
@@ -99,8 +101,11 @@ func (m *mirror) show(s Scrape) (err error) {
 		m.last[i].take(row, m.tick)
 		m.has = Facts{m.has.Starts || row.Start.IsKnown(), m.has.Members || row.Members.IsKnown(), m.has.Owners || row.Owner.IsKnown()}
 	}
+	if len(m.groups) > 0 {
+		m.watchedFrom = lag.Known(m.watchedFrom.Or(m.tick.at))
+	}
 	for _, log := range m.inOrder {
-		log.update(m.Now, len(m.groups) > 0)
+		log.update(m.Now, m.watchedFrom)
 	}
 	for i, p := range m.last[:len(s.Rows)] {
 		if p.group != nil {
@@ -221,7 +226,7 @@ const (
 // pastBatches is how many a log may have before any group has come, for whom any of them may be the oldest unread.
 const pastBatches = 4096
 
-func (l *recordedLog) update(now lag.Moment, anyGroup bool) {
+func (l *recordedLog) update(now lag.Moment, watchedFrom lag.Maybe[time.Duration]) {
 	end, given := l.end.Get()
 	if l.Leaderless = !given; given {
 		if end < l.End {
@@ -236,11 +241,11 @@ func (l *recordedLog) update(now lag.Moment, anyGroup bool) {
 		}
 		l.endAt = now.Monotonic
 	}
-	if anyGroup {
+	if watchedFrom.IsKnown() {
 		l.readTo = lag.Known(l.readTo.Or(l.End))
 	}
 	if len(l.Batches) > l.thinAt && (l.readTo.IsKnown() || len(l.Batches) > pastBatches) {
-		l.Thin(now.Monotonic, l.readTo.Or(0))
+		l.Thin(now.Monotonic, watchedFrom.Or(now.Monotonic), l.readTo.Or(0))
 		l.thinAt = 2*len(l.Batches) + 16
 	}
 	l.start, l.end, l.readTo = lag.Maybe[int64]{}, lag.Maybe[int64]{}, lag.Maybe[int64]{}

@@ -112,7 +112,7 @@ func (p *player) start(ctx context.Context) error {
 	p.result.From, p.result.To, p.result.Interval = p.first[0].At, p.first[0].At, interval
 	p.settings = engine.Settings{
 		Interval: interval, Resolution: interval * 5 / 4, Selection: selection,
-		Needs: engine.Needs{TimeLags: true, NewestAges: true}, Clock: func() lag.Moment { return p.cluster.Now },
+		Needs: engine.Needs{TimeLags: true, NewestAges: true, Topics: true}, Clock: func() lag.Moment { return p.cluster.Now },
 	}
 	p.engine, p.result.History = engine.New(p.settings), history.ForReplay(interval)
 	if err := p.cluster.backdate(p.first[0], p.first[len(p.first)-1]); err != nil {

@@ -63,6 +63,8 @@ func (s *Session) MinInSync(_ context.Context, topics []string) map[string]int {
 	return minimums
 }
 
+func (s *Session) Compacted(string) bool { return false }
+
 func (s *Session) Offsets(_ context.Context, topics map[string]lag.Topic) map[string][]lag.Maybe[lag.Offsets] {
 	now, all := s.Cluster.Now, make(map[string][]lag.Maybe[lag.Offsets], len(topics))
 	for name := range topics {

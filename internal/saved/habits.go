@@ -20,6 +20,10 @@ func HabitsOf(state engine.State) (Habits, error) { return Encode(withoutTrouble
 func withoutTrouble(state engine.State) engine.State {
 	state.Cluster = verdict.ClusterJudgments{}
 	state.Events, state.Groups = nil, slices.Clone(state.Groups)
+	state.Topics = slices.Clone(state.Topics)
+	for i := range state.Topics {
+		state.Topics[i].Judgment = verdict.TopicJudgment{}
+	}
 	for i := range state.Groups {
 		g := &state.Groups[i]
 		if j := g.Judgment; j != nil {

@@ -12,10 +12,13 @@ import (
 // longestLink keeps a point as small as the shipped batches need it to be.
 const longestLink = 500
 
-// WithLinks gives incidents the attribute url, which leads to their group on the status page at that address.
+// WithLinks gives incidents the attribute url, which leads to their group or topic on the status page at that address.
 // Without an address it changes nothing.
 func WithLinks(metrics []*Metric, page string) []*Metric {
 	for _, m := range metrics {
+		if page != "" && m.Name == "kafka.topic.incident" {
+			m.Constants = append(m.Constants, Constant{Key{"url", pcommon.ValueTypeStr}, text(strings.TrimSuffix(page, "/") + "/#topics")})
+		}
 		if page == "" || m.Name != "kafka.consumer_group.incident" {
 			continue
 		}

@@ -79,6 +79,17 @@ var readers = map[string]reader{
 	"kafka.partition.current_offset": ofLog(func(o lag.Offsets) int64 { return o.End }),
 	"kafka.partition.oldest_offset":  ofLog(func(o lag.Offsets) int64 { return o.Start }),
 
+	"kafka.topic.severity": claim(ofTopic(func(c *Cursor, t *lag.TopicReport) {
+		if severity, judged := t.Severity.Get(); judged {
+			c.int(int64(severity), text(t.Team))
+		}
+	})),
+	"kafka.topic.incident": claim(ofTopic(func(c *Cursor, t *lag.TopicReport) {
+		if i := t.Incident; i != nil {
+			c.int(1, text(t.Team), text(i.Kind), number(i.Severity))
+		}
+	})),
+
 	"kafka.lag.incident": claim(ofCluster(func(c *Cursor, s *Scrape) {
 		for _, incident := range s.Incidents {
 			c.int(1, text(incident.Kind))

@@ -185,6 +185,6 @@ func (a *Admission) End() (seen lag.Maybe[int64], faults []lag.Fault) {
 	if !slices.IsSortedFunc(t.reported, byEntry) {
 		slices.SortFunc(t.reported, byEntry)
 	}
-	t.keepReportedTopics()
+	faults = append(faults, t.keepReportedTopics(a.room)...)
 	return lag.KnownIf(a.seen, a.listing.Answered), append(a.faults, faults...)
 }

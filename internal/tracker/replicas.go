@@ -37,6 +37,7 @@ func (t *Tracker) Shortfalls() (all []*Shortfall, coordinators int) {
 		all = slices.SortedFunc(maps.Values(t.shortfalls), func(a, b *Shortfall) int {
 			return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Index, b.Index))
 		})
+		all = slices.DeleteFunc(all, func(s *Shortfall) bool { return t.topics[s.Topic] != nil && t.topics[s.Topic].unread })
 	}
 	return all, t.metadata[lag.OffsetsTopic].Partitions
 }

@@ -9,7 +9,14 @@ import (
 )
 
 // Searches are the timestamp lookups that would make some ages more exact, by partition.
-type Searches map[lag.Partition]*age.Search
+type Searches map[lag.Partition]Search
+
+// A Search proposes lookups in one partition, a few at a time, and takes in their answers.
+type Search interface {
+	Done() bool
+	Next(limit int) []lag.Lookup
+	Learn(lookup lag.Lookup, answer lag.Maybe[lag.Hit])
+}
 
 // tidyScrapes is how often a partition's history of times is thinned, unless lookups add to it.
 const tidyScrapes = 4

@@ -27,13 +27,16 @@ type Topic struct {
 	serial     int            // spreads its upkeep over the scrapes
 	usedIn     int            // the last scrape in which a reported group had it
 	shortfalls []lag.Shortfall
+	watch      *Watch
+	unread     bool // no reported group has it
+	judged     bool
 	retention  lag.Retention
 	ends       samples // of the sum of its partitions' ends, from the scrapes that read them all
 	movedAt    lag.Maybe[time.Duration]
 	newestAge  lag.Maybe[time.Duration] // by its newest timestamp; worked out only until its end is seen to move
 }
 
-// Topics returns the topics that the reported groups have, by name.
+// Topics returns the topics that the reported groups have and those that are watched, by name.
 func (t *Tracker) Topics() []*Topic {
 	if t.sortedTopics == nil {
 		t.sortedTopics = slices.SortedFunc(maps.Values(t.topics), func(a, b *Topic) int { return cmp.Compare(a.Name, b.Name) })
@@ -60,7 +63,8 @@ func (t *Tracker) keepMetadata(topics map[string]lag.Topic) {
 	}
 }
 
-func (t *Tracker) keepReportedTopics() {
+// keepReportedTopics returns a fault if some watched topics do not fit in the room that the groups have left.
+func (t *Tracker) keepReportedTopics(room int) []lag.Fault {
 	for _, g := range t.reported {
 		for _, read := range g.Topics {
 			if read.Produced == nil || read.Produced.usedIn != t.scrapes {
@@ -74,12 +78,15 @@ func (t *Tracker) keepReportedTopics() {
 			}
 		}
 	}
+	faults := t.keepWantedTopics(room)
 	for name, topic := range t.topics {
 		if topic.usedIn != t.scrapes {
 			delete(t.topics, name)
 			t.sortedTopics = nil
 		}
 	}
+	t.matchWatches()
+	return faults
 }
 
 // keepTopic returns the record of a topic that this scrape reads. One that was recreated starts afresh, since its

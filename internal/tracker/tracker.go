@@ -22,6 +22,7 @@ type Settings struct {
 	Resolution time.Duration // of the records' timestamps
 
 	TimeLags, TimeSpans, NewestAges bool // which ages are worth timestamp lookups
+	Watch                           bool // topics, for silence and dead letters
 }
 
 // A Tracker remembers which groups and topics there are, so that what cannot be read is unknown instead of gone.
@@ -42,6 +43,7 @@ type Tracker struct {
 	previous     map[string]lag.Topic // from the one before
 	topics       map[string]*Topic    // those that a reported group has
 	sortedTopics []*Topic
+	watches      watches
 
 	shortfalls map[lag.Partition]*Shortfall
 	questions  map[lag.Partition][]age.Question // for the next searches
@@ -76,6 +78,9 @@ func (t *Tracker) setClock(now lag.Moment) {
 		for _, g := range t.groups {
 			g.shift(step)
 		}
+		for _, w := range t.watches.byName {
+			w.shift(step)
+		}
 	}
 	if t.scrapes, t.now = t.scrapes+1, now; t.scrapes%resizeScrapes == 0 {
 		maps.DeleteFunc(t.shelf, func(_ string, g SavedGroup) bool { return g.outdated(now.Wall) })
@@ -84,7 +89,7 @@ func (t *Tracker) setClock(now lag.Moment) {
 
 // ListedTopics returns the topics that entries list.
 func (t *Tracker) ListedTopics() []string {
-	var topics []string
+	topics := t.namedTopics()
 	for _, e := range t.settings.Selection.Entries {
 		topics = append(topics, e.Topics...)
 	}
@@ -100,6 +105,7 @@ func (t *Tracker) Observe(now lag.Moment) {
 	for _, topic := range t.topics {
 		topic.observe(now.Monotonic, t.settings.Selection.Default.StallAfter)
 	}
+	t.observeWatches(now)
 	for _, g := range t.reported {
 		g.observe(now)
 		g.answer.Description = emptied(g.answer.Description)

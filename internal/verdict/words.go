@@ -150,9 +150,9 @@ func describeOwner(row tracker.Row, words string) string {
 }
 
 // clock writes a time in UTC, with its date unless that is today.
-func (h *hearing) clock(unix int64) string {
+func (s *scrape) clock(unix int64) string {
 	at := time.Unix(unix, 0).UTC()
-	if at.Format(time.DateOnly) == h.wall.UTC().Format(time.DateOnly) {
+	if at.Format(time.DateOnly) == s.wall.UTC().Format(time.DateOnly) {
 		return at.Format("15:04:05 UTC")
 	}
 	return at.Format("2 Jan 15:04 UTC")

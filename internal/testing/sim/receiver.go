@@ -53,7 +53,7 @@ func ResumeReceiver(selection lag.Selection, interval time.Duration, saved []byt
 		Interval:       interval,
 		Selection:      selection,
 		InspectRecords: true,
-		Needs:          engine.Needs{TimeLags: true, NewestAges: true, Retention: true},
+		Needs:          engine.Needs{TimeLags: true, NewestAges: true, Retention: true, Topics: true},
 		Recall:         func(string) engine.State { return state },
 		Clock:          func() lag.Moment { return r.last.Cluster.Now },
 	})
