@@ -30,6 +30,8 @@ type (
 	TimeRangeConfig = config.TimeRangeConfig
 	// ScalingConfig is the scaling block of an entry of groups.
 	ScalingConfig = config.ScalingConfig
+	// TopicConfig is one entry of topics.
+	TopicConfig = config.TopicConfig
 	// TeamConfig is one entry of teams.
 	TeamConfig = config.TeamConfig
 	// ShardConfig is shard.

@@ -42,7 +42,7 @@ func keysOf(config reflect.Type, prefix string) (keys []string) {
 		switch {
 		case option == "squash" && prefix == "": // an entry's are the top level's again
 			keys = append(keys, keysOf(block, prefix)...)
-		case key != "" && strings.Contains(block.PkgPath(), "/internal/config"):
+		case key != "" && block.Kind() == reflect.Struct && strings.Contains(block.PkgPath(), "/internal/config"):
 			keys = append(append(keys, prefix+key), keysOf(block, inside)...)
 		case key != "":
 			keys = append(keys, prefix+key)

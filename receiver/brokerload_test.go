@@ -175,6 +175,7 @@ func TestTieredPartitionsAreAskedAFewAtATimeAndLeftAloneAfterARejection(t *testi
 	const partitions = 40
 	m := &s.settings.Metrics.Metrics // with these off, the configs are not read and do not tell
 	m.KafkaConsumerGroupRetentionHeadroom.Enabled, m.KafkaConsumerGroupSeverity.Enabled, m.KafkaConsumerGroupIncident.Enabled = false, false, false
+	m.KafkaTopicSeverity.Enabled, m.KafkaTopicIncident.Enabled = false, false
 	s.topic("tiered", make([]int32, partitions)...)
 	for partition := range int32(partitions) {
 		s.produce("tiered", partition, kafkatest.Records{Count: 10, At: s.ago(time.Hour), Every: time.Minute})

@@ -103,7 +103,7 @@ func (r reading) checkEndings(previous reading) {
 			if _, ok := r.live[name][key]; ok {
 				continue
 			}
-			if slices.Contains([]string{"status", "owner", "state", "partitions", "scaling_limit", "severity", "incident", "kafka.lag.incident"}, name) {
+			if slices.Contains([]string{"status", "owner", "state", "partitions", "scaling_limit", "severity", "incident", "kafka.topic.severity", "kafka.topic.incident", "kafka.lag.incident"}, name) {
 				value = 0
 			}
 			if want[name] == nil {

@@ -866,6 +866,26 @@ func (ms *KafkaTopicIdleTimeMetricConfig) Unmarshal(parser *confmap.Conf) error 
 	return nil
 }
 
+// KafkaTopicIncidentMetricConfig provides config for the kafka.topic.incident metric.
+type KafkaTopicIncidentMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaTopicIncidentMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // KafkaTopicProduceRateMetricConfig provides config for the kafka.topic.produce_rate metric.
 type KafkaTopicProduceRateMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -873,6 +893,26 @@ type KafkaTopicProduceRateMetricConfig struct {
 }
 
 func (ms *KafkaTopicProduceRateMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// KafkaTopicSeverityMetricConfig provides config for the kafka.topic.severity metric.
+type KafkaTopicSeverityMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *KafkaTopicSeverityMetricConfig) Unmarshal(parser *confmap.Conf) error {
 	if parser == nil {
 		return nil
 	}
@@ -931,7 +971,9 @@ type MetricsConfig struct {
 	KafkaPartitionCurrentOffset         KafkaPartitionCurrentOffsetMetricConfig         `mapstructure:"kafka.partition.current_offset"`
 	KafkaPartitionOldestOffset          KafkaPartitionOldestOffsetMetricConfig          `mapstructure:"kafka.partition.oldest_offset"`
 	KafkaTopicIdleTime                  KafkaTopicIdleTimeMetricConfig                  `mapstructure:"kafka.topic.idle_time"`
+	KafkaTopicIncident                  KafkaTopicIncidentMetricConfig                  `mapstructure:"kafka.topic.incident"`
 	KafkaTopicProduceRate               KafkaTopicProduceRateMetricConfig               `mapstructure:"kafka.topic.produce_rate"`
+	KafkaTopicSeverity                  KafkaTopicSeverityMetricConfig                  `mapstructure:"kafka.topic.severity"`
 }
 
 func DefaultMetricsConfig() MetricsConfig {
@@ -1065,7 +1107,13 @@ func DefaultMetricsConfig() MetricsConfig {
 		KafkaTopicIdleTime: KafkaTopicIdleTimeMetricConfig{
 			Enabled: true,
 		},
+		KafkaTopicIncident: KafkaTopicIncidentMetricConfig{
+			Enabled: true,
+		},
 		KafkaTopicProduceRate: KafkaTopicProduceRateMetricConfig{
+			Enabled: true,
+		},
+		KafkaTopicSeverity: KafkaTopicSeverityMetricConfig{
 			Enabled: true,
 		},
 	}

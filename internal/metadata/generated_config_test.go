@@ -155,7 +155,13 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaTopicIdleTime: KafkaTopicIdleTimeMetricConfig{
 						Enabled: true,
 					},
+					KafkaTopicIncident: KafkaTopicIncidentMetricConfig{
+						Enabled: true,
+					},
 					KafkaTopicProduceRate: KafkaTopicProduceRateMetricConfig{
+						Enabled: true,
+					},
+					KafkaTopicSeverity: KafkaTopicSeverityMetricConfig{
 						Enabled: true,
 					},
 				},
@@ -294,7 +300,13 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					KafkaTopicIdleTime: KafkaTopicIdleTimeMetricConfig{
 						Enabled: false,
 					},
+					KafkaTopicIncident: KafkaTopicIncidentMetricConfig{
+						Enabled: false,
+					},
 					KafkaTopicProduceRate: KafkaTopicProduceRateMetricConfig{
+						Enabled: false,
+					},
+					KafkaTopicSeverity: KafkaTopicSeverityMetricConfig{
 						Enabled: false,
 					},
 				},
@@ -304,7 +316,7 @@ func TestMetricsBuilderConfig(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			cfg := loadMetricsBuilderConfig(t, tt.name)
-			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(KafkaConsumerGroupCatchUpTimeMetricConfig{}, KafkaConsumerGroupCommitPeriodMetricConfig{}, KafkaConsumerGroupConsumeRateMetricConfig{}, KafkaConsumerGroupDelayTargetMetricConfig{}, KafkaConsumerGroupDesiredReplicasMetricConfig{}, KafkaConsumerGroupDrainTimeMetricConfig{}, KafkaConsumerGroupDrainTimeMaxMetricConfig{}, KafkaConsumerGroupIncidentMetricConfig{}, KafkaConsumerGroupLagMetricConfig{}, KafkaConsumerGroupLagMaxMetricConfig{}, KafkaConsumerGroupLagSumMetricConfig{}, KafkaConsumerGroupLateTimeMetricConfig{}, KafkaConsumerGroupLostMetricConfig{}, KafkaConsumerGroupMembersMetricConfig{}, KafkaConsumerGroupOffsetMetricConfig{}, KafkaConsumerGroupOwnerMetricConfig{}, KafkaConsumerGroupPartitionsMetricConfig{}, KafkaConsumerGroupRebalancesMetricConfig{}, KafkaConsumerGroupRestoreLagMetricConfig{}, KafkaConsumerGroupRetentionHeadroomMetricConfig{}, KafkaConsumerGroupScalingLimitMetricConfig{}, KafkaConsumerGroupSeverityMetricConfig{}, KafkaConsumerGroupStateMetricConfig{}, KafkaConsumerGroupStatusMetricConfig{}, KafkaConsumerGroupStuckOffsetMetricConfig{}, KafkaConsumerGroupTimeLagMetricConfig{}, KafkaConsumerGroupTimeLagMaxMetricConfig{}, KafkaConsumerGroupTimeSpanMetricConfig{}, KafkaConsumerGroupWatchedTimeMetricConfig{}, KafkaLagHistoryMetricConfig{}, KafkaLagIncidentMetricConfig{}, KafkaLagScrapeDurationMetricConfig{}, KafkaLagScrapeErrorsMetricConfig{}, KafkaLagScrapeFailuresMetricConfig{}, KafkaLagScrapeGroupsMetricConfig{}, KafkaLagScrapeUnsettledMetricConfig{}, KafkaLagSeverityMetricConfig{}, KafkaLagStartTimeMetricConfig{}, KafkaLagStoreUpMetricConfig{}, KafkaLagUpMetricConfig{}, KafkaPartitionCurrentOffsetMetricConfig{}, KafkaPartitionOldestOffsetMetricConfig{}, KafkaTopicIdleTimeMetricConfig{}, KafkaTopicProduceRateMetricConfig{}))
+			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(KafkaConsumerGroupCatchUpTimeMetricConfig{}, KafkaConsumerGroupCommitPeriodMetricConfig{}, KafkaConsumerGroupConsumeRateMetricConfig{}, KafkaConsumerGroupDelayTargetMetricConfig{}, KafkaConsumerGroupDesiredReplicasMetricConfig{}, KafkaConsumerGroupDrainTimeMetricConfig{}, KafkaConsumerGroupDrainTimeMaxMetricConfig{}, KafkaConsumerGroupIncidentMetricConfig{}, KafkaConsumerGroupLagMetricConfig{}, KafkaConsumerGroupLagMaxMetricConfig{}, KafkaConsumerGroupLagSumMetricConfig{}, KafkaConsumerGroupLateTimeMetricConfig{}, KafkaConsumerGroupLostMetricConfig{}, KafkaConsumerGroupMembersMetricConfig{}, KafkaConsumerGroupOffsetMetricConfig{}, KafkaConsumerGroupOwnerMetricConfig{}, KafkaConsumerGroupPartitionsMetricConfig{}, KafkaConsumerGroupRebalancesMetricConfig{}, KafkaConsumerGroupRestoreLagMetricConfig{}, KafkaConsumerGroupRetentionHeadroomMetricConfig{}, KafkaConsumerGroupScalingLimitMetricConfig{}, KafkaConsumerGroupSeverityMetricConfig{}, KafkaConsumerGroupStateMetricConfig{}, KafkaConsumerGroupStatusMetricConfig{}, KafkaConsumerGroupStuckOffsetMetricConfig{}, KafkaConsumerGroupTimeLagMetricConfig{}, KafkaConsumerGroupTimeLagMaxMetricConfig{}, KafkaConsumerGroupTimeSpanMetricConfig{}, KafkaConsumerGroupWatchedTimeMetricConfig{}, KafkaLagHistoryMetricConfig{}, KafkaLagIncidentMetricConfig{}, KafkaLagScrapeDurationMetricConfig{}, KafkaLagScrapeErrorsMetricConfig{}, KafkaLagScrapeFailuresMetricConfig{}, KafkaLagScrapeGroupsMetricConfig{}, KafkaLagScrapeUnsettledMetricConfig{}, KafkaLagSeverityMetricConfig{}, KafkaLagStartTimeMetricConfig{}, KafkaLagStoreUpMetricConfig{}, KafkaLagUpMetricConfig{}, KafkaPartitionCurrentOffsetMetricConfig{}, KafkaPartitionOldestOffsetMetricConfig{}, KafkaTopicIdleTimeMetricConfig{}, KafkaTopicIncidentMetricConfig{}, KafkaTopicProduceRateMetricConfig{}, KafkaTopicSeverityMetricConfig{}))
 			require.Emptyf(t, diff, "Config mismatch (-expected +actual):\n%s", diff)
 		})
 	}

@@ -190,9 +190,17 @@ var MetricsInfo = metricsInfo{
 		Name:       "kafka.topic.idle_time",
 		Attributes: []string{"cluster", "topic"},
 	},
+	KafkaTopicIncident: metricInfo{
+		Name:       "kafka.topic.incident",
+		Attributes: []string{"cluster", "topic", "team", "kind", "severity"},
+	},
 	KafkaTopicProduceRate: metricInfo{
 		Name:       "kafka.topic.produce_rate",
 		Attributes: []string{"cluster", "topic"},
+	},
+	KafkaTopicSeverity: metricInfo{
+		Name:       "kafka.topic.severity",
+		Attributes: []string{"cluster", "topic", "team"},
 	},
 }
 
@@ -240,7 +248,9 @@ type metricsInfo struct {
 	KafkaPartitionCurrentOffset         metricInfo
 	KafkaPartitionOldestOffset          metricInfo
 	KafkaTopicIdleTime                  metricInfo
+	KafkaTopicIncident                  metricInfo
 	KafkaTopicProduceRate               metricInfo
+	KafkaTopicSeverity                  metricInfo
 }
 
 type metricInfo struct {
@@ -2568,6 +2578,62 @@ func newMetricKafkaTopicIdleTime(cfg KafkaTopicIdleTimeMetricConfig) metricKafka
 	return m
 }
 
+type metricKafkaTopicIncident struct {
+	data     pmetric.Metric                 // data buffer for generated metric.
+	config   KafkaTopicIncidentMetricConfig // metric config provided by user.
+	capacity int                            // max observed number of data points added to the metric.
+}
+
+// init fills kafka.topic.incident metric with initial data.
+func (m *metricKafkaTopicIncident) init() {
+	m.data.SetName("kafka.topic.incident")
+	m.data.SetDescription("1 while the topic has an open incident, silent or dead_letters. With external_url, it also has the attribute url, which leads to the status page.")
+	m.data.SetUnit("")
+	m.data.SetEmptyGauge()
+	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaTopicIncident) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, clusterAttributeValue string, topicAttributeValue string, teamAttributeValue string, kindAttributeValue string, severityAttributeValue int64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("topic", topicAttributeValue)
+	dp.Attributes().PutStr("team", teamAttributeValue)
+	dp.Attributes().PutStr("kind", kindAttributeValue)
+	dp.Attributes().PutInt("severity", severityAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaTopicIncident) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaTopicIncident) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaTopicIncident(cfg KafkaTopicIncidentMetricConfig) metricKafkaTopicIncident {
+	m := metricKafkaTopicIncident{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
 type metricKafkaTopicProduceRate struct {
 	data     pmetric.Metric                    // data buffer for generated metric.
 	config   KafkaTopicProduceRateMetricConfig // metric config provided by user.
@@ -2613,6 +2679,60 @@ func (m *metricKafkaTopicProduceRate) emit(metrics pmetric.MetricSlice) {
 
 func newMetricKafkaTopicProduceRate(cfg KafkaTopicProduceRateMetricConfig) metricKafkaTopicProduceRate {
 	m := metricKafkaTopicProduceRate{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricKafkaTopicSeverity struct {
+	data     pmetric.Metric                 // data buffer for generated metric.
+	config   KafkaTopicSeverityMetricConfig // metric config provided by user.
+	capacity int                            // max observed number of data points added to the metric.
+}
+
+// init fills kafka.topic.severity metric with initial data.
+func (m *metricKafkaTopicSeverity) init() {
+	m.data.SetName("kafka.topic.severity")
+	m.data.SetDescription("0 if a watched topic is fine, 1 for a warning, 2 for a page. Absent only while the topic is unreadable or not yet judged, and has no open incident.")
+	m.data.SetUnit("")
+	m.data.SetEmptyGauge()
+	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricKafkaTopicSeverity) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, clusterAttributeValue string, topicAttributeValue string, teamAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	dp.Attributes().PutStr("kafka.cluster.alias", clusterAttributeValue)
+	dp.Attributes().PutStr("topic", topicAttributeValue)
+	dp.Attributes().PutStr("team", teamAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricKafkaTopicSeverity) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricKafkaTopicSeverity) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricKafkaTopicSeverity(cfg KafkaTopicSeverityMetricConfig) metricKafkaTopicSeverity {
+	m := metricKafkaTopicSeverity{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -2672,7 +2792,9 @@ type MetricsBuilder struct {
 	metricKafkaPartitionCurrentOffset         metricKafkaPartitionCurrentOffset
 	metricKafkaPartitionOldestOffset          metricKafkaPartitionOldestOffset
 	metricKafkaTopicIdleTime                  metricKafkaTopicIdleTime
+	metricKafkaTopicIncident                  metricKafkaTopicIncident
 	metricKafkaTopicProduceRate               metricKafkaTopicProduceRate
+	metricKafkaTopicSeverity                  metricKafkaTopicSeverity
 }
 
 // MetricBuilderOption applies changes to default metrics builder.
@@ -2741,7 +2863,9 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricKafkaPartitionCurrentOffset:         newMetricKafkaPartitionCurrentOffset(mbc.Metrics.KafkaPartitionCurrentOffset),
 		metricKafkaPartitionOldestOffset:          newMetricKafkaPartitionOldestOffset(mbc.Metrics.KafkaPartitionOldestOffset),
 		metricKafkaTopicIdleTime:                  newMetricKafkaTopicIdleTime(mbc.Metrics.KafkaTopicIdleTime),
+		metricKafkaTopicIncident:                  newMetricKafkaTopicIncident(mbc.Metrics.KafkaTopicIncident),
 		metricKafkaTopicProduceRate:               newMetricKafkaTopicProduceRate(mbc.Metrics.KafkaTopicProduceRate),
+		metricKafkaTopicSeverity:                  newMetricKafkaTopicSeverity(mbc.Metrics.KafkaTopicSeverity),
 	}
 
 	for _, op := range options {
@@ -2850,7 +2974,9 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricKafkaPartitionCurrentOffset.emit(ils.Metrics())
 	mb.metricKafkaPartitionOldestOffset.emit(ils.Metrics())
 	mb.metricKafkaTopicIdleTime.emit(ils.Metrics())
+	mb.metricKafkaTopicIncident.emit(ils.Metrics())
 	mb.metricKafkaTopicProduceRate.emit(ils.Metrics())
+	mb.metricKafkaTopicSeverity.emit(ils.Metrics())
 
 	for _, op := range options {
 		op.apply(rm)
@@ -3087,9 +3213,19 @@ func (mb *MetricsBuilder) RecordKafkaTopicIdleTimeDataPoint(ts pcommon.Timestamp
 	mb.metricKafkaTopicIdleTime.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, topicAttributeValue)
 }
 
+// RecordKafkaTopicIncidentDataPoint adds a data point to kafka.topic.incident metric.
+func (mb *MetricsBuilder) RecordKafkaTopicIncidentDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string, topicAttributeValue string, teamAttributeValue string, kindAttributeValue string, severityAttributeValue int64) {
+	mb.metricKafkaTopicIncident.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, topicAttributeValue, teamAttributeValue, kindAttributeValue, severityAttributeValue)
+}
+
 // RecordKafkaTopicProduceRateDataPoint adds a data point to kafka.topic.produce_rate metric.
 func (mb *MetricsBuilder) RecordKafkaTopicProduceRateDataPoint(ts pcommon.Timestamp, val float64, clusterAttributeValue string, topicAttributeValue string) {
 	mb.metricKafkaTopicProduceRate.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, topicAttributeValue)
+}
+
+// RecordKafkaTopicSeverityDataPoint adds a data point to kafka.topic.severity metric.
+func (mb *MetricsBuilder) RecordKafkaTopicSeverityDataPoint(ts pcommon.Timestamp, val int64, clusterAttributeValue string, topicAttributeValue string, teamAttributeValue string) {
+	mb.metricKafkaTopicSeverity.recordDataPoint(mb.startTime, ts, val, clusterAttributeValue, topicAttributeValue, teamAttributeValue)
 }
 
 // Reset resets metrics builder to its initial state. It should be used when external metrics source is restarted,

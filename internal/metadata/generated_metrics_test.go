@@ -188,7 +188,13 @@ func TestMetricsBuilder(t *testing.T) {
 			mb.RecordKafkaTopicIdleTimeDataPoint(ts, 1, "cluster-val", "topic-val")
 			defaultMetricsCount++
 			allMetricsCount++
+			mb.RecordKafkaTopicIncidentDataPoint(ts, 1, "cluster-val", "topic-val", "team-val", "kind-val", 8)
+			defaultMetricsCount++
+			allMetricsCount++
 			mb.RecordKafkaTopicProduceRateDataPoint(ts, 1, "cluster-val", "topic-val")
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordKafkaTopicSeverityDataPoint(ts, 1, "cluster-val", "topic-val", "team-val")
 
 			res := pcommon.NewResource()
 			metrics := mb.Emit(WithResource(res))
@@ -1099,6 +1105,33 @@ func TestMetricsBuilder(t *testing.T) {
 					topicAttrVal, ok := dp.Attributes().Get("topic")
 					assert.True(t, ok)
 					assert.Equal(t, "topic-val", topicAttrVal.Str())
+				case "kafka.topic.incident":
+					assert.False(t, validatedMetrics["kafka.topic.incident"], "Found a duplicate in the metrics slice: kafka.topic.incident")
+					validatedMetrics["kafka.topic.incident"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "1 while the topic has an open incident, silent or dead_letters. With external_url, it also has the attribute url, which leads to the status page.", mi.Description())
+					assert.Empty(t, mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+					topicAttrVal, ok := dp.Attributes().Get("topic")
+					assert.True(t, ok)
+					assert.Equal(t, "topic-val", topicAttrVal.Str())
+					teamAttrVal, ok := dp.Attributes().Get("team")
+					assert.True(t, ok)
+					assert.Equal(t, "team-val", teamAttrVal.Str())
+					kindAttrVal, ok := dp.Attributes().Get("kind")
+					assert.True(t, ok)
+					assert.Equal(t, "kind-val", kindAttrVal.Str())
+					severityAttrVal, ok := dp.Attributes().Get("severity")
+					assert.True(t, ok)
+					assert.EqualValues(t, 8, severityAttrVal.Int())
 				case "kafka.topic.produce_rate":
 					assert.False(t, validatedMetrics["kafka.topic.produce_rate"], "Found a duplicate in the metrics slice: kafka.topic.produce_rate")
 					validatedMetrics["kafka.topic.produce_rate"] = true
@@ -1117,6 +1150,27 @@ func TestMetricsBuilder(t *testing.T) {
 					topicAttrVal, ok := dp.Attributes().Get("topic")
 					assert.True(t, ok)
 					assert.Equal(t, "topic-val", topicAttrVal.Str())
+				case "kafka.topic.severity":
+					assert.False(t, validatedMetrics["kafka.topic.severity"], "Found a duplicate in the metrics slice: kafka.topic.severity")
+					validatedMetrics["kafka.topic.severity"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "0 if a watched topic is fine, 1 for a warning, 2 for a page. Absent only while the topic is unreadable or not yet judged, and has no open incident.", mi.Description())
+					assert.Empty(t, mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					clusterAttrVal, ok := dp.Attributes().Get("kafka.cluster.alias")
+					assert.True(t, ok)
+					assert.Equal(t, "cluster-val", clusterAttrVal.Str())
+					topicAttrVal, ok := dp.Attributes().Get("topic")
+					assert.True(t, ok)
+					assert.Equal(t, "topic-val", topicAttrVal.Str())
+					teamAttrVal, ok := dp.Attributes().Get("team")
+					assert.True(t, ok)
+					assert.Equal(t, "team-val", teamAttrVal.Str())
 				}
 			}
 		})

@@ -227,7 +227,7 @@ func (w *Watch) endPast(believed bool) {
 	switch {
 	case !w.DeadLetters && believed:
 		w.Gaps.Prepend(p.gaps)
-		w.Usual = w.Gaps.Allow(time.Unix(w.SeenAt, 0), time.Unix(w.LastRecord, 0), loneGap)
+		w.Usual = w.Gaps.AllowGap(time.Unix(w.SeenAt, 0), time.Unix(w.LastRecord, 0), loneGap)
 	case !w.DeadLetters:
 	case believed && windows > 0:
 		// The middle one of the windows, of which those that were leapt over had nothing.

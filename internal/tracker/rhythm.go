@@ -101,12 +101,13 @@ func (w *Watch) observe(now lag.Moment, interval time.Duration) {
 	if at := wall - int64(idle/time.Second); !w.Exact && timed && at >= w.Gaps.Until() {
 		w.LastRecord, w.Exact, w.usualAt = min(at, w.LastRecord), true, 0
 	}
+	w.PastRead = w.PastRead || w.FirstSeen == 0 && sum == 0
 	if w.FirstSeen = cmp.Or(w.FirstSeen, wall); whole {
 		w.End = sum
 	}
 	w.seenAt, w.SeenAt, w.Watched, w.moving, w.Doubtful = lag.Known(now.Monotonic), wall, w.Watched+w.Elapsed, moved, w.grace > 0
 	if wall-w.usualAt >= usualFor {
-		w.Usual, w.usualAt = w.Gaps.Allow(now.Wall, time.Unix(w.LastRecord, 0), loneGap), wall
+		w.Usual, w.usualAt = w.Gaps.AllowGap(now.Wall, time.Unix(w.LastRecord, 0), loneGap), wall
 	}
 }
 

@@ -203,8 +203,8 @@ func (t *Tracker) matchWatches() {
 	}
 	if t.scrapes%resizeScrapes == 0 {
 		maps.DeleteFunc(all.byName, func(name string, w *Watch) bool {
-			shelved := t.now.Wall.Sub(time.Unix(w.SeenAt, 0))
-			return w.topic == nil && (shelved > usual.Kept || t.metadata != nil && t.metadata[name].Partitions == 0 && w.Watched < time.Hour)
+			shelved, deleted := t.now.Wall.Sub(time.Unix(w.SeenAt, 0)), t.metadata != nil && t.metadata[name].Partitions == 0
+			return w.topic == nil && (shelved > usual.Kept || deleted && shelved > min(w.Watched, 12*time.Hour))
 		})
 	}
 }

@@ -14,11 +14,6 @@ type Allowance struct {
 // Allowed is how long the wait may last.
 func (a Allowance) Allowed() time.Duration { return max(a.AnyTime, a.ByClock) }
 
-// AllowedByChance is how long a wait may last that nothing schedules, so that the longest yet seen is soon outdone.
-func (a Allowance) AllowedByChance() time.Duration {
-	return max(a.Allowed(), a.Usual+min(a.Usual, seconds(2*mostSlack)))
-}
-
 // Allow judges a wait that began then. One that was seen at this hour yesterday, on the only day that is known, counts
 // only if it was at least lone: one outage must not excuse the next.
 func (h *History) Allow(now, began time.Time, lone time.Duration) Allowance {
@@ -26,7 +21,7 @@ func (h *History) Allow(now, began time.Time, lone time.Duration) Allowance {
 		return Allowance{}
 	}
 	p := h.patternAt(now.Unix())
-	daily, weekly := h.recurring(began.Unix(), day, int64(lone/time.Second)), h.recurring(began.Unix(), week, 0)
+	daily, weekly := h.recurring(began.Unix(), day, int64(lone/time.Second), false), h.recurring(began.Unix(), week, 0, false)
 	return Allowance{
 		Period: seconds(p.period), Guessed: p.guessed,
 		Usual:   seconds(max(p.always, p.anyTime, daily.length, weekly.length)),

@@ -8,16 +8,19 @@ import (
 // A precedent is a wait of the past, and what it allows one of today.
 type precedent struct {
 	length, allows int64
-	alarm          bool
+	wait           wait
 }
 
 // recurring is the middle one of the last three times that this hour came round. Of two it is the longer, unless that
-// was an alarm.
-func (h *History) recurring(began, cycle, lone int64) precedent {
+// was an alarm. If strict, an alarm that has not recurred counts as no wait at all.
+func (h *History) recurring(began, cycle, lone int64, strict bool) precedent {
 	seen := make([]precedent, 0, 3)
 	for at := began - cycle; at >= began-7*cycle && at+tolerance >= int64(h.shifts[0].from) && len(seen) < 3; at -= cycle {
 		// No wait recurs faster than it lasts.
 		if p, known := h.precedentAt(at); known && p.length <= cycle+2*tolerance {
+			if strict && p.wait.signs&Alarm != 0 && !h.recurs(p.wait, cycle) {
+				p = precedent{}
+			}
 			seen = append(seen, p)
 		}
 	}
@@ -25,7 +28,7 @@ func (h *History) recurring(began, cycle, lone int64) precedent {
 	switch {
 	case len(seen) == 0, len(seen) == 1 && seen[0].length < lone:
 		return precedent{}
-	case len(seen) == 2 && seen[1].alarm:
+	case len(seen) == 2 && seen[1].wait.signs&Alarm != 0:
 		return seen[0]
 	}
 	return seen[len(seen)/2]
@@ -45,7 +48,7 @@ func (h *History) precedentAt(began int64) (best precedent, known bool) {
 		if began < end+max(tolerance-length/4, 0) {
 			length += max(w.start()-max(began, from), 0)
 			if allows := min(length*3/2, end+tolerance-began); allows > best.allows {
-				best, known = precedent{length, allows, w.signs&Alarm != 0}, true
+				best, known = precedent{length, allows, w}, true
 			}
 		}
 	}

@@ -97,12 +97,12 @@ func (h *topicHearing) isTrouble(silentAfter lag.Maybe[time.Duration]) bool {
 	return h.Incident != nil || h.Doubtful && h.Gap() > silentAfter.Or(never)
 }
 
-// silentAfter is the longest gap that is no incident. Gaps come by chance, and so are given more room than a group's waits.
+// silentAfter is the longest gap that is no incident.
 func (h *topicHearing) silentAfter() lag.Maybe[time.Duration] {
 	if h.Entry.SilentAfter > 0 || h.Entry.NeverSilent || h.MayRest || !h.HasRhythm() {
 		return lag.KnownIf(h.Entry.SilentAfter, h.Entry.SilentAfter > 0)
 	}
-	allowed := max(shortestSilence, h.Usual.AllowedByChance())
+	allowed := max(shortestSilence, h.Usual.Allowed())
 	// Until a week is known, a topic that rests at night may rest all weekend. In some time zone it is then Saturday or Sunday.
 	morning := time.Unix(h.LastRecord, 0).Add(h.Usual.Usual + 6*time.Hour).UTC().Weekday()
 	if h.Rhythm() < 7*24*time.Hour && h.Usual.Usual >= night && (morning == time.Saturday || morning == time.Sunday) {

@@ -87,7 +87,11 @@ all_set:
       enabled: true
     kafka.topic.idle_time:
       enabled: true
+    kafka.topic.incident:
+      enabled: true
     kafka.topic.produce_rate:
+      enabled: true
+    kafka.topic.severity:
       enabled: true
 none_set:
   metrics:
@@ -177,5 +181,9 @@ none_set:
       enabled: false
     kafka.topic.idle_time:
       enabled: false
+    kafka.topic.incident:
+      enabled: false
     kafka.topic.produce_rate:
+      enabled: false
+    kafka.topic.severity:
       enabled: false
