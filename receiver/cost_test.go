@@ -165,6 +165,7 @@ func TestMetricsThatAreOffSaveTheirRequests(t *testing.T) {
 		&m.KafkaConsumerGroupStatus.Enabled, &m.KafkaConsumerGroupOwner.Enabled, &m.KafkaConsumerGroupPartitions.Enabled,
 		&m.KafkaConsumerGroupCatchUpTime.Enabled, &m.KafkaTopicIdleTime.Enabled, &m.KafkaConsumerGroupSeverity.Enabled,
 		&m.KafkaConsumerGroupIncident.Enabled, &m.KafkaConsumerGroupCommitPeriod.Enabled, &m.KafkaConsumerGroupLateTime.Enabled,
+		&m.KafkaTopicSeverity.Enabled, &m.KafkaTopicIncident.Enabled,
 	} {
 		*enabled = false
 	}

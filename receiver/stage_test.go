@@ -81,7 +81,7 @@ func stageOn(t *testing.T, cluster *kafkatest.Cluster) *stage {
 		Kafka:    kafka.Settings{Brokers: cluster.Addrs(), ClientID: "under-test", DialTimeout: 10 * time.Second},
 		Selection: lag.Selection{
 			Groups:        lag.Filter{Match: s.pattern("")},
-			Topics:        lag.Filter{Match: s.pattern("")},
+			Topics:        lag.Filter{Match: regexp.MustCompile(`^(_?[^_].*)?` + s.prefix)}, // other tests have dead-letter topics
 			Default:       lag.Policy{DelayTarget: delayTarget, StallAfter: stallAfter},
 			MaxPartitions: 500_000,
 		},

@@ -75,6 +75,8 @@ func listText(o output, body api.GroupsBody, v verdicts, filtered bool) string {
 		for _, g := range groups {
 			if g.Incident != nil {
 				tail.WriteString("\n" + o.paint(bold, quoted(g.TrueName())+": ") + incidentText(o, g, body.Report))
+			} else if slices.ContainsFunc(g.Topics, func(t api.GroupTopic) bool { return t.Silent }) {
+				tail.WriteString("\n" + o.paint(bold, quoted(g.TrueName())+": ") + o.paint(yellow, "its topic is silent") + "\n" + indented(o, g.Outlook))
 			}
 		}
 	}

@@ -114,7 +114,7 @@ It asks the brokers, and needs only Describe rights; or it asks a running kafka_
 			}
 			meant := root.SuggestionsFor(args[0])
 			if len(meant) == 0 {
-				meant = []string{"list", "describe", "peek", "wait", "events", "report", "replay"}
+				meant = []string{"list", "describe", "peek", "wait", "topics", "events", "report", "replay"}
 			}
 			return fmt.Errorf("%q is not a command: write %s", args[0], strings.Join(meant, " or "))
 		},
@@ -125,6 +125,6 @@ It asks the brokers, and needs only Describe rights; or it asks a running kafka_
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see %s --help", err, command.CommandPath())
 	})
-	root.AddCommand(o.listCommand(), o.describeCommand(), o.peekCommand(), o.waitCommand(), o.eventsCommand(), o.reportCommand(), o.replayCommand())
+	root.AddCommand(o.listCommand(), o.describeCommand(), o.peekCommand(), o.waitCommand(), o.topicsCommand(), o.eventsCommand(), o.reportCommand(), o.replayCommand())
 	return root
 }

@@ -51,6 +51,9 @@ func (r *replayer) text(result replay.Result) string {
 	if len(pages) > 0 {
 		add("Pages", pagesText(o, pages, result.To))
 	}
+	if warnings := topicWarningsText(o, result.History.Incidents(), result.To); warnings != "" {
+		add("Warnings of topics", warnings)
+	}
 	if len(result.Last.Groups) > 0 {
 		add("How soon each group would page, if it stopped where the history ends", outlookText(o, result.Last.Groups))
 	}
@@ -95,8 +98,11 @@ func pagesText(o output, pages []pageOf, end time.Time) string {
 		if p.incident.Team != "" {
 			who += " of team " + quoted(p.incident.Team)
 		}
+		if p.incident.Cause != "" {
+			length += ", cause " + string(p.incident.Cause)
+		}
 		fmt.Fprintf(&text, "%s  %s: %s\n%s", p.From.Format("Mon "+minutes), o.paint(red, who),
-			o.paint(plain, fmt.Sprintf("%s for %s, cause %s", p.incident.Kind, length, p.incident.Cause)), o.sentence(plain, "  ", p.incident.Summary))
+			o.paint(plain, fmt.Sprintf("%s for %s", p.incident.Kind, length)), o.sentence(plain, "  ", p.incident.Summary))
 	}
 	return text.String()
 }

@@ -41,7 +41,7 @@ type refusal struct {
 func (r refusal) Error() string { return r.body.Error }
 
 // get asks a receiver for a path, or our own cluster's site for the same.
-func get[Body api.GroupsBody | api.GroupBody | api.EventsBody | api.ReviewBody](ctx context.Context, s *source, path string, own func(*web.Site) (int, []byte)) (body Body, text []byte, err error) {
+func get[Body api.GroupsBody | api.GroupBody | api.EventsBody | api.ReviewBody | api.TopicsBody](ctx context.Context, s *source, path string, own func(*web.Site) (int, []byte)) (body Body, text []byte, err error) {
 	var status int
 	if s.cluster != nil {
 		status, text = own(s.cluster.site)

@@ -90,6 +90,7 @@ type GroupTopic struct {
 	DrainTimeMax      *Seconds    `json:"drain_time_max_seconds"`
 	ConsumeRate       *float64    `json:"consume_rate"`
 	RetentionHeadroom *Seconds    `json:"retention_headroom_seconds"`
+	Silent            bool        `json:"silent,omitzero"` // the group has read all of it, and no record comes
 	Partitions        []Partition `json:"partitions,omitempty"`
 }
 

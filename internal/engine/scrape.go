@@ -122,6 +122,7 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	e.nameTransactions(ctx, session)
 	groups, incidents, happened := e.decide(now, up)
 	topics, ofTopics := e.judgeTopics(ctx, session, up, now.Wall)
+	markSilences(groups, topics)
 	happened = slices.Concat(dropped, happened, ofTopics)
 	told := e.limiter.Pass(happened, now)
 	e.recent = events.Recent(e.recent, told, now.Wall)

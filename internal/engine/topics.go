@@ -48,6 +48,27 @@ func (e *Engine) judgeTopics(ctx context.Context, session Session, up bool, wall
 	return reports, append(e.topicJudge.Dropped(dropped, wall), e.topicJudge.Decide(watches, reports, e.tracker.Groups(), wall)...)
 }
 
+// markSilences tells the groups that have read all of a silent topic.
+func markSilences(groups []lag.GroupReport, topics []lag.TopicReport) {
+	var silences map[string]*lag.Incident
+	for i := range topics {
+		if incident := topics[i].Incident; incident != nil && incident.Kind == lag.KindSilent {
+			if silences == nil {
+				silences = map[string]*lag.Incident{}
+			}
+			silences[topics[i].Name] = incident
+		}
+	}
+	for g := 0; g < len(groups) && silences != nil; g++ {
+		for i := range groups[g].Topics {
+			t := &groups[g].Topics[i]
+			if silences[t.Name] != nil && !slices.ContainsFunc(t.Partitions, func(p lag.PartitionLag) bool { return p.Status != lag.OK }) {
+				t.Silence = silences[t.Name]
+			}
+		}
+	}
+}
+
 // readPasts sends the lookups that tell the topics' rhythms, with what the groups have left of each broker's budget.
 // A partition is sent no more of them in a quarter of a minute than a time lag's search may send it in a scrape.
 func (e *Engine) readPasts(ctx context.Context, session Session) {

@@ -34,6 +34,11 @@ func (h *History) noteIncidents(report *lag.Report, now time.Time) {
 			h.see(OfGroup, g.Name, g.Team, g.Incident, now)
 		}
 	}
+	for i := range report.Topics {
+		if t := &report.Topics[i]; t.Incident != nil {
+			h.see(OfTopic, t.Name, t.Team, t.Incident, now)
+		}
+	}
 	for _, c := range report.Incidents {
 		h.see(OfCluster, string(c.Kind), "", &lag.Incident{Kind: c.Kind, Severity: lag.Page, Since: c.Since, Summary: c.Summary, Action: c.Action}, now)
 	}

@@ -37,9 +37,9 @@ var (
 
 type abortedTransaction struct{ producer, first int64 }
 
-// readBatches consumes size bytes of batches. It returns at most two: the run of those from the offset on that no
-// consumer is given, and the first that one would be. It sets transactional if a batch that it read is.
-func readBatches(w *wire, size int, from int64, aborted []abortedTransaction, transactional *bool) (batches []lag.Batch, err error) {
+// readBatches consumes size bytes of batches. Unless all are wanted, it returns at most two: the run of those from the
+// offset on that no consumer is given, and the first that one would be. It sets transactional if a batch that it read is.
+func readBatches(w *wire, size int, f lag.Fetch, aborted []abortedTransaction, transactional *bool) (batches []lag.Batch, err error) {
 	defer func() { w.skip(size) }()
 	slices.SortFunc(aborted, func(a, b abortedTransaction) int { return cmp.Compare(a.first, b.first) })
 	aborting := map[int64]bool{}
@@ -53,7 +53,7 @@ func readBatches(w *wire, size int, from int64, aborted []abortedTransaction, tr
 		case length > size: // the broker cut it off at the limit
 			return batches, nil
 		case magic < 2: // from before there were transactions
-			return append(batches, lag.Batch{First: from, Last: max(from, int64(binary.BigEndian.Uint64(start))), Deliverable: true}), nil
+			return append(batches, lag.Batch{First: f.From, Last: max(f.From, int64(binary.BigEndian.Uint64(start))), Deliverable: true}), nil
 		}
 		size -= length
 		h, intact := readBatch(w, length)
@@ -70,10 +70,10 @@ func readBatches(w *wire, size int, from int64, aborted []abortedTransaction, tr
 		}
 		batch := lag.Batch{First: h.first, Last: h.last, Deliverable: h.count > 0 && !h.control && (!h.transactional || !aborting[h.producer])}
 		switch {
-		case batch.Last < from:
-		case batch.Deliverable:
+		case batch.Last < f.From:
+		case batch.Deliverable && !f.All:
 			return append(batches, batch), nil
-		case len(batches) == 0:
+		case len(batches) == 0 || f.All:
 			batches = append(batches, batch)
 		default:
 			batches[0].Last = max(batches[0].Last, batch.Last)

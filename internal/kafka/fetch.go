@@ -95,9 +95,9 @@ func fetchRequest(version int16, fetches []lag.Fetch) *kmsg.FetchRequest {
 }
 
 func readFetch(frame io.Reader, version int16, fetches []lag.Fetch) (fetchAnswer, error) {
-	from := make(map[lag.Partition]int64, len(fetches))
+	wanted := make(map[lag.Partition]lag.Fetch, len(fetches))
 	for _, f := range fetches {
-		from[f.Partition] = f.From
+		wanted[f.Partition] = f
 	}
 	w := newWire(frame)
 	answer := fetchAnswer{partitions: map[lag.Partition]lag.FetchResult{}, throttle: time.Duration(w.int32()) * time.Millisecond}
@@ -111,8 +111,8 @@ func readFetch(frame io.Reader, version int16, fetches []lag.Fetch) (fetchAnswer
 		topic := string(w.take(int(w.int16())))
 		for partitions := w.int32(); partitions > 0 && w.err == nil; partitions-- {
 			p := lag.Partition{Topic: topic, Index: w.int32()}
-			offset, asked := from[p]
-			if got := readPartition(w, version, offset); asked && (w.err == nil || errors.Is(w.err, errHugeBatch)) {
+			f, asked := wanted[p]
+			if got := readPartition(w, version, f); asked && (w.err == nil || errors.Is(w.err, errHugeBatch)) {
 				answer.partitions[p] = got
 			}
 		}
@@ -120,9 +120,9 @@ func readFetch(frame io.Reader, version int16, fetches []lag.Fetch) (fetchAnswer
 	return answer, w.finish()
 }
 
-func readPartition(w *wire, version int16, from int64) lag.FetchResult {
+func readPartition(w *wire, version int16, f lag.Fetch) lag.FetchResult {
 	got := lag.FetchResult{Err: errorOf(w.int16())}
-	got.From, got.End, got.Stable = from, w.int64(), w.int64()
+	got.From, got.End, got.Stable = f.From, w.int64(), w.int64()
 	if version >= 5 {
 		w.skip(8) // log start
 	}
@@ -143,6 +143,6 @@ func readPartition(w *wire, version int16, from int64) lag.FetchResult {
 		w.skip(size)
 		return got
 	}
-	got.Batches, got.Err = readBatches(w, size, from, aborted, &got.Transactional)
+	got.Batches, got.Err = readBatches(w, size, f, aborted, &got.Transactional)
 	return got
 }

@@ -12,7 +12,7 @@ const (
 	Page             // act now
 )
 
-// An Incident is what is wrong with a group. It keeps its start while the rest changes.
+// An Incident is what is wrong with a group or a topic. It keeps its start while the rest changes.
 type Incident struct {
 	Kind     Kind      `json:"kind"`
 	Severity Severity  `json:"severity"`

@@ -34,6 +34,7 @@ type Fetch struct {
 	Partition
 	From  int64
 	Limit int32
+	All   bool // of its batches are wanted, and not only those up to the first record
 }
 
 // A FetchResult is what a Fetch gave for one partition.

@@ -74,6 +74,7 @@ type GroupTopic struct {
 	CatchUpTime       Maybe[time.Duration]
 	RetentionHeadroom Maybe[time.Duration] // the Expiry's time, if all of the topic's limits can be measured
 	Expiry            Maybe[Expiry]        // the nearest of those that can
+	Silence           *Incident            // the topic's, while it is silent and the group has read all of it
 }
 
 // A PartitionLag is one group's progress on one partition.

@@ -46,6 +46,16 @@ type TopicVerdict struct {
 	SilentAfter Maybe[time.Duration] // unknown if no silence would be an incident
 }
 
+// SilentTopics returns those on which the group's lag is 0 only because no record comes.
+func (g *GroupReport) SilentTopics() (silent []*GroupTopic) {
+	for i := range g.Topics {
+		if g.Topics[i].Silence != nil {
+			silent = append(silent, &g.Topics[i])
+		}
+	}
+	return silent
+}
+
 // OfTopic reports whether the event is about a topic's own incident, and not about a group.
 func (e Event) OfTopic() bool { return e.Incident != nil && e.Group == "" && e.Topic != "" }
 

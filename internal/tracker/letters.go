@@ -142,7 +142,7 @@ func (w *Watch) Samples() (samples []Sample) {
 		s := Sample{watch: of}
 		for _, i := range of.topic.largest(partitions) {
 			log := &of.topic.logs[i]
-			s.Fetches = append(s.Fetches, lag.Fetch{Partition: lag.Partition{Topic: of.Name, Index: i}, From: max(log.Start, log.End-min(w.Letters(), offsets)), Limit: bytes})
+			s.Fetches = append(s.Fetches, lag.Fetch{Partition: lag.Partition{Topic: of.Name, Index: i}, From: max(log.Start, log.End-min(w.Letters(), offsets)), Limit: bytes, All: true})
 		}
 		of.tallies.sampledAt, samples = lag.Known(now), append(samples, s)
 	}

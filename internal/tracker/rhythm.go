@@ -85,7 +85,7 @@ func (w *Watch) observe(now lag.Moment, interval time.Duration) {
 	}
 	if w.Elapsed = min(passed, longGap*interval); !whole || w.topic.Impaired {
 		w.grace = min(w.grace+max(w.Elapsed, interval), NoHistory)
-	} else {
+	} else if !unwatched {
 		w.grace = max(w.grace-w.Elapsed, 0)
 	}
 	wall := now.Wall.Unix()

@@ -72,6 +72,8 @@ func Outlook(g *lag.GroupReport) string {
 		return "It pages now, and will until its records move again."
 	case g.CommitsUnknown:
 		return "Its commits cannot be read, so it will not page until they can."
+	case g.Incident == nil && o.Standing == 0 && len(g.SilentTopics()) > 0:
+		return silenceOutlook(g.SilentTopics())
 	case o.Because == neverSeen:
 		return fmt.Sprintf("It does not page, because %s; it can once it has committed, or has an entry.", o.Because)
 	case !pages:

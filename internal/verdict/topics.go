@@ -78,7 +78,7 @@ func (h *topicHearing) advance() lag.TopicVerdict {
 	switch {
 	case !h.Alarm.IsOpen():
 		h.Incident, h.Flood = nil, tracker.Burst{}
-		v.Severity = lag.KnownIf(lag.Fine, h.Readable && !c.Unknown && (h.Alarm.Phase == Inactive || !h.untried()))
+		v.Severity = lag.KnownIf(lag.Fine, h.Readable && !c.Unknown)
 	case h.Readable:
 		h.Incident = h.incidentOf(kind, v.SilentAfter)
 	}
@@ -111,8 +111,11 @@ func (h *topicHearing) silentAfter() lag.Maybe[time.Duration] {
 	return lag.Known(allowed)
 }
 
-// untried reports whether we have seen no record come, so that a producer's slow clock would look like a silence.
-func (h *topicHearing) untried() bool { return h.LastRecord < h.FirstSeen }
+// untried reports whether a record has had no time to come since first sight. Until then, a producer's slow clock
+// would look like a silence.
+func (h *topicHearing) untried() bool {
+	return h.LastRecord < h.FirstSeen && h.Watched < min(topicConfirm+2*h.Usual.Period, shortestSilence)
+}
 
 func (h *topicHearing) silence(after lag.Maybe[time.Duration]) Condition {
 	c := Condition{Holds: !h.Entry.NeverSilent && h.Gap() > cmp.Or(h.Entry.SilentAfter, shortestSilence)}
@@ -120,10 +123,8 @@ func (h *topicHearing) silence(after lag.Maybe[time.Duration]) Condition {
 	case h.ReadsPast():
 		c.Unknown = h.Gap() > shortestSilence
 	case overdue:
-		c.Present, c.Unknown = !h.Doubtful, h.Doubtful
-	}
-	if h.untried() {
-		c.OpenAfter = topicConfirm + min(2*h.Usual.Period, shortestSilence-topicConfirm)
+		c.Unknown = h.Doubtful || h.untried()
+		c.Present = !c.Unknown
 	}
 	return c
 }
@@ -165,12 +166,14 @@ func (h *topicHearing) share(b tracker.Burst) (share float64, known bool) {
 }
 
 func (h *topicHearing) incidentOf(kind lag.Kind, silentAfter lag.Maybe[time.Duration]) *lag.Incident {
-	incident := lag.Incident{Kind: kind, Severity: lag.Warning, Cause: lag.CauseUnknown, Since: h.wall.UTC().Truncate(time.Second), Action: topicActions[kind]}
+	incident := lag.Incident{Kind: kind, Severity: lag.Warning, Since: h.wall.UTC().Truncate(time.Second), Action: topicActions[kind]}
 	if h.Entry.Page {
-		incident.Severity = lag.Page
+		incident.Severity, incident.Paged = lag.Page, incident.Since
 	}
-	if h.Incident != nil {
-		incident.Since, incident.Summary = h.Incident.Since, h.Incident.Summary
+	if open := h.Incident; open != nil {
+		if incident.Since, incident.Summary = open.Since, open.Summary; open.Severity == incident.Severity {
+			incident.Paged = open.Paged
+		}
 	}
 	switch {
 	case kind == lag.KindSilent:
@@ -185,6 +188,9 @@ func (h *topicHearing) incidentOf(kind lag.Kind, silentAfter lag.Maybe[time.Dura
 		if h.Added > 0 { // once the flood has ended, its share stays what it was
 			incident.Summary = h.floodSummary()
 		}
+	}
+	if incident.Began = time.Unix(h.Flood.Since, 0).UTC(); kind == lag.KindSilent {
+		incident.Began, incident.BeganEarlier = time.Unix(h.LastRecord, 0).UTC(), !h.Exact
 	}
 	return &incident
 }

@@ -88,3 +88,13 @@ func (s *scrape) readBy(subject, topic string) string {
 		return fmt.Sprintf("; %s is read by groups %s and %s", subject, strings.Join(names[:last], ", "), names[last])
 	}
 }
+
+// silenceOutlook is for a group whose lag of 0 would pass for health.
+func silenceOutlook(silent []*lag.GroupTopic) string {
+	more := ""
+	if len(silent) > 1 {
+		more = fmt.Sprintf(" (as have %d more of its topics)", len(silent)-1)
+	}
+	return fmt.Sprintf("It has nothing to read on %q only because that topic has been silent since %s%s; it does not page, but its data may be stale.",
+		silent[0].Name, silent[0].Silence.Began.Format("2 Jan 15:04 UTC"), more)
+}

@@ -14,7 +14,7 @@ import (
 
 type body interface {
 	api.GroupsBody | api.GroupBody | api.ScaleBody | api.HistoryBody | api.EventsBody | api.ErrorBody |
-		api.IncidentsBody | api.IncidentBody | api.ReviewBody
+		api.IncidentsBody | api.IncidentBody | api.ReviewBody | api.TopicsBody
 }
 
 func encode[T body](code int, body T) answer {

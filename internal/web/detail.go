@@ -24,6 +24,8 @@ type detail struct {
 	Facts      []fact
 	Topics     []topicView // those with a partition on this page
 	Paging     paging
+
+	TopicTroubles topicTroubles
 }
 
 type fact struct{ Label, Value, Link string }

@@ -18,7 +18,7 @@ func (s *Site) eventsJSON(r *http.Request) answer {
 	if report == nil {
 		return tooEarly()
 	}
-	name, err := choose("name", strings.TrimPrefix(query.Get("name"), "kafka.consumer_group."), texts(lag.EventNames))
+	name, err := choose("name", strings.TrimPrefix(strings.TrimPrefix(query.Get("name"), "kafka.consumer_group."), "kafka.topic."), texts(lag.EventNames))
 	if err != nil {
 		return refuse(http.StatusBadRequest, err.Error())
 	}
@@ -47,7 +47,7 @@ func newestFirst(events []lag.Event, keep func(lag.Event) bool) []lag.Event {
 }
 
 func eventsOf(report *cachedReport, group string) []lag.Event {
-	return newestFirst(report.Recent, func(e lag.Event) bool { return e.Group == group && e.Groups == 0 })
+	return newestFirst(report.Recent, func(e lag.Event) bool { return e.Group == group && e.Groups == 0 && !e.OfTopic() })
 }
 
 // An eventList is the newest of some events.
@@ -67,7 +67,9 @@ func listEvents(events []lag.Event, most int, json string, wall time.Time) event
 	list := eventList{More: max(len(events)-most, 0), JSON: json}
 	for _, e := range events[:len(events)-list.More] {
 		row := eventView{tone: toneOf(e), Key: fmt.Sprintf("%d %s %q %q", e.At.UnixMilli(), e.Name, e.Group, e.Topic), At: clockTime(e.At, wall), Summary: e.Summary}
-		if e.Groups == 0 {
+		if e.OfTopic() {
+			row.Link = incidentLink(history.ID(history.OfTopic, e.Topic, e.Incident.Since))
+		} else if e.Groups == 0 {
 			row.Link = link(nil, "group", e.Group)
 		}
 		list.Rows = append(list.Rows, row)

@@ -28,8 +28,10 @@ var severities = []string{"page", "warning", unknown, "fine"}
 
 var severityNames = map[lag.Severity]string{lag.Page: "page", lag.Warning: "warning", lag.Fine: "fine"}
 
-func severityOf(g *lag.GroupReport) string {
-	if severity, known := g.Severity.Get(); known {
+func severityOf(g *lag.GroupReport) string { return severityName(g.Severity) }
+
+func severityName(judged lag.Maybe[lag.Severity]) string {
+	if severity, known := judged.Get(); known {
 		return severityNames[severity]
 	}
 	return unknown
@@ -50,8 +52,8 @@ func filterOf(query url.Values, report *lag.Report) (f filter, err error) {
 	f.Text = query.Get("q")
 	f.Status = lag.Status(pick("status", query.Get("status"), texts(verdict.WorstFirst)))
 	f.Severity = pick("severity", severity, texts(severities))
-	f.Topic = pick("topic", query.Get("topic"), ofGroups(report, topicsOf))
-	f.Team = pick("team", query.Get("team"), teamsOf(report))
+	f.Topic = pick("topic", query.Get("topic"), withTopics(ofGroups(report, topicsOf), report, func(t *lag.TopicReport) string { return t.Name }))
+	f.Team = pick("team", query.Get("team"), withTopics(teamsOf(report), report, func(t *lag.TopicReport) string { return t.Team }))
 	// Members come and go, so a link to one that has gone is no mistake.
 	member, gone := choose("member", query.Get("member"), ofGroups(report, membersOf))
 	f.Member, f.memberGone = cmp.Or(member, query.Get("member")), gone != nil

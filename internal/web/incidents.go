@@ -28,6 +28,9 @@ var kindWords = map[lag.Kind]string{
 	lag.KindHotPartition:  "Hot partition",
 	lag.KindUnconfirmed:   "May be in trouble",
 
+	lag.KindSilent:      "Silent",
+	lag.KindDeadLetters: "Dead letters",
+
 	lag.KindCannotRead:        "The receiver cannot read Kafka",
 	lag.KindPartitionsOffline: "Kafka has partitions with no leader",
 	lag.KindTooFewReplicas:    "Kafka has too few replicas in sync",
@@ -89,6 +92,8 @@ func viewVerdict(g rankedGroup, wall time.Time) verdictView {
 		} else if pages {
 			v.Note = "Pages in " + span(after.Round(time.Second)) + " if it does not commit"
 		}
+	default:
+		v.Note = silenceNote(g.GroupReport)
 	}
 	return v
 }
@@ -111,6 +116,10 @@ func lastedWords(g *lag.GroupReport, wall time.Time) string {
 		}
 		return "in " + span(left.Or(0).Truncate(time.Second))
 	}
+	return lastedSince(i, wall)
+}
+
+func lastedSince(i *lag.Incident, wall time.Time) string {
 	lasted := span(max(wall.Sub(cmp.Or(i.Began, i.Since)), 0).Truncate(time.Second))
 	if i.BeganEarlier {
 		return "for at least " + lasted

@@ -48,6 +48,7 @@ func groupFieldsOf(g rankedGroup) api.Group {
 			DrainTimeMax:      seconds(totals.DrainTimeMax),
 			ConsumeRate:       orNull(topic.ConsumeRate),
 			RetentionHeadroom: seconds(topic.RetentionHeadroom),
+			Silent:            topic.Silence != nil,
 		}
 	}
 	return api.Group{

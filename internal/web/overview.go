@@ -20,6 +20,8 @@ type overview struct {
 	Rows       []groupRow
 	Paging     paging
 	Events     eventList
+
+	TopicTroubles topicTroubles
 }
 
 // A choice is a link to the groups with one status or severity. One that is chosen links back to all.

@@ -116,12 +116,14 @@ func (s *Site) fill(p *page, report *cachedReport) int {
 		p.Filtering = true
 		if f, p.Mistake = filterOf(p.Query, report.Report); p.Mistake == nil {
 			p.Overview = newOverview(report, f, p.Query, wall)
+			p.Overview.TopicTroubles = topicsInTrouble(report, f, wall)
 			p.Shared = append(clusterTroubles(report, func(string) bool { return true }, wall), outageTroubles(report, wall)...)
 		}
 	case group != nil:
 		var over string
 		if over, p.Mistake = rangeOf(p.Query, "hour"); p.Mistake == nil {
 			p.Detail = s.newDetail(report, group, over, p.Query)
+			p.Detail.TopicTroubles = topicsInTroubleOf(report, group, wall)
 			p.Shared = clusterTroubles(report, func(other string) bool { return other == name }, wall)
 		}
 	default:

@@ -39,6 +39,7 @@ func NewSite(cluster string, shard lag.Shard, interval time.Duration, clock lag.
 	s.routes.Handle("GET /{$}", s.renderLimit.handler(s.page))
 	s.routes.Handle("GET /assets/{file}", http.FileServerFS(assets))
 	s.routes.Handle("GET /api/v1/groups", s.renderLimit.handler(s.groupsJSON))
+	s.routes.Handle("GET /api/v1/topics", s.renderLimit.handler(s.topicsJSON))
 	s.routes.Handle("GET /api/v1/events", s.renderLimit.handler(s.eventsJSON))
 	s.routes.Handle("GET /api/v1/incidents", s.renderLimit.handler(s.incidentsJSON))
 	s.routes.Handle("GET /api/v1/incidents/{id}", s.renderLimit.handler(s.incidentJSON))

@@ -780,7 +780,7 @@ resourceMetrics:
           - description: How long this scrape took.
             gauge:
               dataPoints:
-                - asDouble: 0.000924138
+                - asDouble: 0.000763132
                   attributes:
                     - key: kafka.cluster.alias
                       value:
@@ -923,7 +923,7 @@ resourceMetrics:
           - description: When the receiver started or reloaded its config, in Unix time.
             gauge:
               dataPoints:
-                - asDouble: 1.798697908e+09
+                - asDouble: 1.798699367e+09
                   attributes:
                     - key: kafka.cluster.alias
                       value:
@@ -969,6 +969,22 @@ resourceMetrics:
                   timeUnixNano: "1000000"
             name: kafka.topic.produce_rate
             unit: '{message}/s'
+          - description: 0 if a watched topic is fine, 1 for a warning, 2 for a page. Absent only while the topic is unreadable or not yet judged, and has no open incident.
+            gauge:
+              dataPoints:
+                - asInt: "0"
+                  attributes:
+                    - key: kafka.cluster.alias
+                      value:
+                        stringValue: test
+                    - key: team
+                      value:
+                        stringValue: ""
+                    - key: topic
+                      value:
+                        stringValue: orders
+                  timeUnixNano: "1000000"
+            name: kafka.topic.severity
         scope:
           name: github.com/kafkalagreceiver/kafkalagreceiver
           version: latest
