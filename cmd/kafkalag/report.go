@@ -22,6 +22,9 @@ func (o *options) reportCommand() *cobra.Command {
 		Example: `  kafkalag report --url http://localhost:9099
   kafkalag report --url http://localhost:9099 --team payments --since 4w`,
 	}, func(ctx context.Context, s *source, query url.Values) error {
+		if page, err := strconv.Atoi(query.Get("page")); query.Has("page") && (err != nil || page < 1) {
+			return fmt.Errorf("--page is %q: write a number from 1", query.Get("page"))
+		}
 		body, text, err := get[api.ReviewBody](ctx, s, withQuery(api.ReviewPath, query), nil)
 		if err == nil {
 			o.print(s, view{report: body.Report, json: text, text: func(to output) string { return reviewText(to, body.Review) }}, verdicts{})

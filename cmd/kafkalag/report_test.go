@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -37,6 +39,7 @@ func TestListTakesThePagesFilters(t *testing.T) {
 	assert.Contains(t, kafkalag(t, "events", "--url", address, "--since", "2h", "--name", "gone").stdout, "No such event")
 	kafkalag(t, "report", "--url", address, "--team", "pay").assertFailed(t, exitError, `team "pay" is unknown`)
 	kafkalag(t, "events", "--url", address, "--since", "2").assertFailed(t, exitError, "write it like 7d")
+	kafkalag(t, "report", "--url", address, "--page", "two").assertFailed(t, exitError, "write a number")
 	kafkalag(t, "report").assertFailed(t, exitError, "--url")
 }
 
@@ -79,6 +82,21 @@ func TestAReplaysReviewHasItsPages(t *testing.T) {
 	assert.Equal(t, replayed, reviewed)
 	assert.True(t, answer.Review.Complete)
 	assert.Regexp(t, `(?s)\nReview, from .*\nbilling +stuck +members_gone +1 +4\dm .*No work for a week\nNone.\n$`, kafkalag(t, "replay", shop).stdout)
+}
+
+func TestAReplayTellsWhatCanBeDeleted(t *testing.T) {
+	t.Parallel()
+	rows := "time,group,topic,partition,committed,end,members\n"
+	for step := range 9 * 48 {
+		rows += fmt.Sprintf("%[1]d,it's junk,t,0,5,%[2]d,0\n%[1]d,live,t,0,%[2]d,%[2]d,1\n%[1]d,quiet,u,0,7,7,1\n", 1_772_323_200+1800*step, 100+step)
+	}
+	path := filepath.Join(t.TempDir(), "offsets.csv")
+	require.NoError(t, os.WriteFile(path, []byte(rows), 0o600))
+	lines := kafkalag(t, "replay", path).words()
+	assert.Equal(t, []string{
+		"# Deleting a group deletes its offsets. Ask its owners first whether it runs only now and then.", "# No sign of life at least since 2026-03-01.",
+		`kafka-consumer-groups.sh --bootstrap-server "$KAFKA_BROKERS" --delete --group 'it'\''s junk'`,
+	}, lines[len(lines)-3:])
 }
 
 func TestKafkasTroubleAndOutagesComeFirstAndEachTimeIsNamed(t *testing.T) {

@@ -7,11 +7,18 @@ import (
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/api"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/history"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
 // causesOf counts every page and warning that stood at some time in the span, and its length within it.
-func causesOf(incidents []*history.Incident, from, to time.Time, team string) (rows []api.CauseRow) {
-	places := map[api.CauseRow]int{}
+func causesOf(incidents []*history.Incident, from, to time.Time, team string) []api.CauseRow {
+	type subject struct {
+		of    history.Subject
+		name  string
+		kind  lag.Kind
+		cause lag.Cause
+	}
+	rows, places := make([]api.CauseRow, 0, len(incidents)), make(map[subject]int, len(incidents))
 	for _, i := range incidents {
 		if team != "" && i.Team != team {
 			continue
@@ -24,9 +31,9 @@ func causesOf(incidents []*history.Incident, from, to time.Time, team string) (r
 			if s.To.Or(to).Before(from) {
 				continue
 			}
-			name := api.CauseRow{Of: i.Of, Group: i.Group, Topic: i.Topic, Kind: i.Kind, Cause: i.Cause}
+			name := subject{i.Of, i.Group + i.Topic, i.Kind, i.Cause}
 			if _, listed := places[name]; !listed {
-				places[name], rows = len(rows), append(rows, name)
+				places[name], rows = len(rows), append(rows, api.CauseRow{Of: i.Of, Group: i.Group, Topic: i.Topic, Kind: i.Kind, Cause: i.Cause})
 			}
 			row, length := &rows[places[name]], api.SecondsOf(overlap(s.From, s.To.Or(to), from, to))
 			if row.Team, row.Last, row.LastID = i.Team, i.Since, i.ID; len(i.Pages) > 0 {

@@ -31,7 +31,7 @@ func Of(h *history.History, last *lag.Report, q Question) api.Review {
 	for _, c := range causes {
 		r.Pages, r.Warnings = r.Pages+c.Pages, r.Warnings+c.Warnings
 	}
-	var groups groupRows
+	groups := groupRows{targets: make([]api.TargetRow, 0, len(last.Groups)), headroom: make([]api.HeadroomRow, 0, len(last.Groups))}
 	for i := range last.Groups {
 		if g := &last.Groups[i]; q.Team == "" || g.Team == q.Team {
 			r.Groups++
