@@ -272,3 +272,28 @@ func TestATopicThatWasLeftCountsOnlyIfNoOtherIsRead(t *testing.T) {
 	g.Topics = append(g.Topics, reported("g", lag.Known[int64](4), 0).Topics...)
 	assert.Equal(t, 5.0, sampleOf(&g, nil)[Lag])
 }
+
+// Every later release must read these bytes as this one does.
+func TestTheStoredFormatOpens(t *testing.T) {
+	var stored struct {
+		History   Saved
+		Incidents []*Incident
+		Groups    map[string][]byte
+	}
+	require.NoError(t, json.Unmarshal([]byte(`{
+		"history": {"from": "2026-03-01T00:00:00Z", "to": "2026-03-01T02:45:00Z",
+			"hours": [[1772323200000, 1772325900000], [1772326800000, 1772329500000], [1772330400000, 1772333100000]]},
+		"incidents": [{"id": "e7c6cddb5b53", "of": "group", "group": "g", "kind": "stuck", "cause": "all_hung", "summary": "It hangs.", "action": "Look.",
+			"began": "2026-03-01T01:56:00Z", "since": "2026-03-01T02:00:00Z", "closed": null, "pages": [{"from": "2026-03-01T02:00:00Z", "to": null}],
+			"steps": [{"at": "2026-03-01T02:00:00Z", "kind": "stuck", "severity": 2, "cause": "all_hung", "summary": "It hangs.", "action": "Look."}]}],
+		"groups": {"g": "6lKQopyaDQLCwALYmgHIM4JLgPCO65RnAAAAAAAAPyAEZuoRgksJgALCrAI="}}`), &stored))
+	h, now := New(interval), origin.Add(3*time.Hour)
+	h.Restore("c", stored.History, stored.Incidents, maps.All(stored.Groups), now)
+
+	assert.Equal(t, Point{At: minute(120), Until: minute(165), AfterGap: true, Values: [measures]lag.Maybe[float64]{
+		lag.Known(1.5), lag.Known(123400.0), lag.Known(5.0), lag.Known(240.0), lag.Known(30.0), lag.Known(29.5),
+	}}, h.Points("g", now, week)[2])
+	assert.Equal(t, Figures{165 * time.Minute, 55 * time.Minute, lag.Known(30.0), lag.Known(Capacity{80, minute(30).Unix()})}, h.Figures("g", origin.Wall))
+	assert.Equal(t, ID(OfGroup, "g", minute(120)), h.Incidents()[0].ID)
+	assert.True(t, h.Incidents()[0].IsPaging())
+}

@@ -53,7 +53,7 @@ func filterOf(query url.Values, report *lag.Report) (f filter, err error) {
 	f.Status = lag.Status(pick("status", query.Get("status"), texts(verdict.WorstFirst)))
 	f.Severity = pick("severity", severity, texts(severities))
 	f.Topic = pick("topic", query.Get("topic"), withTopics(ofGroups(report, topicsOf), report, func(t *lag.TopicReport) string { return t.Name }))
-	f.Team = pick("team", query.Get("team"), withTopics(teamsOf(report), report, func(t *lag.TopicReport) string { return t.Team }))
+	f.Team = pick("team", query.Get("team"), teamsOf(report))
 	// Members come and go, so a link to one that has gone is no mistake.
 	member, gone := choose("member", query.Get("member"), ofGroups(report, membersOf))
 	f.Member, f.memberGone = cmp.Or(member, query.Get("member")), gone != nil

@@ -153,3 +153,13 @@ func TestAxesHaveRoundTicks(t *testing.T) {
 		assert.Equal(t, want, labels(timeAxis{to.Add(-length), to}.ticks()))
 	}
 }
+
+func TestATopicsIncidentIsInItsTeamsReview(t *testing.T) {
+	s := emptyStage()
+	s.Publish(&lag.Report{Up: true, Topics: []lag.TopicReport{{Name: "orders.DLT", TopicVerdict: lag.TopicVerdict{Watched: true, Team: "shop", Incident: &lag.Incident{
+		Kind: lag.KindDeadLetters, Severity: lag.Warning, Since: s.now.Wall,
+	}}}}})
+	s.now = s.now.Add(time.Minute)
+	assert.Regexp(t, "Topic orders.DLT team shop .* none 1 , for 1m", s.read("/?view=report&team=shop"))
+	assert.NotContains(t, s.read("/"+s.find("/?view=incidents", `<tr data-key="([^"]*)"`)[0]), "trouble began", "nothing has told when")
+}

@@ -35,9 +35,10 @@ func sinceOf(query url.Values, now time.Time, usual time.Duration) (time.Time, e
 	return since, nil
 }
 
-// teamsOf visits the team of each group.
+// teamsOf visits the team of each group and topic.
 func teamsOf(report *lag.Report) iter.Seq[string] {
-	return ofGroups(report, func(g *lag.GroupReport) iter.Seq[string] { return texts([]string{g.Team}) })
+	teams := ofGroups(report, func(g *lag.GroupReport) iter.Seq[string] { return texts([]string{g.Team}) })
+	return withTopics(teams, report, func(t *lag.TopicReport) string { return t.Team })
 }
 
 func (s *Site) review(report *cachedReport, query url.Values) (r api.Review, err error) {

@@ -44,9 +44,13 @@ func viewIncident(i *history.Incident, cluster string, query url.Values, wall ti
 }
 
 func timelineOf(i *history.Incident) []moment {
-	moments := []moment{{tone: idle, at: i.Began, What: "The trouble began."}}
+	var moments []moment
+	start := "it opened"
 	if i.BeganEarlier {
-		moments[0].What = "The trouble was there when the receiver began to watch, and may be older."
+		moments = append(moments, moment{tone: idle, at: i.Began, What: "The trouble was there when the receiver began to watch, and may be older."})
+		start = "the trouble was first seen"
+	} else if i.Of == history.OfGroup || i.Began.Before(i.Since) { // the others do not always tell
+		moments, start = append(moments, moment{tone: idle, at: i.Began, What: "The trouble began."}), "the trouble began"
 	}
 	var before history.Step
 	for _, s := range i.Steps {
@@ -73,7 +77,7 @@ func timelineOf(i *history.Incident) []moment {
 	if closed, ended := i.Closed.Get(); i.Gone {
 		moments = append(moments, moment{tone: idle, at: closed, What: "It ended, since the group was no longer reported."})
 	} else if ended {
-		moments = append(moments, moment{tone: good, at: closed, What: "It ended, " + span(max(closed.Sub(i.Began), 0)) + " after the trouble began."})
+		moments = append(moments, moment{tone: good, at: closed, What: "It ended, " + span(max(closed.Sub(i.Began), 0)) + " after " + start + "."})
 	}
 	return moments
 }
