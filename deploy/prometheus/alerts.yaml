@@ -111,6 +111,8 @@ groups:
             {{- else if eq $cause "consumer_slowed" }}Look for a recent deploy or a slow dependency before you add consumers.
             {{- else if eq $cause "member_slowed" }}One member is slow. Look at the owner's host and log, and then restart it.
             {{- else if eq $cause "hot_partition" }}Look for a hot key in that partition. More consumers will not help.
+            {{- else if printf "kafka_lag:incident{kafka_cluster_alias=%q}" $labels.kafka_cluster_alias | query }}Kafka has trouble of its
+            own meanwhile. If the consumer writes to the partitions that it affects, wait for Kafka.
             {{- end }}
           url: &url >-
             {{ with printf "kafka_consumer_group:incident{kafka_cluster_alias=%q, group=%q, url!=''}" $labels.kafka_cluster_alias $labels.group

@@ -86,7 +86,9 @@ func (r Row) learnRemainder(backlog lag.Backlog, advance int64) {
 	g.Step.learn(advance, func(size int64) bool { return r.HasMoved && produced%size != 0 || sink && backlog.Unread > 0 }, sink, !g.progressed)
 	g.Step.countWait(r.Stalled > 0)
 	const nextToNothing = 5
-	if g.ExactCommits = min(g.ExactCommits+1, enoughCommits); backlog.Unread > nextToNothing || advance >= mirrorLag*9/10 {
+	// A mirror's commits come a minute apart. A prompt consumer leaves no more than it reads between two scrapes.
+	exact := backlog.Unread <= nextToNothing || r.Stalled == 0 && g.Interval <= promptWait && backlog.Unread <= advance
+	if g.ExactCommits = min(g.ExactCommits+1, enoughCommits); !exact || advance >= mirrorLag*9/10 {
 		g.ExactCommits = 0
 	}
 	switch doubt := r.doubt(backlog.Unread, backlog.End); {

@@ -90,7 +90,7 @@ func (r Row) stalledAfter(tick tick) time.Duration {
 // rewind is not standing. What looks like a step may be a period on steady traffic, so the time to fill one counts in part.
 func (r Row) Standing() time.Duration {
 	if r.Owing > 0 && r.Group.Step.known() {
-		return min(r.Stalled, r.Owing+min(r.Owing, r.Topic.Stall.Period))
+		return min(r.Stalled, r.Owing+min(r.Owing, max(r.Topic.Stall.Period, time.Minute)))
 	}
 	return min(r.Stalled, r.Owing)
 }

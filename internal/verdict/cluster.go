@@ -82,7 +82,7 @@ func (s *scrape) judgeCluster() (incidents []lag.ClusterIncident) {
 
 func (s *scrape) troubled(short *tracker.Shortfall, what string, groups []*tracker.Group, open bool) {
 	if s.judge.troubledAt = lag.Known(s.Now.Monotonic); open {
-		s.meanwhile = fmt.Sprintf("Kafka has trouble of its own meanwhile: partition %d of %q has %s", short.Index, short.Topic, what)
+		s.meanwhile = append(s.meanwhile, fmt.Sprintf("%d of %q", short.Index, short.Topic))
 	}
 	for _, g := range groups {
 		if s.hindered == nil {

@@ -77,7 +77,7 @@ type scrape struct {
 	hearings  []hearing
 	wall      time.Time
 	hindered  map[*tracker.Group]hindrance
-	meanwhile string // Kafka's own incident, in a clause
+	meanwhile []string // the partitions of Kafka's own incidents
 
 	// Made when first needed.
 	outages map[*tracker.Group]Outage

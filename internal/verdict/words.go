@@ -32,8 +32,8 @@ func (h *hearing) summary(f finding, d diagnosis) string {
 	if h.Outage != (Outage{}) {
 		sentence += "; " + h.Outage.Sentence
 	}
-	if h.meanwhile != "" && f.urgent {
-		sentence += "; " + h.meanwhile
+	if h.meanwhile != nil && f.urgent {
+		sentence += "; Kafka has trouble of its own meanwhile, on " + some("partition", h.meanwhile)
 	}
 	return sentence + "."
 }
@@ -130,7 +130,7 @@ func (h *hearing) action(f finding, cause lag.Cause) string {
 		return second
 	case f.kind == lag.KindAbandoned:
 		return "If it should run, start it and give it an entry under groups, so that it pages."
-	case cause == lag.CauseUnknown && f.urgent && h.meanwhile != "":
+	case cause == lag.CauseUnknown && f.urgent && h.meanwhile != nil:
 		return strings.TrimSpace(first + " If the consumer writes there, wait for Kafka. Otherwise read its log.")
 	case first != "" || second != "":
 		return strings.TrimSpace(first + " " + second)

@@ -15,6 +15,7 @@ import (
 var advice = map[lag.Cause]string{
 	lag.CauseAllHung: "such as a database", lag.CauseMemberHung: "thread dump", lag.CauseMembersGone: "start it again", lag.CauseRebalanceLoop: "restarts of the members",
 	lag.CausePoisonRecord: "kafkalag peek", lag.CauseOneBroker: "Restart the client", lag.CauseMemberSlowed: "One member is slow",
+	lag.CauseUnknown: "wait for Kafka", // only the service that writes to the offline partition may have it
 }
 
 // findings are all that went against the situations.
@@ -108,7 +109,7 @@ func (w *witness) checkPages(found *findings, c situation, group string) {
 		cause, partitions := lag.Cause(a.Annotations["cause"]), a.Annotations["partitions"]
 		found.unless(strings.Contains(partitions, "at offset") || a.Labels["alertname"] != "KafkaConsumerStuck", "%s: no offset in %q", group, partitions)
 		found.unless(strings.Contains(partitions, `owner "`+group), "%s: no owner in %q", group, partitions)
-		found.unless(cause == lag.CauseUnknown || strings.Contains(a.Annotations["action"], cmp.Or(advice[cause], "no page")), "%s: %q is no advice for %q", group, a.Annotations["action"], cause)
+		found.unless(strings.Contains(a.Annotations["action"], cmp.Or(advice[cause], "no page")), "%s: %q is no advice for %q", group, a.Annotations["action"], cause)
 	}
 }
 

@@ -168,7 +168,7 @@ func (s *scene) kafkaFaults() []situation {
 	kafka := []lag.Cause{lag.CauseKafka}
 	cases := []situation{
 		{what: "A broker dies with a partition's only replica: its reader", groups: []string{"ledger-reader"}, right: kafka, steady: true},
-		{what: "A service that writes to that partition", groups: []string{"ledger-writer"}, pages: true, right: kafka, says: "Kafka has trouble of its own"},
+		{what: "A service that writes to that partition", groups: []string{"ledger-writer"}, pages: true, right: kafka, says: `meanwhile, on partitions 2 of "ledger"`},
 		{what: "A reader of that topic that dies meanwhile", groups: []string{"ledger-dies"}, pages: true, right: []lag.Cause{lag.CauseMembersGone, lag.CauseKafka}, says: "no member is left"},
 		{what: "A partition is under `min.insync.replicas`: its reader", groups: []string{"audit-reader"}, right: kafka, steady: true},
 		{what: "One of `__consumer_offsets` is: the groups that commit there", groups: refused, right: kafka, steady: true},
