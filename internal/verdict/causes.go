@@ -36,6 +36,7 @@ func (h *hearing) diagnose(f finding) diagnosis {
 			d.evidence += ", and that is where it commits"
 		}
 	case row.Partition == nil || f.kind == lag.KindAhead || row.Doubt != tracker.NoDoubt || row.Loss.Skipped > 0:
+	case f.instead == lag.KindStuck && row.Standing() < row.Stalled && !row.Overdue(): // it has only just come to owe them
 	case row.Overdue() && (f.kind != lag.KindLate || row.Stalled >= row.Topic.StallAfter/2), f.instead == lag.KindStuck:
 		d.cause, d.evidence = h.whyStill(row, f.rows)
 	default:

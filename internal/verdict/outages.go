@@ -43,29 +43,38 @@ func (s *scrape) outageOf(g *tracker.Group) Outage {
 		*hearing
 		ago time.Duration
 	}
-	var all []stopped
+	var (
+		all   []stopped
+		named []Outage
+	)
+	for i := range s.hearings {
+		if outage := s.hearings[i].Outage; outage != (Outage{}) && !slices.Contains(named, outage) {
+			named = append(named, outage)
+		}
+	}
+	s.outages = map[*tracker.Group]Outage{}
 	for i := range s.hearings {
 		if h := &s.hearings[i]; stoppedFor(h.Group) > 0 && h.excuse(h.Members.Or(1) == 0) == "" {
-			all = append(all, stopped{h, stoppedFor(h.Group)})
+			ago := stoppedFor(h.Group)
+			if at := slices.IndexFunc(named, func(o Outage) bool { return (s.wall.Sub(o.Start) - ago).Abs() <= outageWithin+h.Interval/2 }); at >= 0 {
+				s.outages[h.Group] = named[at]
+			} else {
+				all = append(all, stopped{h, ago})
+			}
 		}
 	}
 	slices.SortStableFunc(all, func(a, b stopped) int { return cmp.Compare(b.ago, a.ago) })
-	for s.outages = map[*tracker.Group]Outage{}; len(all) > 0; all = all[1:] {
-		var (
-			together []*tracker.Group
-			outage   Outage
-		)
+	for ; len(all) > 0; all = all[1:] {
+		var together []*tracker.Group
 		for _, next := range all {
 			if all[0].ago-next.ago > outageWithin {
 				break
 			}
-			together, outage = append(together, next.Group), cmp.Or(outage, next.Outage)
+			together = append(together, next.Group)
 		}
-		if outage == (Outage{}) && len(together) >= outageGroups {
-			outage.Start = s.wall.Add(-all[0].ago).UTC().Truncate(time.Second)
+		if len(together) >= outageGroups {
+			outage := Outage{Start: s.wall.Add(-all[0].ago).UTC().Truncate(time.Second)}
 			outage.Sentence = fmt.Sprintf("%d groups stopped within a minute of %s, and they share %s", len(together), outage.Start.Format("15:04:05 UTC"), shared(together))
-		}
-		if outage != (Outage{}) {
 			for _, g := range together {
 				s.outages[g] = outage
 			}

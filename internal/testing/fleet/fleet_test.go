@@ -55,17 +55,11 @@ func TestFleet(t *testing.T) {
 	poll := startPrometheus(t, metrics, h)
 	t.Log("the collector started at", h.began.Format(time.TimeOnly))
 
-	var broken time.Duration
-	steps := slices.Concat(mirrorSteps, habitSteps, changeSteps, []step{{endAt, poll}, {faultsAt, func() {
-		broken = h.now()
-		t.Logf("%s: the faults begin", broken)
-		for _, r := range rows {
-			if r.inflict != nil {
-				r.inflict()
-			}
-		}
-	}}})
+	steps := slices.Concat(mirrorSteps, habitSteps, changeSteps, []step{{endAt, poll}})
 	for _, r := range rows {
+		if r.inflict != nil {
+			steps = append(steps, step{faultsAt + r.later, r.inflict})
+		}
 		if r.learns > 0 {
 			steps = append(steps, step{r.learns, func() { h.forgetReasons(r.group) }})
 		}
@@ -75,7 +69,7 @@ func TestFleet(t *testing.T) {
 	}
 	play(steps, h.now, poll)
 
-	table, findings := h.judge(rows, broken)
+	table, findings := h.judge(rows, faultsAt)
 	t.Log("\n" + table)
 	assert.NoError(t, os.WriteFile(records+"table.md", []byte(table), 0o600))
 	assert.Empty(t, findings)

@@ -16,6 +16,7 @@ type row struct {
 	healthy string // what it does; empty if it is broken from the start
 	fault   string
 	inflict func()
+	later   time.Duration // than the others
 	bound   time.Duration // from the fault to severity 2; zero if it must never get there
 	cause   string        // of its first page, where Kafka shows one
 	warning string        // a cause with which it must warn
@@ -43,6 +44,9 @@ func stallBound(period, delay time.Duration) time.Duration {
 const (
 	promptBound  = 5 * time.Minute
 	noHabitBound = 16 * time.Minute
+
+	// The faults that begin together are an outage, in which no record is blamed.
+	apart = 4 * time.Minute
 )
 
 func uuid(n int) string { return fmt.Sprintf("3f2b8c1e-7a4d-4e9b-b6c5-%012x", 0x9d41c07e52a0+n) }
@@ -115,7 +119,7 @@ func habits(t *testing.T, cluster *kafkatest.Cluster, orders *topic) ([]row, []s
 		{group: "orders-retry", cause: "all_hung", healthy: "A retry consumer that waits 2 minutes", fault: "hangs",
 			inflict: consume("orders-retry", orders, "--delay=120").fail, bound: stallBound(5*time.Second, 2*time.Minute)},
 		{group: "latest", cause: "poison_record", healthy: "Starts at `latest`; two partitions hold only old records", fault: "never commits one's first new record",
-			inflict: func() { latest.fail(); sparse.fill(1) }, bound: promptBound},
+			inflict: func() { latest.fail(); sparse.fill(1) }, later: apart, bound: promptBound},
 		{group: "last-offset", cause: "all_hung", healthy: "Commits its last offset; its topic goes quiet", fault: "hangs, and records come again",
 			inflict: func() { lastOffset.fail(); fading.resume() }, bound: promptBound},
 		{group: "last-offset-idle", cause: "all_hung", healthy: "The same, on a topic that was quiet before the start", fault: "hangs, and records come again",
@@ -189,7 +193,7 @@ func faults(t *testing.T, cluster *kafkatest.Cluster, orders *topic) []row {
 	const prompt, short = "Prompt", "Prompt, on a retention of 1 minute"
 	return []row{
 		{group: "killed", cause: "members_gone", healthy: prompt, fault: "killed", inflict: consume("killed", orders).kill, bound: promptBound},
-		{group: "poisoned", cause: "poison_record", healthy: prompt, fault: "hangs on one partition", inflict: consume("poisoned", orders, "--fault=partition").fail, bound: promptBound},
+		{group: "poisoned", cause: "poison_record", healthy: prompt, fault: "hangs on one partition", inflict: consume("poisoned", orders, "--fault=partition").fail, later: apart, bound: promptBound},
 		{group: "evicted", cause: "rebalance_loop", healthy: prompt, fault: "evicted in a loop", bound: promptBound,
 			inflict: consume("evicted", orders, "--fault=evicted", "--set=max.poll.interval.ms=10000", "--set=session.timeout.ms=10000").fail},
 		{group: "slowed", cause: "consumer_slowed", healthy: prompt, fault: "reads a third of its traffic", inflict: consume("slowed", orders, "--fault=slow").fail, bound: 15 * time.Minute},

@@ -26,7 +26,7 @@ func (h *history) judge(rows []row, broken time.Duration) (table string, finding
 		if len(groups) == 0 {
 			findings, groups = append(findings, r.group+": never judged"), []string{r.group}
 		}
-		from := broken
+		from := broken + r.later
 		if r.healthy == "" {
 			from = 0
 		} else if r.fault == "" {
