@@ -22,6 +22,6 @@ func needsOf(s Settings) engine.Needs {
 		TimeLags:   times || verdicts || scales || published,
 		TimeSpans:  m.KafkaConsumerGroupTimeSpan.Enabled,
 		NewestAges: m.KafkaTopicIdleTime.Enabled,
-		Retention:  incidents || topics || m.KafkaConsumerGroupRetentionHeadroom.Enabled,
+		Retention:  incidents || m.KafkaConsumerGroupRetentionHeadroom.Enabled,
 	}
 }

@@ -154,6 +154,27 @@ func TestAConsumerSendsEveryRecordToADeadLetterTopic(t *testing.T) {
 	}
 }
 
+func TestSpringKafkasRecovererSetsEveryRecordAside(t *testing.T) {
+	kafkatest.RealOnly(t, "it runs a Java program")
+	s := newTopicStage(newStage(t))
+	s.topic("orders", 0)
+	s.topic("orders-dlt", 1)
+	defer s.cluster.DeleteTopic(t, s.prefix+"orders-dlt")
+	s.commit("billing", "orders", 0)
+	s.scrape().has("kafka.topic.severity", values{"orders": 0, "orders-dlt": 0})
+
+	kafkatest.StartJava(t, "-cp", kafkatest.ClassPath(t, "testdata/spring/pom.xml"), "testdata/spring/Failing.java", s.cluster.Addrs()[0], s.prefix+"billing", s.prefix+"orders")
+	var sent int64
+	require.Equal(t, values{"orders-dlt/dead_letters/1": 1}, s.minutes(3, func() {
+		s.fill("orders", 20)
+		sent += 20
+		s.cluster.AwaitCommit(t, s.prefix+"billing", s.prefix+"orders", 0, sent)
+	}))
+	s.last.has("lag", values{"billing/orders/0": 0})
+	s.last.has("severity", values{"billing": 0})
+	require.Regexp(t, `has got 60 records since .*, which is 100% of what "orders" got in that time; "orders" is read by group "billing"`, s.summary("orders-dlt"))
+}
+
 func TestMarkersAreNoDeadLetters(t *testing.T) {
 	s := newTopicStage(newStage(t))
 	for _, topic := range []string{"committed.dlq", "aborted.dlq"} {

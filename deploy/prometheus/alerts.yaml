@@ -305,6 +305,51 @@ groups:
           partitions: *partitions
           time_lag: *time_lag
 
+      # Each topic's incident, once, however many shards report it. The last result stands for up to 10 minutes while
+      # no receiver gives the topic a severity.
+      - record: kafka_topic:incident
+        expr: |
+          group by (kafka_cluster_alias, topic, team, kind, severity, url) (
+            kafka_topic_incident == 1 and on (kafka_cluster_alias, topic) kafka_topic_severity > 0
+            or on (kafka_cluster_alias, topic)
+            kafka_topic:incident
+              and on (kafka_cluster_alias, topic) last_over_time(kafka_topic_severity[10m]) > 0
+              unless on (kafka_cluster_alias, topic) kafka_topic_severity
+          )
+
+      # These two are warnings, unless the topic's entry has page: true.
+      - alert: KafkaTopicSilent
+        expr: group without (kind, url) (kafka_topic:incident{kind="silent"})
+        labels: *page
+        annotations:
+          summary: >-
+            Topic {{ $labels.topic | printf "%q" }} on cluster {{ $labels.kafka_cluster_alias | printf "%q" }}
+            has got no record for longer than it should, so its readers' data may be stale.
+          description: >-
+            Check that its producer runs, and read its log. If the topic may be quiet for so long, give it an entry
+            under topics with silent_after.
+          last_record: >-
+            {{ range printf "max({__name__=~'kafka_topic_idle_time(_seconds)?', kafka_cluster_alias=%q, topic=%q})"
+            $labels.kafka_cluster_alias $labels.topic | query }}{{ .Value | humanizeDuration }} ago{{ end }}
+          url: &topic_url >-
+            {{ with printf "kafka_topic:incident{kafka_cluster_alias=%q, topic=%q, url!=''}" $labels.kafka_cluster_alias $labels.topic
+            | query | sortByLabel "url" }}{{ first . | label "url" }}{{ end }}
+
+      - alert: KafkaTopicDeadLetters
+        expr: group without (kind, url) (kafka_topic:incident{kind="dead_letters"})
+        labels: *page
+        annotations:
+          summary: >-
+            The dead-letter topic {{ $labels.topic | printf "%q" }} on cluster {{ $labels.kafka_cluster_alias | printf "%q" }}
+            gets far more records than usual.
+          description: >-
+            A consumer fails on records and sets them aside, so its lag may be zero. Read the headers of the newest
+            ones, or its log. kafkalag topics tells the count, the source and its groups.
+          rate: >-
+            {{ range printf "max({__name__=~'kafka_topic_produce_rate(_per_second)?', kafka_cluster_alias=%q, topic=%q})"
+            $labels.kafka_cluster_alias $labels.topic | query }}{{ .Value | printf "%.1f" }} records/s{{ end }}
+          url: *topic_url
+
       # Kafka's own trouble. A receiver that restarts takes minutes to find it again, so the last result stands meanwhile.
       - record: kafka_lag:incident
         expr: |

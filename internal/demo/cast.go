@@ -12,6 +12,9 @@ type topic struct {
 	history    time.Duration // how long it has flowed when the demo starts
 	trimmed    time.Duration // how much of that history retention has taken
 	retention  time.Duration // if it is not the default
+	silentFor  time.Duration // its producer died that long before the demo started
+
+	shows, story string // it shows a kind of incident
 }
 
 // offset is where each partition stood that long before the demo started.
@@ -26,7 +29,12 @@ var (
 	payments = topic{name: "payments", partitions: 1, perTick: 1, history: time.Minute}
 	traces   = topic{name: "traces", partitions: 1, perTick: 4, history: 10 * time.Minute, retention: 15 * time.Minute}
 
-	topics = []topic{orders, clicks, sensors, payments, traces}
+	refunds = topic{name: "refunds", partitions: 1, perTick: 1, history: time.Minute}
+
+	stock  = topic{name: "stock", partitions: 1, perTick: 1, history: time.Hour, silentFor: 20 * time.Minute, shows: "silent", story: "lost its producer 20 minutes ago"}
+	failed = topic{name: "refunds.DLT", partitions: 1, perTick: 1, shows: "dead_letters", story: "gets every record of refunds"}
+
+	topics = []topic{orders, clicks, sensors, payments, traces, refunds, stock, failed}
 )
 
 // A commit is where a group starts on every partition of a topic.
@@ -155,5 +163,13 @@ var groups = []group{
 	{
 		name: "analytics", shows: "data_lost", story: "was overtaken by retention",
 		commits: []commit{{sensors, 50 * time.Minute}},
+	},
+	{
+		name: "warehouse", shows: "ok", story: "has no lag, since nothing comes to stock",
+		commits: []commit{{stock, stock.silentFor}}, members: []member{{topic: stock, act: works}},
+	},
+	{
+		name: "refunder", shows: "ok", story: "has no lag, since it sets every record of refunds aside",
+		commits: []commit{{refunds, 0}}, members: []member{{topic: refunds, act: works}},
 	},
 }

@@ -71,7 +71,7 @@ func (c *cluster) stage(ctx context.Context) error {
 func (c *cluster) addTraffic(ctx context.Context, producer *kgo.Client, t topic) error {
 	var history []*kgo.Record
 	now := time.Now()
-	for ago := t.history; ago > 0; ago -= tick {
+	for ago := t.history; ago > t.silentFor; ago -= tick {
 		history = append(history, t.records(now.Add(-ago))...)
 	}
 	err := producer.ProduceSync(ctx, history...).FirstErr()
@@ -84,6 +84,9 @@ func (c *cluster) addTraffic(ctx context.Context, producer *kgo.Client, t topic)
 		}
 	}
 
+	if t.silentFor > 0 {
+		return nil
+	}
 	if t == payments {
 		if producer, err = c.connect(kgo.TransactionalID("payment-gateway-1"), kgo.TransactionTimeout(transactionTimeout)); err != nil {
 			return err

@@ -64,6 +64,12 @@ func run(ctx context.Context, binary, config string) error {
 	for _, g := range groups {
 		fmt.Printf("  %-12s %-17s %s\n", g.name, g.shows, g.story)
 	}
+	fmt.Print("\nAnd its topics:\n\n")
+	for _, t := range topics {
+		if t.shows != "" {
+			fmt.Printf("  %-12s %-17s %s\n", t.name, t.shows, t.story)
+		}
+	}
 
 	ctx, cancel := context.WithCancel(ctx)
 	var traffic sync.WaitGroup

@@ -7,7 +7,7 @@ receivers:
     delay_target: 10s
     stall_after: 12s
     teams:
-      - {name: finance, match: ^(billing|invoicer|ledger|reports)$}
+      - {name: finance, match: ^(billing|invoicer|ledger|refund.*|reports)$}
       - {name: shop, match: ^(checkout|indexer|recommender|shipping)$}
     groups:
       # The windows above are written, so they overrule this job's habit. With the defaults it would need no entry.

@@ -121,7 +121,7 @@ func (e *Engine) Scrape(ctx context.Context, session Session) *lag.Report {
 	e.tracker.Observe(now)
 	e.nameTransactions(ctx, session)
 	groups, incidents, happened := e.decide(now, up)
-	topics, ofTopics := e.judgeTopics(ctx, session, up, now.Wall)
+	topics, ofTopics := e.judgeTopics(ctx, session, up, now)
 	markSilences(groups, topics)
 	happened = slices.Concat(dropped, happened, ofTopics)
 	told := e.limiter.Pass(happened, now)

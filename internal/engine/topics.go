@@ -36,7 +36,7 @@ func (e *Engine) recallTopics(saved []SavedTopic) {
 }
 
 // judgeTopics asks what the watched topics' verdicts need, and returns the reports on all topics and their events.
-func (e *Engine) judgeTopics(ctx context.Context, session Session, up bool, wall time.Time) ([]lag.TopicReport, []lag.Event) {
+func (e *Engine) judgeTopics(ctx context.Context, session Session, up bool, now lag.Moment) ([]lag.TopicReport, []lag.Event) {
 	watches, dropped := e.tracker.Watches()
 	if up {
 		e.readPasts(ctx, session)
@@ -45,7 +45,8 @@ func (e *Engine) judgeTopics(ctx context.Context, session Session, up bool, wall
 		e.sampleMarkers(ctx, session, watches)
 	}
 	reports := topicReports(e.tracker.Topics())
-	return reports, append(e.topicJudge.Dropped(dropped, wall), e.topicJudge.Decide(watches, reports, e.tracker.Groups(), wall)...)
+	cluster := verdict.Cluster{Now: now, Window: e.settings.Selection.Default.StallAfter, Groups: e.tracker.Groups()}
+	return reports, append(e.topicJudge.Dropped(dropped, now.Wall), e.topicJudge.Decide(watches, reports, cluster)...)
 }
 
 // markSilences tells the groups that have read all of a silent topic.

@@ -12,7 +12,6 @@ import (
 // The Topics section of docs/incidents.md follows these.
 const (
 	shortestSilence = 15 * time.Minute
-	topicConfirm    = time.Minute   // for which trouble must last, and the end of a flood
 	night           = 4 * time.Hour // a daily rest that may go on through a weekend
 	weekend         = 48 * time.Hour
 
@@ -42,8 +41,8 @@ type topicHearing struct {
 
 // Decide puts the verdict on each watch into the report of the same index, and returns the events since the last
 // scrape. Of a watch it changes only Alarmed.
-func (j *TopicJudge) Decide(watches []*tracker.Watch, reports []lag.TopicReport, groups []*tracker.Group, wall time.Time) (events []lag.Event) {
-	s := scrape{Cluster: Cluster{Groups: groups}, wall: wall}
+func (j *TopicJudge) Decide(watches []*tracker.Watch, reports []lag.TopicReport, c Cluster) (events []lag.Event) {
+	s := scrape{Cluster: c, wall: c.Now.Wall}
 	for i, w := range watches {
 		if !w.Judged {
 			continue
@@ -88,6 +87,9 @@ func (h *topicHearing) advance() lag.TopicVerdict {
 	return v
 }
 
+// confirm is for how long a flood must last, and its end: as for a group, but a minute at most.
+func (h *topicHearing) confirm() time.Duration { return min(h.Window/3, time.Minute) }
+
 // isTrouble reports whether what goes on must not become a precedent.
 func (h *topicHearing) isTrouble(silentAfter lag.Maybe[time.Duration]) bool {
 	if h.DeadLetters {
@@ -114,7 +116,7 @@ func (h *topicHearing) silentAfter() lag.Maybe[time.Duration] {
 // untried reports whether a record has had no time to come since first sight. Until then, a producer's slow clock
 // would look like a silence.
 func (h *topicHearing) untried() bool {
-	return h.LastRecord < h.FirstSeen && h.Watched < min(topicConfirm+2*h.Usual.Period, shortestSilence)
+	return h.LastRecord < h.FirstSeen && h.Watched < min(h.confirm()+2*h.Usual.Period, shortestSilence)
 }
 
 func (h *topicHearing) silence(after lag.Maybe[time.Duration]) Condition {
@@ -139,7 +141,7 @@ func (h *topicHearing) usualLetters() (letters int64, mostOfSource bool) {
 }
 
 func (h *topicHearing) flood() Condition {
-	c := Condition{OpenAfter: topicConfirm, CloseAfter: topicConfirm, Unknown: h.Alarm.IsOpen() && !h.Counted()}
+	c := Condition{OpenAfter: h.confirm(), CloseAfter: h.confirm(), Unknown: h.Alarm.IsOpen() && !h.Counted()}
 	offsets := h.Letters()
 	if offsets <= tracker.FewLetters {
 		return c

@@ -40,6 +40,8 @@ var demoStatuses = map[string]float64{
 	"mailer clicks unsubscribed":        1,
 	"mailer orders ok":                  3,
 	"ledger payments blocked":           1,
+	"warehouse stock ok":                1,
+	"refunder refunds ok":               1,
 	"analytics sensors data_lost":       1,
 }
 
@@ -95,6 +97,8 @@ func TestDemoShowsItsStatusesAndStopsWhole(t *testing.T) {
 	assert.Contains(t, string(page), "1 stalled, 2 ok")
 	assert.Regexp(t, `<path class="first" d="M[^"]*L`, string(page))
 	awaitDemoCauses(t, addr)
+	exporter(addr).awaitValue(t, "kafka_topic_incident", labels{"topic": "stock", "kind": "silent"}, 1)
+	exporter(addr).awaitValue(t, "kafka_topic_incident", labels{"topic": "refunds.DLT", "kind": "dead_letters", "team": "finance"}, 1)
 	assert.Zero(t, demo.stop(), "exit code")
 	_, err = exporter(addr)(t.Context())
 	assert.Error(t, err, "the collector outlived the demo")

@@ -2,6 +2,7 @@ package kafkatest
 
 import (
 	"bytes"
+	"crypto/sha256"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -21,12 +22,24 @@ import (
 var pom []byte
 
 // jars returns the folder with the jars of the release under test, which Maven fills on first use.
-var jars = sync.OnceValues(func() (string, error) {
+var jars = sync.OnceValues(func() (string, error) { return fetchJars(Version(), pom) })
+
+// ClassPath returns that of the jars that a Maven project names, for a program that needs others than Kafka's.
+func ClassPath(t testing.TB, project string) string {
+	t.Helper()
+	pom, err := os.ReadFile(project)
+	require.NoError(t, err)
+	dir, err := fetchJars(fmt.Sprintf("%.8x", sha256.Sum256(pom)), pom)
+	require.NoError(t, err)
+	return filepath.Join(dir, "*")
+}
+
+func fetchJars(name string, pom []byte) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(cache, "kafka-jars", Version())
+	dir := filepath.Join(cache, "kafka-jars", name)
 	marker, project := filepath.Join(dir, ".complete"), filepath.Join(dir, "pom.xml")
 	if _, err := os.Stat(marker); err == nil {
 		return dir, nil
@@ -37,10 +50,10 @@ var jars = sync.OnceValues(func() (string, error) {
 	maven := exec.Command("mvn", "--quiet", "--batch-mode", "--file", project,
 		"-Dkafka.version="+Version(), "-DoutputDirectory="+dir, "dependency:copy-dependencies")
 	if output, err := maven.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("fetching Kafka %s with Maven: %w\n%s", Version(), err, output)
+		return "", fmt.Errorf("fetching the jars of %s with Maven: %w\n%s", project, err, output)
 	}
 	return dir, os.WriteFile(marker, nil, 0o644)
-})
+}
 
 // These JVMs live for minutes, so they trade peak speed for a quick start and little memory.
 var jvmFlags = []string{"-Xms64m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"}

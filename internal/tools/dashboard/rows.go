@@ -10,6 +10,7 @@ import (
 func addIncidents(d *dashboard.DashboardBuilder) {
 	const (
 		severity = "max by (group) (kafka_consumer_group_severity{$C})"
+		ofTopic  = "max by (topic) (kafka_topic_severity{$C}) > 0"
 		troubled = " and on (group) " + severity + " > 0"
 	)
 	severities := valueMap(map[string]dashboard.ValueMappingResult{"0": shownAs("fine", "green"), "1": shownAs("warning", "orange"), "2": shownAs("page", "red")})
@@ -30,7 +31,15 @@ func addIncidents(d *dashboard.DashboardBuilder) {
 				` unless on (group) kafka_consumer_group_partitions{$C, status="unknown"} > 0`, unit("short")},
 		).Span(16)).
 		WithPanel(graph("Severity", "When each incident began and ended.", "none", line{"{{group}}", severity + " > 0"}).
-			Span(8).Height(9).Max(2).Decimals(0).Mappings(severities).LineInterpolation(common.LineInterpolationStepAfter))
+			Span(8).Height(9).Max(2).Decimals(0).Mappings(severities).LineInterpolation(common.LineInterpolationStepAfter)).
+		WithPanel(list("Topics in trouble", "Silent topics and dead letters, which leave lag at zero.", "Severity",
+			column{title: "topic"},
+			column{"Severity", ofTopic, coloredText("mappings", severities)},
+			column{title: "kind"}, column{title: "team"},
+			column{promQL: "group by (topic, team, kind) (kafka_topic_incident{$C} == 1) and on (topic) " + ofTopic},
+			column{"Since its last record", "min by (topic) (kafka_topic_idle_time_seconds{$C}) and on (topic) " + ofTopic, unit("s")},
+			column{"Produced", "max by (topic) (kafka_topic_produce_rate_per_second{$C}) and on (topic) " + ofTopic, unit("mps")},
+		).Height(5))
 }
 
 func addGroups(d *dashboard.DashboardBuilder) {
