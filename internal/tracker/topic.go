@@ -29,7 +29,7 @@ type Topic struct {
 	shortfalls []lag.Shortfall
 	watch      *Watch
 	unread     bool // no reported group has it
-	judged     bool
+	judged     bool // it is watched for its own sake
 	retention  lag.Retention
 	ends       samples // of the sum of its partitions' ends, from the scrapes that read them all
 	movedAt    lag.Maybe[time.Duration]

@@ -29,16 +29,17 @@ type Watch struct {
 	Added    int64           // offsets since the last scrape
 	Usual    usual.Allowance // for the gap that is under way
 
-	topic   *Topic // nil on the shelf
-	stem    string // what is left of a dead-letter topic's name without the part that says so
-	ends    []end  // by partition
-	seenAt  lag.Maybe[time.Duration]
-	made    bool          // since the last scrape
-	moving  bool          // the last scrape found new records
-	grace   time.Duration // that producers have left to show that they are back
-	usualAt int64
-	past    *past // while it is being read
-	tallies tallies
+	topic     *Topic // nil on the shelf
+	stem      string // what is left of a dead-letter topic's name without the part that says so
+	readsStem bool   // the filters admit a topic of that name
+	ends      []end  // by partition
+	seenAt    lag.Maybe[time.Duration]
+	made      bool          // since the last scrape
+	moving    bool          // the last scrape found new records
+	grace     time.Duration // that producers have left to show that they are back
+	usualAt   int64
+	past      *past // while it is being read
+	tallies   tallies
 }
 
 // A SavedWatch is the part of a [Watch] that storage keeps. Times are Unix seconds, and its JSON is the stored format.
@@ -74,8 +75,12 @@ func (t *Tracker) keepWantedTopics(room int) (faults []lag.Fault) {
 		return nil
 	}
 	for _, topic := range t.topics {
-		topic.unread = topic.usedIn != t.scrapes
-		topic.judged = !topic.unread
+		topic.unread, topic.judged = topic.usedIn != t.scrapes, false
+	}
+	for _, g := range t.reported {
+		for _, read := range g.Topics {
+			read.Produced.judged = read.Produced.judged || !read.Abandoned // one that all its readers have left is being retired
+		}
 	}
 	keep := func(name string) bool {
 		size := t.metadata[name].Partitions
@@ -98,7 +103,7 @@ func (t *Tracker) keepWantedTopics(room int) (faults []lag.Fault) {
 		}
 	}
 	for _, name := range t.watches.wanted {
-		if w := t.watchOf(name); w.stem != "" && t.topics[name] != nil && t.topics[name].judged {
+		if w := t.watchOf(name); w.readsStem && t.topics[name] != nil && t.topics[name].judged {
 			keep(w.stem) // for the share of its records that end up there
 		}
 	}
@@ -162,6 +167,7 @@ func (t *Tracker) watchOf(name string) *Watch {
 		if w.DeadLetters = HoldsDeadLetters(name, w.Entry); w.DeadLetters {
 			stem, _ := deadLetterStem(name)
 			w.stem = cmp.Or(stem, matchedStem(name, w.Entry.Match))
+			w.readsStem = w.stem != "" && t.settings.Selection.Topics.Admits(w.stem)
 		}
 		t.watches.byName[name] = w
 	}

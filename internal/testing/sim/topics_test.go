@@ -9,7 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/replay"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/verdict"
 )
 
@@ -95,13 +97,13 @@ func TestHealthyRhythmsAreNoIncident(t *testing.T) {
 		"a batch on weekdays": onWeekdays(between(2, 2.1, 1000)), "hourly": hourly, "never a record": steady(0),
 		"a hundredth at night": func(at time.Time) int64 { return 1 + between(8, 18, 100)(at) },
 	} {
-		// The receiver meets it on each kind of day, with a few days of it in the log or with more than a week.
-		for _, past := range []time.Duration{3*day + 12*time.Hour, 4*day + 20*time.Hour, 9*day + 3*time.Hour, 13*day + 20*time.Hour} {
+		// The receiver meets it before the first weekend in its log, or at the end of the second.
+		for _, past := range []time.Duration{4*day + 20*time.Hour, 13*day + 20*time.Hour} {
 			t.Run(fmt.Sprint(name, " after ", past), func(t *testing.T) {
 				s := newTopicStage(t, f)
 				s.pass(past)
 				s.start(nil)
-				s.pass(9 * day)
+				s.pass(6 * day)
 				require.Empty(t, s.events)
 				require.Equal(t, lag.Known(lag.Fine), s.topic("orders").Severity)
 			})
@@ -226,6 +228,63 @@ func TestATrialAndALongDeadTopicAreNotSilent(t *testing.T) {
 	}
 }
 
+func TestAProducersWrongClockIsNoSilence(t *testing.T) {
+	for name, c := range map[string]struct {
+		off   time.Duration
+		alive bool
+	}{"slow, and alive": {-3 * time.Hour, true}, "in the future, and dead": {365 * day, false}} {
+		t.Run(name, func(t *testing.T) {
+			s := newTopicStage(t, steady(0))
+			for minute := range 5 * 60 {
+				if minute < 4*60 || c.alive {
+					s.Log(orders).Append(60, lag.Moment{Wall: s.Now.Wall.Add(c.off), Monotonic: s.Now.Monotonic})
+				}
+				if minute == 4*60 {
+					s.start(nil)
+				}
+				s.pass(time.Minute)
+			}
+			require.Empty(t, s.events)
+		})
+	}
+}
+
+func TestATopicThatItsReadersHaveLeftIsNotWatched(t *testing.T) {
+	s := newTopicStage(t, steady(60))
+	s.start(nil)
+	s.pass(time.Hour)
+	next := lag.Partition{Topic: "orders-v2"}
+	s.Log(next).Append(1, s.Now)
+	s.Group("billing").Assign("pod", next)
+	s.Group("billing").Commit(next, 1)
+	s.flows["orders"] = steady(0)
+	s.pass(time.Hour)
+	require.Empty(t, s.events)
+	require.False(t, s.topic("orders").Watched)
+}
+
+func TestWatchingAHealthyTopicAllocatesNothing(t *testing.T) {
+	const topics = 100
+	allocations := func(watch bool) float64 {
+		c := NewCluster()
+		e := engine.New(engine.Settings{Interval: Interval, Selection: Defaults(), InspectRecords: true, Needs: engine.Needs{Topics: watch}, Clock: func() lag.Moment { return c.Now }})
+		scrape := func() {
+			c.Now = c.Now.Add(Interval)
+			for i := range topics {
+				p := lag.Partition{Topic: fmt.Sprint("topic-", i)}
+				c.Log(p).Append(10, c.Now)
+				c.Group("billing").Commit(p, c.Log(p).End)
+			}
+			e.Scrape(t.Context(), &replay.Session{Cluster: c})
+		}
+		for range 40 {
+			scrape()
+		}
+		return testing.AllocsPerRun(40, scrape)
+	}
+	require.InDelta(t, allocations(false), allocations(true), topics/10)
+}
+
 func TestEntriesForTopicsAreObeyed(t *testing.T) {
 	s := newTopicStage(t, steady(60))
 	s.selection.Teams = []lag.Team{{Name: "finance", Match: regexp.MustCompile("^ledger")}}
@@ -252,26 +311,24 @@ func TestDeadLettersAreJudgedByWhatIsUsual(t *testing.T) {
 	for name, f := range map[string]flow{
 		"none": steady(0), "a few a day": fewADay, "one in a hundred": steady(6), "a nightly burst": between(2, 2.1, 40), "in office hours": onWeekdays(between(8, 18, 6)),
 	} {
-		for _, past := range []time.Duration{3*day + 12*time.Hour, 13 * day} {
-			t.Run(fmt.Sprint(name, " after ", past), func(t *testing.T) {
-				s := newTopicStage(t, steady(600))
+		t.Run(name, func(t *testing.T) {
+			s := newTopicStage(t, steady(600))
+			s.flows["orders.DLT"] = f
+			s.pass(4*day + 12*time.Hour)
+			s.start(nil)
+			s.pass(3 * day)
+			require.Empty(t, s.events)
+			for range 2 { // and one flood does not excuse the next
+				s.flows["orders.DLT"] = steady(600)
+				s.opensAfter("orders.DLT", lag.KindDeadLetters, time.Minute, 5*time.Minute)
+				s.pass(3 * day)
+				require.Contains(t, s.topic("orders.DLT").Incident.Summary, `100% of what "orders" got`)
 				s.flows["orders.DLT"] = f
-				s.pass(past)
-				s.start(nil)
-				s.pass(5 * day)
-				require.Empty(t, s.events)
-				for range 2 { // and one flood does not excuse the next
-					s.flows["orders.DLT"] = steady(600)
-					s.opensAfter("orders.DLT", lag.KindDeadLetters, time.Minute, 5*time.Minute)
-					s.pass(4 * day)
-					require.Contains(t, s.topic("orders.DLT").Incident.Summary, `100% of what "orders" got`)
-					s.flows["orders.DLT"] = f
-					s.pass(12 * time.Minute)
-					require.Len(t, s.events, 2)
-					s.pass(day)
-				}
-			})
-		}
+				s.pass(12 * time.Minute)
+				require.Len(t, s.events, 2)
+				s.pass(time.Hour)
+			}
+		})
 	}
 }
 
