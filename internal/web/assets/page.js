@@ -103,7 +103,7 @@ function withText(address) {
 
 filter.elements.q.addEventListener("input", () => {
   history.replaceState(null, "", withText(location.href));
-  for (const choice of document.querySelectorAll(".choices a")) choice.setAttribute("href", withText(choice.href));
+  for (const choice of document.querySelectorAll('.choices a[href^="?"]')) choice.setAttribute("href", withText(choice.href));
   newest++;
   refreshIn(100);
 });
