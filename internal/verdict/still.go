@@ -17,7 +17,9 @@ func (h *hearing) whyStill(row tracker.Row, rows []tracker.Row) (lag.Cause, stri
 	owner, members := cmp.Or(row.Reader(), &tracker.Member{}), h.StableMembers()
 	othersMove := slices.ContainsFunc(members, func(m *tracker.Member) bool { return m != owner && lately(m.MovedAt) })
 	keepsUp := lately(owner.KeptUpAt) && (!row.Unowned || !h.HadMembers && row.Commit.IsKnown())
-	alone := !row.Accompanied && h.Outage == (Outage{}) && !h.kafkaWasTroubled(row.Stalled)
+	alone := !row.Accompanied && !h.kafkaWasTroubled(row.Stalled)
+	// An outage stops each new owner too, but it does not explain an owner that keeps up on all else.
+	byOwners := alone && row.Commit.IsKnown() && h.Outage == (Outage{})
 	changes, looping := h.rebalanceLoop(row.Stalled)
 	switch {
 	case isBlocked(row):
@@ -32,7 +34,7 @@ func (h *hearing) whyStill(row tracker.Row, rows []tracker.Row) (lag.Cause, stri
 		return lag.CauseOneBroker, fmt.Sprintf("the partitions that stand still are those that broker %d leads, and %s keeps up on the others", row.Leader(), describeOwner(row, "its owner"))
 	case keepsUp && alone:
 		return lag.CausePoisonRecord, "it alone stands still at or after that offset, and " + describeOwner(row, "its owner") + " keeps up on its other partitions"
-	case alone && row.Commit.IsKnown() && row.OwnerChanged && othersMove:
+	case byOwners && row.OwnerChanged && othersMove:
 		return lag.CausePoisonRecord, describeOwner(row, "each owner, now") + " stops at or after that offset while the other members move on"
 	case looping:
 		return lag.CauseRebalanceLoop, changes
@@ -45,7 +47,7 @@ func (h *hearing) whyStill(row tracker.Row, rows []tracker.Row) (lag.Cause, stri
 	case row.Unowned || row.Reader() == nil || h.State != lag.Stable || keepsUp,
 		!owner.Recalled && h.Watched-owner.JoinedAt < max(h.confirm(), row.CommitDue()): // it has not had its chance yet
 		return lag.CauseUnknown, ""
-	case alone && row.Commit.IsKnown() && row.NewOwner:
+	case byOwners && row.NewOwner:
 		return lag.CausePoisonRecord, "it stops at or after that offset, as it did before " + describeOwner(row, "a new owner") + " took over"
 	case othersMove:
 		return lag.CauseMemberHung, describeOwner(row, "its owner") + " moves on none of its partitions, while other members do"
