@@ -66,6 +66,7 @@ func awaitDemoCauses(t *testing.T, addr string) {
 	want := map[string]string{
 		"indexer": "stuck poison_record", "shipping": "stuck member_hung", "enricher": "stuck all_hung", "audit": "stuck all_hung",
 		"invoicer": "stuck members_gone", "notifier": "stuck rebalance_loop", "ledger": "blocked open_transaction", "sampler": "data_at_risk unknown",
+		"analytics": "unconfirmed unknown", "billing": "unconfirmed unknown", // never seen at work, so they warn
 	}
 	exporter(addr).await(t, func(page samples) error {
 		have := map[string]string{}
