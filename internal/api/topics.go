@@ -28,5 +28,5 @@ type Topic struct {
 	ProduceRate *float64      `json:"produce_rate"`
 	LastRecord  *time.Time    `json:"last_record"`
 	UsualGap    *Seconds      `json:"usual_gap_seconds"`
-	SilentAfter *Seconds      `json:"silent_after_seconds"` // counted from the last record; nil if no silence would be an incident
+	SilentAfter *Seconds      `json:"silent_after_seconds"` // counted from the last record; nil if no silence is known to be an incident
 }

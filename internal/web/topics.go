@@ -90,9 +90,8 @@ type topicTroubles struct {
 
 type topicTrouble struct {
 	statusView
-	Name, Team, Kind, Lasted string
-	Summary, Action          string
-	Link, GroupsLink         string
+	Name, Team, Kind, Lasted  string
+	Summary, Link, GroupsLink string
 }
 
 // topicsInTrouble is for the overview. Topics have no status or members, so a filter on those leaves none.
@@ -120,8 +119,8 @@ func troublesOf(topics []*lag.TopicReport, wall time.Time) (troubles topicTroubl
 		default:
 			troubles.Rows = append(troubles.Rows, topicTrouble{
 				statusView: severityViews[severityName(t.Severity)], Name: t.Name, Team: t.Team, Kind: kindInWords(i.Kind), Lasted: lastedSince(i, wall),
-				Summary: i.Summary, Action: i.Action,
-				Link: incidentLink(history.ID(history.OfTopic, t.Name, i.Since)), GroupsLink: link(nil, "topic", cmp.Or(t.Source, t.Name)),
+				Summary: i.Summary,
+				Link:    incidentLink(history.ID(history.OfTopic, t.Name, i.Since)), GroupsLink: link(nil, "topic", cmp.Or(t.Source, t.Name)),
 			})
 		}
 	}

@@ -55,11 +55,11 @@ func TestTopicsAreListedGravestFirstAndFiltered(t *testing.T) {
 func TestThePageShowsTopicsInTroubleAndWhyAGroupHasNothingToRead(t *testing.T) {
 	s := topicsStage()
 	for _, target := range []string{"/", "/?group=billing"} {
-		assert.Contains(t, s.read(target), "orders Warning Silent for 20m No record has <b>come</b>.", target)
-		assert.Contains(t, s.read(target), "orders.DLT team shop Page Dead letters", target)
+		assert.Contains(t, s.read(target), "Warning Silent orders for 20m No record has <b>come</b>.", target)
+		assert.Contains(t, s.read(target), "Page Dead letters orders.DLT for 0s, team shop", target)
 	}
 	assert.Contains(t, s.read("/"), "Its topic orders is silent")
 	assert.Contains(t, s.read("/?group=billing"), "silent since 1 Mar 11:40 UTC")
-	assert.NotContains(t, s.read("/?q=clicks"), "Topics in trouble")
-	assert.Contains(t, s.read("/"+s.find("/", `<a href="([^"]*)">Timeline`)[1]), "Topic orders Warning Silent")
+	assert.NotContains(t, s.read("/?q=clicks"), "Silent")
+	assert.Contains(t, s.read("/"+s.find("/", `<a href="([^"]*)">What to do`)[1]), "Topic orders Warning Silent")
 }
