@@ -20,7 +20,7 @@ func (h *History) Allow(now, began time.Time, lone time.Duration) Allowance {
 	if len(h.waits) == 0 {
 		return Allowance{}
 	}
-	p := h.patternAt(now.Unix())
+	p := h.patternAt(now.Unix(), ofWork)
 	daily, weekly := h.recurring(began.Unix(), day, int64(lone/time.Second), false), h.recurring(began.Unix(), week, 0, false)
 	return Allowance{
 		Period: seconds(p.period), Guessed: p.guessed,

@@ -63,13 +63,24 @@ func (h *History) idleFrom(w wait) int64 {
 	return w.start()
 }
 
-// scheduled reports whether a like wait ended at that time on two of the days around, give or take an hour.
-func (h *History) scheduled(w wait) bool {
+// A punctuality is how near a like wait must end to the same time of day, and within how many days, to follow a schedule.
+type punctuality struct{ within, days int64 }
+
+var (
+	ofWork   = punctuality{hour + slot/4, 3}
+	ofChance = punctuality{slot, 2} // gaps gather in the quiet hours, which is no schedule
+)
+
+// scheduled reports whether a like wait ended at that time on two of the days around.
+func (h *History) scheduled(w wait, near punctuality) bool {
 	days := 0
-	for _, n := range [...]int64{-3, -2, -1, 1, 2, 3} {
+	for n := -near.days; n <= near.days; n++ {
+		if n == 0 {
+			continue
+		}
 		at := int64(w.end) + n*day
-		for _, other := range h.waitsFrom(at - hour - slot/4) {
-			if int64(other.end) > at+hour+slot/4 {
+		for _, other := range h.waitsFrom(at - near.within) {
+			if int64(other.end) > at+near.within {
 				break
 			}
 			if w.alike(other) {

@@ -10,12 +10,12 @@ const (
 
 // AllowGap is [History.Allow] for the gaps between things that come by chance. The longest gap yet seen is soon
 // outdone, so the margins are wider. Outages are as long as such gaps, and two of them can fall on one hour, so an
-// alarm is a precedent only if it has recurred from start to end.
+// alarm is a precedent only if it has recurred from start to end. A history is asked in only one of the two ways.
 func (h *History) AllowGap(now, began time.Time, lone time.Duration) Allowance {
 	if len(h.waits) == 0 {
 		return Allowance{}
 	}
-	p := h.patternAt(now.Unix())
+	p := h.patternAt(now.Unix(), ofChance)
 	daily, weekly := h.recurring(began.Unix(), day, int64(lone/time.Second), true), h.recurring(began.Unix(), week, 0, true)
 	anyTime, byClock := max(p.always, p.anyTime), max(daily.allows, weekly.allows)
 	slack := min(anyTime, mostGapSlack)

@@ -12,13 +12,13 @@ type pattern struct {
 	until                   int64 // it need not be worked out again before then
 }
 
-func (h *History) patternAt(now int64) pattern {
+func (h *History) patternAt(now int64, near punctuality) pattern {
 	if now >= h.pattern.until {
 		longestFirst := slices.Clone(h.waits)
 		slices.SortFunc(longestFirst, func(a, b wait) int { return cmp.Compare(b.length, a.length) })
 		p := h.always(now, longestFirst)
 		p.until = now + min((now-int64(h.shifts[0].from))/50, slot)
-		p.anyTime = h.anyTime(now, longestFirst, p)
+		p.anyTime = h.anyTime(now, longestFirst, p, near)
 		h.pattern = p
 	}
 	return h.pattern
@@ -69,12 +69,12 @@ func (h *History) always(now int64, longestFirst []wait) (p pattern) {
 
 // anyTime is the longest wait that has been seen twice and follows no schedule. It must be brief, or within four times
 // of a wait that comes once a day: anything longer was an outage.
-func (h *History) anyTime(now int64, longestFirst []wait, p pattern) int64 {
+func (h *History) anyTime(now int64, longestFirst []wait, p pattern, near punctuality) int64 {
 	always, regular := p.always, len(h.waits) > 3 && p.always > 0 && 4*p.period <= 5*p.always
 	daily := max((now-int64(h.shifts[0].from))/day, 4)
 	var precedents []wait
 	for _, w := range longestFirst {
-		if h.ripe(w, now) && !h.continued(w) && (2*int64(w.length) <= 3*always || !h.scheduled(w)) {
+		if h.ripe(w, now) && !h.continued(w) && (2*int64(w.length) <= 3*always || !h.scheduled(w, near)) {
 			if precedents = append(precedents, w); int64(len(precedents)) > daily {
 				break
 			}
