@@ -205,7 +205,7 @@ metrics:
     attributes: [cluster, group, topic, partition]
   kafka.consumer_group.owner:
     enabled: true
-    description: 1 for the member that owns a partition, only while its status is not ok.
+    description: 1 for the member that owns a partition, or that last did, only while its status is not ok.
     stability: alpha
     unit: ""
     gauge:

@@ -70,7 +70,7 @@ func TestDeadConsumerIsStopped(t *testing.T) {
 	s.after(interval).lacks("status")
 	r := s.after(stallAfter)
 	r.has("status", values{"billing/orders/0/stopped": 1})
-	r.lacks("owner")
+	r.has("owner", values{"billing/orders/0/" + m.ClientID: 1})
 }
 
 func TestOneStuckPartitionOfABusyMember(t *testing.T) {

@@ -117,23 +117,21 @@ groups:
           url: &url >-
             {{ with printf "kafka_consumer_group:incident{kafka_cluster_alias=%q, group=%q, url!=''}" $labels.kafka_cluster_alias $labels.group
             | query | sortByLabel "url" }}{{ first . | label "url" }}{{ end }}
-          # The first five partitions that are not ok, with their offsets and owners. A past owner has the time when it was
-          # last seen for its value. With no series by partition, their numbers by topic.
+          # The first five partitions that are not ok, with their offsets and owners. With no series by partition, their
+          # numbers by topic.
           partitions: &partitions >-
             {{ $in := printf "kafka_cluster_alias=%q, group=%q" $labels.kafka_cluster_alias $labels.group -}}
             {{ $bad := printf "%s, status!~'ok|unknown|rewound|unsubscribed'" $in -}}
             {{ $status := printf "group by (topic, partition, status) (kafka_consumer_group_status{%s} == 1)" $bad -}}
-            {{ $owner := printf "kafka_consumer_group_owner{%s} == 1 or on (topic, partition)
-            max_over_time(timestamp(kafka_consumer_group_owner{%[1]s} == 1)[15m:1m])" $in -}}
             {{ $all := printf "%s * on (topic, partition) group_left (client_id, client_host)
-            topk by (topic, partition) (1, %s) or on (topic, partition) %s
-            or on () max by (topic, status) (kafka_consumer_group_partitions{%s} > 0)" $status $owner $status $bad
+            topk by (topic, partition) (1, kafka_consumer_group_owner{%s} == 1) or on (topic, partition) %s
+            or on () max by (topic, status) (kafka_consumer_group_partitions{%s} > 0)" $status $in $status $bad
             | query | sortByLabel "status" | sortByLabel "partition" | sortByLabel "topic" -}}
             {{ range $i, $s := $all }}{{ if lt $i 5 }}{{ if $i }}; {{ end -}}
             {{ $s.Labels.topic }}{{ with $s.Labels.partition }}/{{ . }}{{ else }}: {{ $s.Value }}{{ end }} {{ $s.Labels.status -}}
             {{ range printf "max(kafka_consumer_group_stuck_offset{%s, topic=%q, partition=%q})" $in $s.Labels.topic $s.Labels.partition
             | query }} at offset {{ printf "%.0f" .Value }}{{ end -}}
-            {{ if $s.Labels.client_host }}, {{ if ne $s.Value 1.0 }}last {{ end -}}
+            {{ if $s.Labels.client_host }}, {{ if eq $s.Labels.status "stopped" }}last {{ end -}}
             owner {{ printf "%q at %q" $s.Labels.client_id $s.Labels.client_host }}{{ end -}}
             {{ end }}{{ end }}{{ if gt (len $all) 5 }}; {{ len $all }} in all{{ end }}
           time_lag: &time_lag >-

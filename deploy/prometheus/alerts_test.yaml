@@ -559,7 +559,7 @@ tests:
         values: 1x5
       - series: 'kafka_consumer_group_status{kafka_cluster_alias="prod", group="a", topic="orders", partition="0", status="stalled"}'
         values: 1x5
-      - series: 'kafka_consumer_group_status{kafka_cluster_alias="prod", group="a", topic="orders", partition="1", status="stalled"}'
+      - series: 'kafka_consumer_group_status{kafka_cluster_alias="prod", group="a", topic="orders", partition="1", status="stopped"}'
         values: 1x5
       - series: 'kafka_consumer_group_status{kafka_cluster_alias="prod", group="a", topic="orders", partition="2", status="stalled"}'
         values: 1x5
@@ -573,12 +573,8 @@ tests:
         values: 12345678901x5
       - series: 'kafka_consumer_group_owner{kafka_cluster_alias="prod", group="a", topic="orders", partition="0", client_id="w-1", client_host="/10.0.0.7"}'
         values: 1x5
-      - series: 'kafka_consumer_group_owner{kafka_cluster_alias="prod", group="a", topic="orders", partition="0", client_id="w-0", client_host="/10.0.0.8"}'
-        values: 1 0 stale
       - series: 'kafka_consumer_group_owner{kafka_cluster_alias="prod", group="a", topic="orders", partition="1", client_id="w-2", client_host="/10.0.0.8"}'
-        values: 1 stale
-      - series: 'kafka_consumer_group_owner{kafka_cluster_alias="prod", group="a", topic="orders", partition="1", client_id="w-3", client_host="/10.0.0.8"}'
-        values: _ 1 0 stale
+        values: 1x5
       - series: 'kafka_consumer_group_partitions{kafka_cluster_alias="prod", group="a", topic="orders", status="stalled"}'
         values: 6x5
       - series: 'kafka_consumer_group_time_lag_max_seconds{kafka_cluster_alias="prod", group="a", topic="orders"}'
@@ -608,7 +604,7 @@ tests:
                 A record at or after that offset may fail. Look at it with kafkalag peek, read the owner's log, and restart
                 the owner once before you skip anything.
               url: 'https://lag.example.com/?group=a'
-              partitions: 'orders/0 stalled at offset 12345678901, owner "w-1" at "/10.0.0.7"; orders/1 stalled, last owner "w-3" at "/10.0.0.8"; orders/2 stalled; orders/3 stalled; orders/4 stalled; 6 in all'
+              partitions: 'orders/0 stalled at offset 12345678901, owner "w-1" at "/10.0.0.7"; orders/1 stopped, last owner "w-2" at "/10.0.0.8"; orders/2 stalled; orders/3 stalled; orders/4 stalled; 6 in all'
               time_lag: '5m 30s on orders'
               retention: '2h 0m 0s left on orders'
 

@@ -1082,7 +1082,7 @@ type metricKafkaConsumerGroupOwner struct {
 // init fills kafka.consumer_group.owner metric with initial data.
 func (m *metricKafkaConsumerGroupOwner) init() {
 	m.data.SetName("kafka.consumer_group.owner")
-	m.data.SetDescription("1 for the member that owns a partition, only while its status is not ok.")
+	m.data.SetDescription("1 for the member that owns a partition, or that last did, only while its status is not ok.")
 	m.data.SetUnit("")
 	m.data.SetEmptyGauge()
 	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)

@@ -555,7 +555,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["kafka.consumer_group.owner"] = true
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
-					assert.Equal(t, "1 for the member that owns a partition, only while its status is not ok.", mi.Description())
+					assert.Equal(t, "1 for the member that owns a partition, or that last did, only while its status is not ok.", mi.Description())
 					assert.Empty(t, mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())

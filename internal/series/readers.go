@@ -28,7 +28,11 @@ var readers = map[string]reader{
 		}
 	})),
 	"kafka.consumer_group.owner": claim(ofPartition(func(c *Cursor, p *lag.PartitionLag) {
-		if owner, owned := p.Owner.Get(); owned && p.Status != lag.OK {
+		owner, owned := p.Owner.Get()
+		if !owned && p.Trouble != nil {
+			owner, owned = p.Trouble.LastOwner.Get()
+		}
+		if owned && p.Status != lag.OK {
 			c.int(1, text(owner.ClientID), text(owner.ClientHost))
 		}
 	})),

@@ -127,7 +127,8 @@ func (h *hearing) unconfirmed() finding {
 	switch {
 	case h.Group.AliveAt == 0 && !h.Expected:
 		f.OpenAfter = 0
-	case !h.Policy.LearnWindow && f.Present && f.rows[0].Owes && !f.rows[0].Stuck(): // the written window will tell
+	case h.Alarms[lag.KindStuck].Phase == Pending, // the page is about to come
+		!h.Policy.LearnWindow && f.Present && f.rows[0].Owes && !f.rows[0].Stuck(): // the written window will tell
 		f.OpenAfter = never
 	case f.Present && h.justBack(f.rows[0].Topic.StallAfter):
 		f.Present, f.Unknown = false, true

@@ -335,7 +335,7 @@ resourceMetrics:
                   timeUnixNano: "1000000"
             name: kafka.consumer_group.members
             unit: '{member}'
-          - description: 1 for the member that owns a partition, only while its status is not ok.
+          - description: 1 for the member that owns a partition, or that last did, only while its status is not ok.
             gauge:
               dataPoints:
                 - asInt: "1"
