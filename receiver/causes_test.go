@@ -186,9 +186,6 @@ func TestEachCauseWithRealConsumersAtDefaultSettings(t *testing.T) {
 
 	run(5 * time.Minute)
 	require.Empty(t, paged)
-	// Groups that stop together are an outage, in which no record is blamed.
-	faults[lag.CausePoisonRecord].begin(workloads[lag.CausePoisonRecord])
-	run(90 * time.Second)
 	for cause, fault := range faults {
 		fault.begin(workloads[cause])
 	}

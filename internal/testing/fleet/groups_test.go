@@ -45,7 +45,7 @@ const (
 	promptBound  = 5 * time.Minute
 	noHabitBound = 16 * time.Minute
 
-	// The faults that begin together are an outage, in which no record is blamed.
+	// The faults that begin together are an outage. Bad records come apart from it, so that each is judged by itself.
 	apart = 4 * time.Minute
 )
 
