@@ -72,8 +72,8 @@ func (g group1) habit(since int64, committed time.Time) tracker.Habit {
 		return h
 	}
 	h.Commits, h.Regular = 100, enough
-	for ago := time.Duration(enough - 1); ago >= 0; ago-- {
-		h.Stalls.Add(committed.Add(-ago*period), period, 0)
+	for ago := enough - 1; ago >= 0; ago-- {
+		h.Stalls.Add(committed.Add(-time.Duration(ago)*period), period, 0)
 	}
 	if period <= tracker.NoHistory {
 		h.Beat = period
@@ -90,7 +90,7 @@ func (g group1) judge(saved *engine.SavedGroup) {
 		saved.Judgment = &verdict.Judgment{}
 	}
 	j := saved.Judgment
-	j.Alarms, j.AliveAt, j.UrgentAt, saved.Alarmed = map[lag.Kind]verdict.Alarm{}, saved.AliveAt, saved.Watched, j.Urgent
+	j.Alarms, j.KnownAlive, j.UrgentAt, saved.Alarmed = map[lag.Kind]verdict.Alarm{}, saved.AliveAt, saved.Watched, j.Urgent
 	for kind, since := range g.Judgment.Since {
 		j.Alarms[kind] = verdict.Alarm{Phase: verdict.Pending, For: saved.Watched - since}
 	}

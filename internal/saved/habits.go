@@ -27,7 +27,7 @@ func withoutTrouble(state engine.State) engine.State {
 	for i := range state.Groups {
 		g := &state.Groups[i]
 		if j := g.Judgment; j != nil {
-			g.Judgment = &verdict.Judgment{Began: j.Began, AliveAt: j.AliveAt, ReplacedBy: j.ReplacedBy}
+			g.Judgment = &verdict.Judgment{Began: j.Began, KnownAlive: j.KnownAlive, ReplacedBy: j.ReplacedBy}
 		}
 		g.Topics = slices.Clone(g.Topics)
 		for j := range g.Topics {

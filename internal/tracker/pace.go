@@ -24,6 +24,7 @@ type Pace struct {
 	working bool               // the rate spans no pause, so it is what the consumer does when it has work
 	stale   bool               // it depends on the time, and not only on the commits
 	latest  float32            // records a second, between the last two commits
+	lastGap time.Duration      // between those
 	rate    lag.Maybe[float64] // records consumed a second
 	gain    lag.Maybe[float64] // records a second by which consumption exceeds production, over the trend's span
 }
@@ -44,7 +45,7 @@ func (r Row) paceOf(changes samples) (result Pace) {
 	}
 	if n := len(changes); n > 1 {
 		consumed, _, seconds := changes.since(n - 2)
-		result.latest = float32(consumed / seconds)
+		result.latest, result.lastGap = float32(consumed/seconds), changes[n-1].at-changes[n-2].at
 	}
 	if i := changes.lastBefore(stallAfter); i >= 0 && !changes[i].first {
 		consumed, produced, seconds := changes.since(i)
@@ -59,7 +60,8 @@ func (r Row) agePace(now time.Duration, missed bool) {
 	if r.Group.Protocol == lag.Share {
 		return
 	}
-	if now-r.movedAt >= r.Topic.StallAfter {
+	// The rate of a job's run says nothing of its pause, but one between two checkpoints holds until the next.
+	if now-r.movedAt >= min(r.Topic.StallAfter, max(r.Group.Policy.StallAfter, 2*r.Topic.Habit.Beat, 2*r.Pace.lastGap)) {
 		r.Pace = Pace{rate: lag.Known(0.0), stale: true}
 		return
 	}

@@ -24,7 +24,7 @@ func (h *History) Allow(now, began time.Time, lone time.Duration) Allowance {
 	daily, weekly := h.recurring(began.Unix(), day, int64(lone/time.Second), false), h.recurring(began.Unix(), week, 0, false)
 	return Allowance{
 		Period: seconds(p.period), Guessed: p.guessed,
-		Usual:   seconds(max(p.always, p.anyTime, daily.length, weekly.length)),
+		Usual:   seconds(max(p.always, p.anyTime, min(daily.length, daily.allows), min(weekly.length, weekly.allows))),
 		AnyTime: seconds(max(p.always+min(p.always, mostSlack), p.anyTime+min(p.anyTime, p.anyTime/4+3*minute, mostSlack))),
 		ByClock: seconds(max(daily.allows, weekly.allows)),
 	}

@@ -77,8 +77,8 @@ func TestAJobMayBeLateButNotMissARun(t *testing.T) {
 
 func TestAMissedRunOnTheSecondDayExcusesNoOther(t *testing.T) {
 	w := worker{now: monday}
-	for _, hours := range []time.Duration{6, 6, 6, 6, 12, 6, 12} {
-		assert.Equal(t, hours == 12 || w.now == monday, w.pause(hours*time.Hour, 0))
+	for _, hours := range []int{6, 6, 6, 6, 12, 6, 12} {
+		assert.Equal(t, hours == 12 || w.now == monday, w.pause(time.Duration(hours)*time.Hour, 0))
 	}
 }
 
@@ -115,8 +115,8 @@ func TestABriefWaitIsAPrecedentOnceItHasBeenSeenTwice(t *testing.T) {
 
 func TestANightlyPauseExcusesNoOtherHour(t *testing.T) {
 	w := worker{now: monday}
-	for day := range time.Duration(7) {
-		w.workUntil(monday.Add(day*aDay + 2*time.Hour))
+	for day := range 7 {
+		w.workUntil(monday.AddDate(0, 0, day).Add(2 * time.Hour))
 		require.Equal(t, day < 2, w.pause(10*time.Minute, 0), "day %d", day)
 	}
 	w.workUntil(monday.Add(6*aDay + 14*time.Hour))

@@ -183,7 +183,7 @@ func some(noun string, items []string) string {
 // again, or pages for itself.
 func (h *hearing) heldByKafka() finding {
 	hindrance, has := h.hindered[h.Group]
-	c := Condition{Present: has && hindrance.open && h.Group.AliveAt != 0, Holds: !h.Urgent && stoppedFor(h.Group) > 0, CloseAfter: h.confirm()}
+	c := Condition{Present: has && hindrance.open && h.AliveAt != 0, Holds: !h.Urgent && stoppedFor(h.Group) > 0, CloseAfter: h.confirm()}
 	return finding{Condition: c, kind: lag.KindStuck, byKafka: true}
 }
 

@@ -48,7 +48,7 @@ func (h *hearing) since(began int64) string {
 
 // unused returns the group's last sign of life, if that is over a week ago. Time for which we were away does not count.
 func (h *hearing) unused() lag.Maybe[time.Time] {
-	since := time.Unix(max(h.Group.AliveAt, h.FirstSeen), 0).UTC()
+	since := time.Unix(max(h.AliveAt, h.FirstSeen), 0).UTC()
 	idle := h.wall.Sub(since) - max(h.Away-(h.Watched-h.AwayAt), 0)
 	if !h.Readable || h.Urgent || h.State == lag.Missing || idle < retiredAfter {
 		return lag.Maybe[time.Time]{}

@@ -35,7 +35,7 @@ func (h *hearing) excuse(gone bool) string {
 		return "it is a framework's helper group, which does not commit"
 	case name.random && (brief || h.ActiveAt == 0):
 		return "it has a random name, and has worked for under an hour"
-	case gone && h.Group.AliveAt == 0:
+	case gone && h.AliveAt == 0:
 		return neverSeen
 	case gone && brief && h.Appeared && !h.isPeriodic():
 		return "it appeared while we watched, and has worked for under an hour"

@@ -32,8 +32,8 @@ type Judgment struct {
 	LateBeyond time.Duration `json:"late_beyond,omitzero"` // the delay that was allowed when it became late
 	Risk       Risk          `json:"risk,omitzero"`
 
-	Began      int64  `json:"began,omitzero"` // to work, or to work again, in Unix seconds; 0 if that was before we watched
-	AliveAt    int64  `json:"alive_at,omitzero"`
+	Began      int64  `json:"began,omitzero"`    // to work, or to work again, in Unix seconds; 0 if that was before we watched
+	KnownAlive int64  `json:"alive_at,omitzero"` // the group's AliveAt in the scrape before
 	ReplacedBy string `json:"replaced_by,omitempty"`
 
 	name *name

@@ -33,7 +33,7 @@ var kinds = [...]struct {
 	{lag.Kind(lag.CauseKafka), false, (*hearing).heldByKafka},
 	{lag.KindMissing, false, (*hearing).missing},
 	{lag.KindAhead, false, func(h *hearing) finding { return h.withStatus(lag.Ahead, aheadFor) }},
-	{lag.KindFallingBehind, false, func(h *hearing) finding { return h.withStatus(lag.FallingBehind, fallingBehindFor) }},
+	{lag.KindFallingBehind, false, (*hearing).fallingBehind},
 	{lag.KindHotPartition, false, (*hearing).hotPartition},
 	{lag.KindUnconfirmed, false, (*hearing).unconfirmed},
 }
@@ -81,6 +81,13 @@ func (h *hearing) dataLost() finding {
 	return f
 }
 
+// fallingBehind leaves out a delay that is usual at this hour, as after a nightly import.
+func (h *hearing) fallingBehind() finding {
+	return h.find(fallingBehindFor, func(row tracker.Row) bool {
+		return Status(row) == lag.FallingBehind && (!h.Policy.LearnTarget || row.Delay > row.Topic.AllowedDelay(h.wall, row.Delay))
+	})
+}
+
 func (h *hearing) missing() finding {
 	return finding{Condition: Condition{Present: h.Expected && h.State == lag.Missing, OpenAfter: missingFor}}
 }
@@ -115,7 +122,7 @@ func (h *hearing) unconfirmed() finding {
 	unseen := h.ActiveAt == 0 && !h.Resting
 	f := h.find(h.confirm(), func(row tracker.Row) bool {
 		backlog := row.Backlog.Or(lag.Backlog{})
-		overtaken := h.Group.AliveAt == 0 && backlog.Start-row.Commit.Or(backlog.Start) > max(h.Policy.ToleratedLag, 1)
+		overtaken := h.AliveAt == 0 && backlog.Start-row.Commit.Or(backlog.Start) > max(h.Policy.ToleratedLag, 1)
 		return row.Stuck() && !row.CatchingUp() || unseen && (overtaken || row.TimeLag.Or(0) > h.Policy.StallAfter)
 	})
 	f.instead, f.undecided, f.excuse = lag.KindStuck, unseen, "we have not yet seen enough of how this group commits"
@@ -125,7 +132,7 @@ func (h *hearing) unconfirmed() finding {
 		f.excuse = doubts[f.rows[0].Doubt]
 	}
 	switch {
-	case h.Group.AliveAt == 0 && !h.Expected:
+	case h.AliveAt == 0 && !h.Expected:
 		f.OpenAfter = 0
 	case h.Alarms[lag.KindStuck].Phase == Pending, // the page is about to come
 		!h.Policy.LearnWindow && f.Present && f.rows[0].Owes && !f.rows[0].Stuck(): // the written window will tell

@@ -24,7 +24,7 @@ type name struct {
 	stem                    string // without what differs between two deployments
 }
 
-func (h *hearing) named() *name { return h.Judgment.nameOf(h.Name) }
+func (h *hearing) named() *name { return h.nameOf(h.Name) }
 
 func (j *Judgment) nameOf(group string) *name {
 	if j.name == nil {

@@ -12,7 +12,7 @@ const handover = int64(24 * time.Hour / time.Second)
 
 // noteBeginning notes when a group comes to life: for the first time, or after it was replaced or long away.
 func (h *hearing) noteBeginning() {
-	last, now := h.Judgment.AliveAt, h.Group.AliveAt
+	last, now := h.KnownAlive, h.AliveAt
 	if now == last {
 		return
 	}
@@ -23,7 +23,7 @@ func (h *hearing) noteBeginning() {
 	if last == 0 && (h.Appeared || h.Watched > time.Hour) || last != 0 && (h.ReplacedBy != "" || now-last > away) {
 		h.Began = now
 	}
-	h.Judgment.AliveAt, h.ReplacedBy = now, ""
+	h.KnownAlive, h.ReplacedBy = now, ""
 }
 
 // findSuccessor looks for a group that has taken this one's place, and gives it this one's history.
@@ -44,7 +44,7 @@ func (h *hearing) findSuccessor() bool {
 }
 
 func (h *hearing) isReplacedBy(g *tracker.Group, next *Judgment) bool {
-	stopped, name, other := h.Group.AliveAt, h.named(), next.nameOf(g.Name)
+	stopped, name, other := h.AliveAt, h.named(), next.nameOf(g.Name)
 	justBegan := stopped != 0 && next.Began > h.Began && max(next.Began-stopped, stopped-next.Began) <= handover
 	sibling := name.random && other.random && name.stem == other.stem
 	if g.AliveAt <= stopped || !justBegan && !sibling || h.Expected && !g.Expected {

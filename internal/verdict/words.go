@@ -121,7 +121,7 @@ const retiredAfter = 7 * 24 * time.Hour
 
 func (h *hearing) action(f finding, cause lag.Cause) string {
 	first, second := kindActions[f.kind], actions[cause]
-	switch idle := h.wall.Sub(time.Unix(max(h.Group.AliveAt, h.FirstSeen), 0)); {
+	switch idle := h.wall.Sub(time.Unix(max(h.AliveAt, h.FirstSeen), 0)); {
 	case f.kind == lag.KindAbandoned && idle >= retiredAfter:
 		return "It has done no work for over a week. Delete the group if it is retired; if it should run, start it and give it an entry under groups, so that it pages."
 	case cause == lag.CauseReplaced:
