@@ -59,7 +59,8 @@ func (j *TopicJudge) Decide(watches []*tracker.Watch, reports []lag.TopicReport,
 
 func (h *topicHearing) advance() lag.TopicVerdict {
 	v := lag.TopicVerdict{Watched: true, DeadLetters: h.DeadLetters, Team: h.Team, LastRecord: lag.KnownIf(h.LastRecord, h.Exact)}
-	kind, c := lag.KindDeadLetters, Condition{}
+	var c Condition
+	kind := lag.KindDeadLetters
 	if h.DeadLetters {
 		if c = h.flood(); h.Source != nil {
 			v.Source = h.Source.Name
