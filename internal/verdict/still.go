@@ -38,6 +38,8 @@ func (h *hearing) whyStill(row tracker.Row, rows []tracker.Row) (lag.Cause, stri
 		return lag.CausePoisonRecord, describeOwner(row, "each owner, now") + " stops at or after that offset while the other members move on"
 	case looping:
 		return lag.CauseRebalanceLoop, changes
+	case h.hungBeforeLeaving(row):
+		return lag.CauseAllHung, describeOwner(row, "its owner") + " was alive and moved on nothing, until it left the group or was evicted"
 	case row.Unowned && row.LastOwner != nil:
 		return lag.CauseMembersGone, "no member is left to read it, and " + describeOwner(row, "the last was")
 	case row.Unowned && h.HadMembers && h.Members == lag.Known[int64](0):
@@ -58,6 +60,21 @@ func (h *hearing) whyStill(row tracker.Row, rows []tracker.Row) (lag.Cause, stri
 	default:
 		return lag.CauseAllHung, fmt.Sprintf("all %d members are alive and none moves; %s", len(members), describeOwner(row, "its owner is"))
 	}
+}
+
+// hungBeforeLeaving reports whether the group's last members were there for a whole window of the stall. One that blocks
+// is evicted after 5 minutes, which may be before the page.
+func (h *hearing) hungBeforeLeaving(row tracker.Row) bool {
+	changes := h.Changes()
+	last := len(changes) - 1
+	if last < 0 || row.LastOwner == nil || h.Members != lag.Known[int64](0) {
+		return false
+	}
+	from := h.Watched - row.Standing()
+	if last > 0 {
+		from = max(from, changes[last-1])
+	}
+	return changes[last]-from >= row.Topic.StallAfter
 }
 
 // kafkaWasTroubled reports whether Kafka has held something back for a good part of a stall. A consumer that writes
