@@ -78,7 +78,7 @@ func TestAJobMayBeLateButNotMissARun(t *testing.T) {
 func TestAMissedRunOnTheSecondDayExcusesNoOther(t *testing.T) {
 	w := worker{now: monday}
 	for _, hours := range []int{6, 6, 6, 6, 12, 6, 12} {
-		assert.Equal(t, hours == 12 || w.now == monday, w.pause(time.Duration(hours)*time.Hour, 0))
+		assert.Equal(t, hours == 12 || w.now.Equal(monday), w.pause(time.Duration(hours)*time.Hour, 0))
 	}
 }
 
