@@ -68,7 +68,7 @@ func (h *History) always(now int64, longestFirst []wait) (p pattern) {
 }
 
 // anyTime is the longest wait that has been seen twice and follows no schedule. It must be brief, or within four times
-// of a wait that comes once a day: anything longer was an outage.
+// of a wait that comes once a day: anything longer was an outage. So was an alarm as long as a missed run.
 func (h *History) anyTime(now int64, longestFirst []wait, p pattern, near punctuality) int64 {
 	always, regular := p.always, len(h.waits) > 3 && p.always > 0 && 4*p.period <= 5*p.always
 	daily := max((now-int64(h.shifts[0].from))/day, 4)
@@ -87,7 +87,7 @@ func (h *History) anyTime(now int64, longestFirst []wait, p pattern, near punctu
 	limit, seen := max(brief, min(4*max(always, often), offClock)), false
 	for _, w := range precedents {
 		early := h.early(w, now) && !regular // runs that come like clockwork speak against a longer wait at once
-		if length := int64(w.length); length <= limit && (w.signs&Alarm == 0 || length <= brief || early) {
+		if length := int64(w.length); length <= limit && (w.signs&Alarm == 0 || length <= brief || early || 4*length <= 7*p.period) {
 			if seen || w.signs&Routine != 0 || early {
 				return max(often, length)
 			}

@@ -47,7 +47,8 @@ func (h *hearing) isReplacedBy(g *tracker.Group, next *Judgment) bool {
 	stopped, name, other := h.AliveAt, h.named(), next.nameOf(g.Name)
 	justBegan := stopped != 0 && next.Began > h.Began && max(next.Began-stopped, stopped-next.Began) <= handover
 	sibling := name.random && other.random && name.stem == other.stem
-	if g.AliveAt <= stopped || !justBegan && !sibling || h.Expected && !g.Expected {
+	// A page ends only on progress.
+	if g.AliveAt <= stopped || h.Urgent && g.ActiveAt <= stopped || !justBegan && !sibling || h.Expected && !g.Expected {
 		return false
 	}
 	for _, t := range h.Topics {
