@@ -136,7 +136,7 @@ func (g *Group) observeReaders(now time.Duration) {
 	standing, drains := 0, false
 	for row := range g.Rows() {
 		if m := row.Reader(); m != nil && row.Moved && !row.Looping() {
-			backlogAge := row.Topic.Held() + min(row.Topic.DelayTarget, g.Policy.StallAfter/3)
+			backlogAge := row.Topic.Held()*5/4 + min(row.Topic.DelayTarget, g.Policy.StallAfter/3)
 			if m.MovedAt = lag.Known(g.Watched); !row.Late {
 				m.KeptUpAt = m.MovedAt
 			}

@@ -29,8 +29,7 @@ type Judgment struct {
 	Outage Outage `json:"outage,omitzero"`
 	Most   int    `json:"most,omitzero"` // partitions that the incident has had at once
 
-	LateBeyond time.Duration `json:"late_beyond,omitzero"` // the delay that was allowed when it became late
-	Risk       Risk          `json:"risk,omitzero"`
+	Risk Risk `json:"risk,omitzero"`
 
 	Began      int64  `json:"began,omitzero"`    // to work, or to work again, in Unix seconds; 0 if that was before we watched
 	KnownAlive int64  `json:"alive_at,omitzero"` // the group's AliveAt in the scrape before

@@ -28,7 +28,7 @@ func (h *hearing) drawLine(o *lag.Outlook) {
 			usual := t.Habit.Delays.Allow(h.wall, h.wall.Add(hold-row.Delay), 0)
 			allowed := max(t.Habit.Leeway, usual.ByClock)
 			if h.Alarms[lag.KindLate].IsOpen() {
-				allowed = h.LateBeyond
+				allowed = 0
 			} else if o.UsualWait.IsKnown() {
 				o.UsualWait = lag.Larger(o.UsualWait, lag.Known(t.Held()+min(usual.Usual, allowed)))
 			}

@@ -97,16 +97,10 @@ func (h *hearing) late() finding {
 		if delay <= least || !row.Owes || row.Topic.Draining || row.Topic.Habit.Commits == 0 {
 			return false
 		}
-		if !open { // a lateness that lasts does not become usual
-			h.LateBeyond = row.Topic.AllowedDelay(h.wall, delay)
-		}
-		return delay > h.LateBeyond
+		return open || delay > row.Topic.AllowedDelay(h.wall, delay) // a page lasts until the backlog shrinks
 	})
 	if f.Present { // it takes two commits to tell that a group is catching up
 		f.OpenAfter += max(f.rows[0].Topic.Habit.Beat, f.rows[0].Topic.Stall.Period)
-	}
-	if !open && !f.Present {
-		h.LateBeyond = 0
 	}
 	return f
 }
