@@ -59,7 +59,7 @@ func (g *Group) observeTopic(t *GroupTopic, now time.Duration) {
 	}
 	if moved {
 		next, window := t.sums, g.Policy.StallAfter
-		next.at, next.afterPause = now, len(t.progress) > 0 && now-t.progress[len(t.progress)-1].at >= t.StallAfter
+		next.at, next.afterPause = now, t.isPause(now, window)
 		t.progress = t.progress.add(next, window)
 		t.delays = t.delays.add(sample{at: now, end: int64(delay), afterPause: next.afterPause}, window)
 	}
@@ -80,6 +80,17 @@ func (g *Group) observeTopic(t *GroupTopic, now time.Duration) {
 			t.Orphaned, t.Abandoned, t.Strayed = true, false, false
 		}
 	}
+}
+
+// isPause reports whether far more time has passed since the last commit than between two of a run, or two checkpoints.
+// No trend is measured across a pause, however usual it is.
+func (t *GroupTopic) isPause(now, window time.Duration) bool {
+	n := len(t.progress)
+	if n == 0 {
+		return false
+	}
+	last := t.progress[n-1].at
+	return now-last >= min(t.StallAfter, max(window, 2*t.Habit.Beat, 2*(last-t.progress[max(n-2, 0)].at)))
 }
 
 func (t *GroupTopic) observeTrend(now, interval, window time.Duration) {
