@@ -90,14 +90,16 @@ func startSite(t *testing.T) *site {
 		return err
 	})
 	_, err = s.Admin().CreateACLs(t.Context(),
-		kadm.NewACLs().Allow("User:"+describer).Topics("*").Groups("*").ResourcePatternType(kadm.ACLPatternLiteral).Operations(kadm.OpDescribe))
+		kadm.NewACLs().Allow("User:"+describer, "User:"+peeker).Topics("*").Groups("*").ResourcePatternType(kadm.ACLPatternLiteral).Operations(kadm.OpDescribe))
 	require.NoError(t, err)
 	s.awaitACLs(t, describer, 2)
+	s.awaitACLs(t, peeker, 2)
 	return s
 }
 
-// describer is a user who may describe every group and topic, and nothing else.
-const describer = "describer"
+// These users may describe every group and topic, and nothing else. Tests check that describer is never denied, so only peeker
+// tries for more.
+const describer, peeker = "describer", "peeker"
 
 // SASLprep would change this password, and Kafka does not apply it.
 const scramPassword = secret + "\u00aa,="
@@ -131,7 +133,7 @@ func (s *site) properties(t *testing.T) map[string]string {
 }
 
 const (
-	plainModule    = `org.apache.kafka.common.security.plain.PlainLoginModule required user_monitor="` + secret + `" user_kafka-lag="` + secret + `" user_partial="` + secret + `" user_describer="` + secret + `" user_team="` + secret + `" user_sizer="` + secret + `" user_transactions="` + secret + `";`
+	plainModule    = `org.apache.kafka.common.security.plain.PlainLoginModule required user_monitor="` + secret + `" user_kafka-lag="` + secret + `" user_partial="` + secret + `" user_describer="` + secret + `" user_peeker="` + secret + `" user_team="` + secret + `" user_sizer="` + secret + `" user_transactions="` + secret + `";`
 	scramModule    = `org.apache.kafka.common.security.scram.ScramLoginModule required;`
 	oauthModule    = `org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="kafka";`
 	kerberosModule = `com.sun.security.auth.module.Krb5LoginModule required useKeyTab=true storeKey=true isInitiator=false keyTab="%s" principal="kafka/%s@` + realm + `";`

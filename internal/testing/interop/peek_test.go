@@ -53,7 +53,7 @@ func TestPeekReadsEveryCompressionAndItsStepsSkipARecord(t *testing.T) {
 		return s.kafkalag(t, slices.Concat([]string{"peek", "--value", "--interval", "100ms", "-b", s.address(plainListener), "--command-config", s.loginFile(t, user)}, flags, []string{"--", group})...)
 	}
 
-	status, stdout, stderr := peek(describer)
+	status, stdout, stderr := peek(peeker)
 	assert.Equal(t, 2, status)
 	assert.Empty(t, stdout)
 	assert.Contains(t, stderr, "grant Read on the topic")
