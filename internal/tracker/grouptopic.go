@@ -37,6 +37,7 @@ type GroupTopic struct {
 	id          lag.TopicID
 	cycle       cycle
 	cycleAt     time.Duration
+	cycleStall  time.Duration
 	lastExpiry  lag.Maybe[lag.Expiry] // of the scrape before
 	sums        sample                // all that was consumed and produced while we watched
 	progress    samples               // the sums, at each commit

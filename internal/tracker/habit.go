@@ -97,7 +97,10 @@ func (g *Group) observeHabit(t *GroupTopic, at lag.Moment) {
 		if age, known := c.age.Get(); known {
 			h.Hold.learn(age, delay, min(at.Monotonic-t.cycleAt, c.stall+g.Interval+time.Hour), g.Interval, t.Draining && unread > fewRecords)
 		}
-		if h.learn(at.Wall, c, g.Interval); !t.Draining && !g.Resting { // to work off a backlog is not to be prompt, or late
+		if !t.endsShortRun(at.Monotonic, g.Interval) {
+			h.learn(at.Wall, c, g.Interval)
+		}
+		if !t.Draining && !g.Resting { // to work off a backlog is not to be prompt, or late
 			t.learnDelay(at.Wall, delay-h.Hold.Age.Or(0), c.signs&usual.Alarm)
 		}
 		if !t.Draining || c.stall > promptWait {
@@ -108,7 +111,7 @@ func (g *Group) observeHabit(t *GroupTopic, at lag.Moment) {
 		if c.stall > NoHistory {
 			h.Attended = lag.KnownIf(max(c.attended, h.Attended.Or(0)*9/10), c.stall <= t.Stall.Allowed())
 		}
-		h.Left, t.cycle, t.cycleAt = left-at.Wall.Sub(time.Unix(h.Since, 0)), cycle{}, at.Monotonic
+		h.Left, t.cycle, t.cycleAt, t.cycleStall = left-at.Wall.Sub(time.Unix(h.Since, 0)), cycle{}, at.Monotonic, c.stall
 	}
 	t.Stall = t.Habit.Stalls.Allow(at.Wall, at.Wall.Add(-standing), loneStall)
 	if t.Stall.Guessed && t.Habit.Left > t.Stall.Period/8 { // a group that stops in the middle of a backlog is not between two runs
@@ -126,6 +129,12 @@ func (g *Group) observeHabit(t *GroupTopic, at lag.Moment) {
 	if g.Policy.LearnTarget && known {
 		t.DelayTarget += t.UsualWait()
 	}
+}
+
+// endsShortRun reports whether this scrape's commits are the rest of a run that the scrape before saw begin. They would halve
+// the Beat, which is all that tells of a period under a minute.
+func (t *GroupTopic) endsShortRun(now, interval time.Duration) bool {
+	return now-t.cycleAt < interval*3/2 && t.cycleStall > 2*interval && t.cycleStall < time.Minute
 }
 
 func (t *GroupTopic) learnDelay(wall time.Time, delay time.Duration, signs usual.Signs) {
