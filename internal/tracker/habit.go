@@ -147,9 +147,14 @@ func (t *GroupTopic) learnDelay(wall time.Time, delay time.Duration, signs usual
 	}
 }
 
-// AllowedDelay is how old, beyond the Hold, the records that a commit leaves may be.
-func (t *GroupTopic) AllowedDelay(wall time.Time, delay time.Duration) time.Duration {
-	return max(t.Habit.Leeway, t.Habit.Delays.Allow(wall, wall.Add(-delay), 0).ByClock)
+// ExtraDelay is how old, beyond the Hold, the records are that the last commit left.
+func (r Row) ExtraDelay() time.Duration { return r.Delay - r.Topic.Habit.Hold.Age.Or(0) }
+
+// DelayAllowance judges such a delay. At any time, only the Leeway is allowed.
+func (t *GroupTopic) DelayAllowance(wall time.Time, delay time.Duration) usual.Allowance {
+	a := t.Habit.Delays.Allow(wall, wall.Add(-delay), 0)
+	a.AnyTime = t.Habit.Leeway
+	return a
 }
 
 func (h *Habit) learn(wall time.Time, c cycle, interval time.Duration) {

@@ -24,15 +24,14 @@ func (h *hearing) drawLine(o *lag.Outlook) {
 		case row.Late && !h.Policy.LearnTarget && waited > h.Policy.DelayTarget:
 			left = min(left, h.Policy.DelayTarget-waited)
 		case row.Late && h.Policy.LearnTarget:
-			hold := t.Habit.Hold.Age.Or(0)
-			usual := t.Habit.Delays.Allow(h.wall, h.wall.Add(hold-row.Delay), 0)
-			allowed := max(t.Habit.Leeway, usual.ByClock)
+			usual := t.DelayAllowance(h.wall, row.ExtraDelay())
+			allowed := usual.Allowed()
 			if h.Alarms[lag.KindLate].IsOpen() {
 				allowed = 0
 			} else if o.UsualWait.IsKnown() {
 				o.UsualWait = lag.Larger(o.UsualWait, lag.Known(t.Held()+min(usual.Usual, allowed)))
 			}
-			left = min(left, hold+max(allowed, leastDelay*h.Policy.DelayTarget)-row.Delay)
+			left = min(left, max(allowed, leastDelay*h.Policy.DelayTarget)-row.ExtraDelay())
 		}
 	}
 	o.PagesAt = lag.Known(max(longest+left, 0))

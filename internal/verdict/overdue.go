@@ -93,11 +93,11 @@ func (h *hearing) late() finding {
 	}
 	open, least := h.Alarms[lag.KindLate].IsOpen(), leastDelay*h.Policy.DelayTarget
 	f := h.find(lateFor, func(row tracker.Row) bool {
-		delay := row.Delay - row.Topic.Habit.Hold.Age.Or(0)
+		delay := row.ExtraDelay()
 		if delay <= least || !row.Owes || row.Topic.Draining || row.Topic.Habit.Commits == 0 {
 			return false
 		}
-		return open || delay > row.Topic.AllowedDelay(h.wall, delay) // a page lasts until the backlog shrinks
+		return open || delay > row.Topic.DelayAllowance(h.wall, delay).Allowed() // a page lasts until the backlog shrinks
 	})
 	if f.Present { // it takes two commits to tell that a group is catching up
 		f.OpenAfter += max(f.rows[0].Topic.Habit.Beat, f.rows[0].Topic.Stall.Period)
