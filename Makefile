@@ -113,6 +113,8 @@ bench: build
 	go test -run '^$$' -bench . -timeout 60m ./internal/replay
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/testing/bench -v -count 1 -timeout 60m -measure -peer "$$PEER" -peer-url "$$PEER_URL"
 
+# The linter's cache names files by their full paths, so it cannot be shared with another checkout.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/_build/lint-cache
 lint: $(GOLANGCI_LINT)
 	for module in $(MODULES); do (cd $$module && "$(abspath $(GOLANGCI_LINT))" run ./...) || exit; done
 
