@@ -30,7 +30,8 @@ func TestTheOldestOpenTransactionIsNamedAndThenTheNext(t *testing.T) {
 			assert.Contains(t, report.Groups[0].Incident.Summary, "behind a producer's open transaction")
 			return
 		}
-		named, _ := report.Groups[0].Topics[0].Partitions[0].Trouble.Transaction.Get()
+		named := report.Groups[0].Topics[0].Partitions.Slice()[0].Trouble.Transaction
+		require.NotNil(t, named)
 		assert.Equal(t, x.ID, named.ID)
 		assert.Equal(t, 10*time.Minute, named.Timeout)
 		assert.WithinDuration(t, time.Now(), named.Start.Or(time.Time{}), kafkatest.Patience)

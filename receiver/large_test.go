@@ -102,7 +102,7 @@ func TestALongClientIDIsCut(t *testing.T) {
 	var report *lag.Report
 	s.settings.Publish = func(r *lag.Report) { report = r }
 	s.scrape()
-	owner, _ := report.Groups[0].Topics[0].Partitions[0].Owner.Get()
+	owner, _ := report.Groups[0].Topics[0].Partitions.Slice()[0].Owner.Get()
 	require.LessOrEqual(t, len(owner.ClientID), 512)
 	require.Equal(t, id[:401], owner.ClientID[:401])
 	s.after(stallAfter).has("owner", values{"billing/orders/0/" + owner.ClientID: 1})

@@ -27,13 +27,13 @@ func healthyGroups(from, to int) *series.Scrape {
 	for g := from; g < to; g++ {
 		group := lag.GroupReport{Name: fmt.Sprint("group-", g), State: lag.Stable, Protocol: lag.Classic}
 		for t := range 5 {
-			topic := lag.GroupTopic{Name: fmt.Sprint("topic-", t)}
+			var partitions []lag.PartitionLag
 			for i := range int32(10) {
-				topic.Partitions = append(topic.Partitions, lag.PartitionLag{
+				partitions = append(partitions, lag.PartitionLag{
 					Index: i, Backlog: lag.Known(lag.Backlog{Unread: 5}), TimeLag: lag.Known(time.Second), DrainTime: lag.Known(time.Second), Status: lag.OK,
 				})
 			}
-			group.Topics = append(group.Topics, topic)
+			group.Topics = append(group.Topics, lag.GroupTopic{Name: fmt.Sprint("topic-", t), Partitions: lag.Pack(partitions...)})
 		}
 		report.Groups = append(report.Groups, group)
 	}

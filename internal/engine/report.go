@@ -16,7 +16,7 @@ func (e *Engine) decide(now lag.Moment, up bool) (reports []lag.GroupReport, inc
 	verdicts, incidents, events := e.judge.Decide(cluster)
 	reports = make([]lag.GroupReport, len(verdicts))
 	for i, g := range e.tracker.Groups() {
-		reports[i] = groupReport(g, verdicts[i], wall)
+		reports[i] = e.groupReport(g, verdicts[i], wall)
 	}
 	for _, departure := range e.tracker.Departures() {
 		events = append(events, e.judge.Departed(departure, wall)...)
@@ -25,7 +25,7 @@ func (e *Engine) decide(now lag.Moment, up bool) (reports []lag.GroupReport, inc
 }
 
 // groupReport copies what the outputs need out of a record, which the next scrape will change.
-func groupReport(g *tracker.Group, v verdict.Verdict, wall time.Time) lag.GroupReport {
+func (e *Engine) groupReport(g *tracker.Group, v verdict.Verdict, wall time.Time) lag.GroupReport {
 	report := lag.GroupReport{
 		Name: g.Name, Policy: g.Policy, Expected: g.Expected, State: g.State, Protocol: g.Protocol, Members: g.Members,
 		RestoreLag: g.RestoreLag, CommitsUnknown: g.CommitsUnknown(), Topics: make([]lag.GroupTopic, 0, len(g.Topics)),
@@ -34,7 +34,7 @@ func groupReport(g *tracker.Group, v verdict.Verdict, wall time.Time) lag.GroupR
 	}
 	report.DesiredReplicas, report.ScalingLimit = scale.Advise(g)
 	for _, topic := range g.Topics {
-		if read := groupTopicReport(g, topic); len(read.Partitions) > 0 {
+		if read := e.groupTopicReport(g, topic); read.Partitions.Len() > 0 {
 			report.Topics = append(report.Topics, read)
 			report.Policy.StallAfter, report.Policy.DelayTarget = max(report.Policy.StallAfter, topic.StallAfter), max(report.Policy.DelayTarget, topic.DelayTarget)
 		}
@@ -43,28 +43,34 @@ func groupReport(g *tracker.Group, v verdict.Verdict, wall time.Time) lag.GroupR
 	return report
 }
 
-func groupTopicReport(g *tracker.Group, topic *tracker.GroupTopic) lag.GroupTopic {
-	report := lag.GroupTopic{
-		Name: topic.Name, ConsumeRate: topic.ConsumeRate, CatchUpTime: topic.CatchUpTime, Partitions: make([]lag.PartitionLag, 0, len(topic.Partitions)),
-		Expiry: topic.Expiry, RetentionHeadroom: topic.RetentionHeadroom,
-	}
+func (e *Engine) groupTopicReport(g *tracker.Group, topic *tracker.GroupTopic) lag.GroupTopic {
+	e.unpacked = e.unpacked[:0]
 	for row := range g.RowsOf(topic) {
 		p := lag.PartitionLag{
 			Index: row.Index, Commit: row.Commit, Backlog: row.Backlog, Owner: row.Owner(), Unowned: row.Unowned,
 			TimeLag: row.TimeLag, TimeSpan: row.TimeSpan, DrainTime: row.DrainTime(), Status: verdict.Status(row),
 		}
 		if p.Status != lag.OK {
-			began := row.Stalled > 0 || row.Late
-			transaction, named := g.Transactions[row.ID()]
-			p.Trouble = &lag.Trouble{Since: lag.KnownIf(time.Unix(verdict.Since(row), 0).UTC(), began), Transaction: lag.KnownIf(transaction, named)}
-			p.Trouble.Earlier = verdict.Since(row) <= g.FirstSeen
-			if row.LastOwner != nil {
-				p.Trouble.LastOwner = lag.Known(*row.LastOwner)
-			}
+			p.Trouble = troubleOf(row)
 		}
-		report.Partitions = append(report.Partitions, p)
+		e.unpacked = append(e.unpacked, p)
 	}
-	return report
+	return lag.GroupTopic{
+		Name: topic.Name, Partitions: lag.Pack(e.unpacked...), ConsumeRate: topic.ConsumeRate, CatchUpTime: topic.CatchUpTime,
+		Expiry: topic.Expiry, RetentionHeadroom: topic.RetentionHeadroom,
+	}
+}
+
+func troubleOf(row tracker.Row) lag.Trouble {
+	since := verdict.Since(row)
+	t := lag.Trouble{Since: lag.KnownIf(time.Unix(since, 0).UTC(), row.Stalled > 0 || row.Late), Earlier: since <= row.Group.FirstSeen}
+	if row.LastOwner != nil {
+		t.LastOwner = lag.Known(*row.LastOwner)
+	}
+	if transaction, named := row.Group.Transactions[row.ID()]; named {
+		t.Transaction = new(transaction)
+	}
+	return t
 }
 
 func topicReports(topics []*tracker.Topic) []lag.TopicReport {

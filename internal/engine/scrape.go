@@ -45,6 +45,7 @@ type Engine struct {
 	blockers   map[lag.Partition]blocker
 	limiter    events.Limiter
 	recent     []lag.Event
+	unpacked   []lag.PartitionLag // reused for each topic of a group
 }
 
 // New returns an engine that has seen nothing.

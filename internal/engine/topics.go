@@ -63,7 +63,7 @@ func markSilences(groups []lag.GroupReport, topics []lag.TopicReport) {
 	for g := 0; g < len(groups) && silences != nil; g++ {
 		for i := range groups[g].Topics {
 			t := &groups[g].Topics[i]
-			if silences[t.Name] != nil && !slices.ContainsFunc(t.Partitions, func(p lag.PartitionLag) bool { return p.Status != lag.OK }) {
+			if silences[t.Name] != nil && t.Partitions.AllOK() {
 				t.Silence = silences[t.Name]
 			}
 		}

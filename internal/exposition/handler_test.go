@@ -33,14 +33,14 @@ func scrapeOf(commits int) series.Scrape {
 	for g := range commits / 50 {
 		group := lag.GroupReport{Name: fmt.Sprint("group-", g), State: lag.Stable, Protocol: lag.Classic}
 		for t := range 5 {
-			topic := lag.GroupTopic{Name: fmt.Sprint("topic-", t)}
+			var partitions []lag.PartitionLag
 			for i := range int32(10) {
 				wait := lag.Known(time.Duration(g*50+t*10+int(i)) * time.Millisecond)
-				topic.Partitions = append(topic.Partitions, lag.PartitionLag{
+				partitions = append(partitions, lag.PartitionLag{
 					Index: i, Backlog: lag.Known(lag.Backlog{Unread: 5}), TimeLag: wait, DrainTime: wait, Status: lag.OK,
 				})
 			}
-			group.Topics = append(group.Topics, topic)
+			group.Topics = append(group.Topics, lag.GroupTopic{Name: fmt.Sprint("topic-", t), Partitions: lag.Pack(partitions...)})
 		}
 		report.Groups = append(report.Groups, group)
 	}

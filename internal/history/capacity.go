@@ -83,8 +83,7 @@ func (p *push) step(g *lag.GroupReport, now, held, interval time.Duration) (comp
 		n, had        = 0, len(p.commits)
 	)
 	for t := range g.Topics {
-		for i := range g.Topics[t].Partitions {
-			partition := &g.Topics[t].Partitions[i]
+		for partition := range g.Topics[t].Partitions.All() {
 			commit := partition.Commit.Or(-1)
 			if n == len(p.commits) {
 				p.commits = append(p.commits, commit)

@@ -24,9 +24,18 @@ var origin = lag.Moment{Wall: time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)}
 
 func reported(name string, unread lag.Maybe[int64], rate float64) lag.GroupReport {
 	backlog := lag.KnownIf(lag.Backlog{Unread: unread.Or(0)}, unread.IsKnown())
-	return lag.GroupReport{Name: name, Topics: []lag.GroupTopic{{Name: "orders", ConsumeRate: lag.Known(rate), Partitions: []lag.PartitionLag{
-		{Backlog: backlog}, {Backlog: lag.Known(lag.Backlog{Unread: 1})},
-	}}}}
+	return lag.GroupReport{Name: name, Topics: []lag.GroupTopic{{Name: "orders", ConsumeRate: lag.Known(rate), Partitions: lag.Pack(
+		lag.PartitionLag{Backlog: backlog, Status: lag.OK}, lag.PartitionLag{Backlog: lag.Known(lag.Backlog{Unread: 1}), Status: lag.OK},
+	)}}}
+}
+
+// changeEach changes the partitions of a group's first topic.
+func changeEach(g lag.GroupReport, change func(*lag.PartitionLag)) {
+	partitions := g.Topics[0].Partitions.Slice()
+	for i := range partitions {
+		change(&partitions[i])
+	}
+	g.Topics[0].Partitions = lag.Pack(partitions...)
 }
 
 func nobody(string) bool { return false }
@@ -207,9 +216,7 @@ func TestAStripIsAQueue(t *testing.T) {
 func busy(random *rand.Rand, name string, now time.Duration) (lag.GroupReport, lag.TopicReport) {
 	rate := 500 + 400*math.Sin(now.Hours()/24*2*math.Pi) + 20*random.Float64()
 	g := reported(name, lag.Known(random.Int64N(2000)), rate+5*random.Float64())
-	for p := range g.Topics[0].Partitions {
-		g.Topics[0].Partitions[p].TimeLag = lag.Known(time.Duration(random.Int64N(4e9)))
-	}
+	changeEach(g, func(p *lag.PartitionLag) { p.TimeLag = lag.Known(time.Duration(random.Int64N(4e9))) })
 	g.WatchedTime, g.Outlook = now, lag.Outlook{UsualWait: lag.Known(time.Duration(3e9 + random.Int64N(1e9))), PagesAt: lag.Known(4 * time.Minute)}
 	return g, lag.TopicReport{Name: "orders", ProduceRate: lag.Known(rate)}
 }
@@ -267,7 +274,7 @@ func TestGroupsThatComeAndGoAreForgotten(t *testing.T) {
 
 func TestATopicThatWasLeftCountsOnlyIfNoOtherIsRead(t *testing.T) {
 	g := reported("g", lag.Known[int64](99), 0)
-	g.Topics[0].Partitions[0].Status = lag.Unsubscribed
+	changeEach(g, func(p *lag.PartitionLag) { p.Status = lag.Unsubscribed })
 	assert.Equal(t, 100.0, sampleOf(&g, nil)[Lag])
 	g.Topics = append(g.Topics, reported("g", lag.Known[int64](4), 0).Topics...)
 	assert.Equal(t, 5.0, sampleOf(&g, nil)[Lag])

@@ -51,8 +51,7 @@ func sampleOf(g *lag.GroupReport, produced map[string]lag.Maybe[float64]) sample
 		}
 		s[ProduceRate] += produced[topic.Name].Or(unknown)
 		s[ConsumeRate] += topic.ConsumeRate.Or(unknown)
-		for i := range topic.Partitions {
-			p := &topic.Partitions[i]
+		for p := range topic.Partitions.All() {
 			if longest = max(longest, p.TimeLag.Or(0)); !p.TimeLag.IsKnown() {
 				s[TimeLag] = unknown
 			}
@@ -71,14 +70,7 @@ func sampleOf(g *lag.GroupReport, produced map[string]lag.Maybe[float64]) sample
 	return s
 }
 
-func hasLeft(t *lag.GroupTopic) bool {
-	for i := range t.Partitions {
-		if t.Partitions[i].Status == lag.Unsubscribed {
-			return true
-		}
-	}
-	return false
-}
+func hasLeft(t *lag.GroupTopic) bool { return t.Partitions.Has(lag.Unsubscribed) }
 
 // A format says how a measure becomes a code: a small whole number that rises with it. The code 0 is unknown.
 type format struct {

@@ -95,7 +95,7 @@ type Trouble struct {
 	Since       Maybe[time.Time] // its commit has stood still, with records unread; or else it has been late
 	Earlier     bool             // perhaps: it was so when we began to watch
 	LastOwner   Maybe[Owner]
-	Transaction Maybe[Transaction] // that blocks it, where Kafka tells
+	Transaction *Transaction // that blocks it, where Kafka tells
 }
 
 // A Transaction is a producer's open transaction.

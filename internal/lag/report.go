@@ -68,7 +68,7 @@ const (
 // A GroupTopic is one group's progress on one topic.
 type GroupTopic struct {
 	Name       string
-	Partitions []PartitionLag // in order; all of the topic's, unless those with no commit are ignored
+	Partitions PartitionLags // all of the topic's, unless those with no commit are ignored
 
 	ConsumeRate       Maybe[float64] // records a second
 	CatchUpTime       Maybe[time.Duration]
@@ -87,7 +87,7 @@ type PartitionLag struct {
 
 	TimeLag, TimeSpan, DrainTime Maybe[time.Duration]
 	Status                       Status
-	Trouble                      *Trouble // only while the status is not ok
+	Trouble                      Trouble // zero while the status is ok
 }
 
 // A Backlog is what a group has not read of a partition. A share group's has only Unread, once it has a commit.
@@ -142,13 +142,13 @@ const (
 )
 
 // Statuses lists every status of a partition.
-var Statuses = []Status{
+var Statuses = [...]Status{
 	Unknown, Ahead, DataLost, OK, Unsubscribed, Uncommitted, Stopped, Blocked, Stalled, FallingBehind, CatchingUp, Behind, Rewound,
 }
 
 // A Row is a PartitionLag with its place in a report.
 type Row struct {
-	*PartitionLag
+	PartitionLag
 	Group *GroupReport
 	Topic *GroupTopic
 }
@@ -163,8 +163,8 @@ func (r *Report) Rows() iter.Seq[Row] {
 			group := &r.Groups[g]
 			for t := range group.Topics {
 				topic := &group.Topics[t]
-				for p := range topic.Partitions {
-					if !yield(Row{&topic.Partitions[p], group, topic}) {
+				for p := range topic.Partitions.All() {
+					if !yield(Row{p, group, topic}) {
 						return
 					}
 				}
@@ -184,7 +184,7 @@ func (r *Report) RowCount() (n int) {
 // RowCount returns how many partitions the group has.
 func (g *GroupReport) RowCount() (n int) {
 	for i := range g.Topics {
-		n += len(g.Topics[i].Partitions)
+		n += g.Topics[i].Partitions.Len()
 	}
 	return n
 }

@@ -14,8 +14,7 @@ type Totals struct {
 // Totals adds the partitions up.
 func (t *GroupTopic) Totals() Totals {
 	totals := Totals{LagSum: Known[int64](0)}
-	for i := range t.Partitions {
-		p := &t.Partitions[i]
+	for p := range t.Partitions.All() {
 		unread := KnownIf(p.Backlog.value.Unread, p.Backlog.known)
 		totals.LagSum = KnownIf(totals.LagSum.value+unread.value, totals.LagSum.known && unread.known)
 		totals.LagMax = Larger(totals.LagMax, unread)

@@ -8,15 +8,15 @@ import (
 )
 
 func behind(unread int64, timeLag, drainTime time.Duration) PartitionLag {
-	return PartitionLag{Backlog: Known(Backlog{Unread: unread}), TimeLag: Known(timeLag), DrainTime: Known(drainTime)}
+	return PartitionLag{Backlog: Known(Backlog{Unread: unread}), TimeLag: Known(timeLag), DrainTime: Known(drainTime), Status: Behind}
 }
 
 func TestSumNeedsEveryPartitionAndMaximaDoNot(t *testing.T) {
-	topic := GroupTopic{Partitions: []PartitionLag{behind(15, time.Hour, time.Second), behind(25, time.Second, time.Minute)}}
+	topic := GroupTopic{Partitions: Pack(behind(15, time.Hour, time.Second), behind(25, time.Second, time.Minute))}
 	want := Totals{Known[int64](40), Known[int64](25), Known(time.Hour), Known(time.Minute)}
 	assert.Equal(t, want, topic.Totals())
 
-	topic.Partitions = append([]PartitionLag{{}}, topic.Partitions...)
+	topic.Partitions = Pack(append([]PartitionLag{{Status: Unknown}}, topic.Partitions.Slice()...)...)
 	got := topic.Totals()
 	assert.False(t, got.LagSum.IsKnown())
 	got.LagSum = want.LagSum
@@ -24,6 +24,6 @@ func TestSumNeedsEveryPartitionAndMaximaDoNot(t *testing.T) {
 }
 
 func TestTotalsOfUnknownPartitionsAreUnknown(t *testing.T) {
-	got := (&GroupTopic{Partitions: make([]PartitionLag, 2)}).Totals()
+	got := (&GroupTopic{Partitions: Pack(PartitionLag{Status: Unknown}, PartitionLag{Status: Unknown})}).Totals()
 	assert.False(t, got.LagSum.IsKnown() || got.LagMax.IsKnown() || got.TimeLagMax.IsKnown() || got.DrainTimeMax.IsKnown())
 }

@@ -236,5 +236,5 @@ func TestALateCommitBeforeAMarkerIsNotLateInTheMorning(t *testing.T) {
 	s.run(time.Minute).positions[0] = 10
 	s.run(8 * time.Hour).fill(5)
 	s.run(sim.Interval).advises(1, unlimited)
-	require.Equal(t, lag.OK, s.advice.Topics[0].Partitions[0].Status)
+	require.Equal(t, lag.OK, s.advice.Topics[0].Partitions.Slice()[0].Status)
 }

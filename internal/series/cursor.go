@@ -8,9 +8,10 @@ import (
 
 // A Cursor goes through points without allocating. The one that it shows to its function is valid during that call.
 type Cursor struct {
-	visit func(*Point)
-	point Point
-	depth int // how many attributes name the group, topic or partition that it is at
+	visit     func(*Point)
+	point     Point
+	partition lag.PartitionLag
+	depth     int // how many attributes name the group, topic or partition that it is at
 }
 
 // NewCursor returns a cursor that shows each point to visit.
@@ -124,10 +125,26 @@ func ofGroupTopic(read func(*Cursor, *lag.GroupTopic)) reader {
 }
 
 func ofPartition(read func(*Cursor, *lag.PartitionLag)) reader {
+	return ofGroupTopic(func(c *Cursor, t *lag.GroupTopic) { c.partitions(t, read) })
+}
+
+// ofTrouble reads the partitions whose status is not ok.
+func ofTrouble(read func(*Cursor, *lag.PartitionLag)) reader {
+	troubled := func(c *Cursor, p *lag.PartitionLag) {
+		if p.Status != lag.OK {
+			read(c, p)
+		}
+	}
 	return ofGroupTopic(func(c *Cursor, t *lag.GroupTopic) {
-		for i := range t.Partitions {
-			c.at(2, number(t.Partitions[i].Index))
-			read(c, &t.Partitions[i])
+		if !t.Partitions.AllOK() {
+			c.partitions(t, troubled)
 		}
 	})
+}
+
+func (c *Cursor) partitions(t *lag.GroupTopic, read func(*Cursor, *lag.PartitionLag)) {
+	for c.partition = range t.Partitions.All() {
+		c.at(2, number(c.partition.Index))
+		read(c, &c.partition)
+	}
 }

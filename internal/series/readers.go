@@ -1,6 +1,7 @@
 package series
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -22,21 +23,17 @@ var readers = map[string]reader{
 	"kafka.consumer_group.time_lag":   ofPartition(func(c *Cursor, p *lag.PartitionLag) { c.seconds(p.TimeLag) }),
 	"kafka.consumer_group.time_span":  ofPartition(func(c *Cursor, p *lag.PartitionLag) { c.seconds(p.TimeSpan) }),
 	"kafka.consumer_group.drain_time": ofPartition(func(c *Cursor, p *lag.PartitionLag) { c.seconds(p.DrainTime) }),
-	"kafka.consumer_group.status": claim(ofPartition(func(c *Cursor, p *lag.PartitionLag) {
-		if p.Status != lag.OK {
-			c.int(1, text(p.Status))
-		}
-	})),
-	"kafka.consumer_group.owner": claim(ofPartition(func(c *Cursor, p *lag.PartitionLag) {
+	"kafka.consumer_group.status":     claim(ofTrouble(func(c *Cursor, p *lag.PartitionLag) { c.int(1, text(p.Status)) })),
+	"kafka.consumer_group.owner": claim(ofTrouble(func(c *Cursor, p *lag.PartitionLag) {
 		owner, owned := p.Owner.Get()
-		if !owned && p.Trouble != nil {
+		if !owned {
 			owner, owned = p.Trouble.LastOwner.Get()
 		}
-		if owned && p.Status != lag.OK {
+		if owned {
 			c.int(1, text(owner.ClientID), text(owner.ClientHost))
 		}
 	})),
-	"kafka.consumer_group.stuck_offset": ofPartition(func(c *Cursor, p *lag.PartitionLag) {
+	"kafka.consumer_group.stuck_offset": ofTrouble(func(c *Cursor, p *lag.PartitionLag) {
 		if p.Status == lag.Stalled || p.Status == lag.Stopped || p.Status == lag.Blocked {
 			c.count(p.Commit)
 		}
@@ -119,16 +116,13 @@ func oneIf(condition bool) int64 {
 }
 
 func countStatuses(c *Cursor, t *lag.GroupTopic) {
-	left := len(t.Partitions)
-	for _, status := range lag.Statuses {
-		n := 0
-		for i := 0; i < len(t.Partitions) && left > 0; i++ {
-			if t.Partitions[i].Status == status {
-				n, left = n+1, left-1
-			}
-		}
-		if n > 0 || status == lag.OK || status == lag.Unknown {
-			c.int(int64(n), text(status))
+	var counts [len(lag.Statuses)]int64
+	for p := range t.Partitions.All() {
+		counts[slices.Index(lag.Statuses[:], p.Status)]++
+	}
+	for i, status := range lag.Statuses {
+		if counts[i] > 0 || status == lag.OK || status == lag.Unknown {
+			c.int(counts[i], text(status))
 		}
 	}
 }

@@ -19,8 +19,8 @@ func GroupStatus(g *lag.GroupReport) lag.Status {
 func TopicsStatus(topics []lag.GroupTopic) lag.Status {
 	worst := lag.NoPartitions
 	for t := range topics {
-		for p := range topics[t].Partitions {
-			if status := topics[t].Partitions[p].Status; status != worst {
+		for status := range topics[t].Partitions.Statuses() {
+			if status != worst {
 				worst = Worse(worst, status)
 			}
 		}

@@ -97,7 +97,7 @@ func (s *Site) about(name string, makeAnswer func(*cachedReport, *lag.GroupRepor
 func (s *Site) groupJSON(report *cachedReport, g *lag.GroupReport) answer {
 	body := api.GroupBody{Report: s.reportFields(report), Incidents: clusterIncidents(report), Group: groupFieldsOf(rankedGroup{g, summarizeGroup(g)})}
 	for t := range g.Topics {
-		body.Topics[t].Partitions = partitionsFields(g.Topics[t].Partitions)
+		body.Topics[t].Partitions = partitionsFields(g.Topics[t].Partitions.Slice())
 		report.setOffsets(&body.Topics[t])
 	}
 	return encode(http.StatusOK, body)

@@ -65,7 +65,7 @@ func TestTheListHasTheErrorsOfAnOutage(t *testing.T) {
 
 func TestAGroupAddsUpItsTopics(t *testing.T) {
 	draining := func(unread int64, timeLag, catchUp time.Duration) lag.GroupTopic {
-		return lag.GroupTopic{Partitions: []lag.PartitionLag{standing(lag.CatchingUp, unread, timeLag)}, CatchUpTime: lag.Known(catchUp)}
+		return lag.GroupTopic{Partitions: lag.Pack(standing(lag.CatchingUp, unread, timeLag)), CatchUpTime: lag.Known(catchUp)}
 	}
 	g := group("g", standing(lag.OK, 1, time.Second))
 	g.Topics = append(g.Topics, draining(20, time.Hour, time.Minute), draining(300, 2*time.Minute, 5*time.Minute))
@@ -74,7 +74,7 @@ func TestAGroupAddsUpItsTopics(t *testing.T) {
 		LostSum: new(int64(0)),
 	}, stageOf(g).list(t).Groups[0].Summary)
 
-	g.Topics = append(g.Topics, lag.GroupTopic{Partitions: []lag.PartitionLag{unreadable}})
+	g.Topics = append(g.Topics, lag.GroupTopic{Partitions: lag.Pack(unreadable)})
 	partial := stageOf(g).list(t).Groups[0]
 	assert.Nil(t, partial.LagSum)
 	assert.Nil(t, partial.CatchUpTime)

@@ -74,16 +74,17 @@ func (s *Site) newDetail(report *cachedReport, g *lag.GroupReport, over string, 
 	before := 0
 	for _, t := range inOrder(len(g.Topics), func(t int) sortKey { return summaries[t].sortKey }) {
 		topic, produced := &g.Topics[t], report.topics()[g.Topics[t].Name]
-		from, to := max(d.Paging.from-before, 0), min(d.Paging.to-before, len(topic.Partitions))
-		before += len(topic.Partitions)
+		from, to := max(d.Paging.from-before, 0), min(d.Paging.to-before, topic.Partitions.Len())
+		before += topic.Partitions.Len()
 		if from >= to {
 			continue
 		}
-		view := topicView{topic.Name, link(nil, "topic", topic.Name), topicFacts(g, topic, produced, summaries[t].view(g.Policy, keepsPace(g.Topics[t:t+1], report.topics()))), len(topic.Partitions) > 1, skewOf(g.Topics[t:t+1], 128), nil}
-		for _, p := range inOrder(len(topic.Partitions), func(p int) sortKey {
-			return sortKeyOf(topic.Partitions[p].Status, topic.Partitions[p].TimeLag, g.Policy.DelayTarget)
+		view := topicView{topic.Name, link(nil, "topic", topic.Name), topicFacts(g, topic, produced, summaries[t].view(g.Policy, keepsPace(g.Topics[t:t+1], report.topics()))), topic.Partitions.Len() > 1, skewOf(g.Topics[t:t+1], 128), nil}
+		partitions := topic.Partitions.Slice()
+		for _, p := range inOrder(len(partitions), func(p int) sortKey {
+			return sortKeyOf(partitions[p].Status, partitions[p].TimeLag, g.Policy.DelayTarget)
 		})[from:to] {
-			view.Rows = append(view.Rows, partitionRowOf(&topic.Partitions[p], produced, g.Policy, wall))
+			view.Rows = append(view.Rows, partitionRowOf(&partitions[p], produced, g.Policy, wall))
 		}
 		d.Topics = append(d.Topics, view)
 	}
@@ -169,16 +170,13 @@ func partitionRowOf(p *lag.PartitionLag, topic lag.TopicReport, policy lag.Polic
 			row.Leader = "on broker " + offset(int64(topic.Leaders[p.Index]))
 		}
 	}
-	var trouble lag.Trouble
-	if p.Trouble != nil {
-		trouble = *p.Trouble
-	}
+	trouble := p.Trouble
 	if since, known := trouble.Since.Get(); known {
 		if row.Since = "since " + clockTime(since, wall); trouble.Earlier {
 			row.Since = "at least " + row.Since
 		}
 	}
-	if t, named := trouble.Transaction.Get(); named {
+	if t := trouble.Transaction; t != nil {
 		row.Transaction = "by producer " + legible(t.ID) + ", which no timeout will end"
 		if start, open := t.Start.Get(); open {
 			row.Transaction = "by producer " + legible(t.ID) + ", open since " + clockTime(start, wall) + ", timeout " + span(t.Timeout)

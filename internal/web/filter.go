@@ -131,8 +131,8 @@ func membersOf(g *lag.GroupReport) iter.Seq[string] {
 			return !known || yield(owner.ClientID) && yield(owner.ClientHost) && yield(strings.TrimPrefix(owner.ClientHost, "/"))
 		}
 		for t := range g.Topics {
-			for i := range g.Topics[t].Partitions {
-				if p := &g.Topics[t].Partitions[i]; !visit(p.Owner) || p.Trouble != nil && !visit(p.Trouble.LastOwner) {
+			for p := range g.Topics[t].Partitions.All() {
+				if !visit(p.Owner) || !visit(p.Trouble.LastOwner) {
 					return
 				}
 			}

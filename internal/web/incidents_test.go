@@ -38,9 +38,9 @@ func TestIncidentsLeadWithTheirCauseAndAge(t *testing.T) {
 func TestAPartitionTellsItsStory(t *testing.T) {
 	began := emptyStage().now.Wall.Add(-13 * time.Hour)
 	blocked, lost, dark := standing(lag.Blocked, 5, time.Hour), standing(lag.DataLost, 5, time.Hour), unreadable
-	blocked.Commit, blocked.Unowned, blocked.Trouble = lag.Known[int64](12345), true, &lag.Trouble{
+	blocked.Commit, blocked.Unowned, blocked.Trouble = lag.Known[int64](12345), true, lag.Trouble{
 		Since: lag.Known(began), Earlier: true, LastOwner: lag.Known(lag.Owner{ClientID: "ledger-1", ClientHost: "/10.0.0.7"}),
-		Transaction: lag.Known(lag.Transaction{ID: "<pay>\n", ProducerID: 7, Start: lag.Known(began), Timeout: time.Minute}),
+		Transaction: &lag.Transaction{ID: "<pay>\n", ProducerID: 7, Start: lag.Known(began), Timeout: time.Minute},
 	}
 	lost.Backlog, dark.Backlog = lag.Known(lag.Backlog{Lost: 1200}), lag.UnknownFor[lag.Backlog](lag.NoLeader)
 	g := group("g", blocked, lost, lost, dark)
@@ -61,7 +61,7 @@ func TestThePageAndTheAPIShareTheirFilters(t *testing.T) {
 	owned := standing(lag.OK, 3, 0)
 	owned.Owner = lag.Known(lag.Owner{ClientID: "pod-1", ClientHost: "/10.0.0.7"})
 	both, other := withIncident(group("both", standing(lag.Stalled, 100, time.Hour)), lag.KindStuck, lag.Page, lag.CauseUnknown), group("other", caughtUp)
-	both.Team, both.Topics = "pay", append(both.Topics, lag.GroupTopic{Name: "orders-dlq", Partitions: []lag.PartitionLag{owned}})
+	both.Team, both.Topics = "pay", append(both.Topics, lag.GroupTopic{Name: "orders-dlq", Partitions: lag.Pack(owned)})
 	other.Topics[0].Name, other.Severity = "Orders", lag.Known(lag.Fine)
 	s := stageOf(both, other)
 

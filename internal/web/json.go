@@ -87,11 +87,9 @@ func partitionsFields(partitions []lag.PartitionLag) []api.Partition {
 		if backlog, known := s.Backlog.Get(); known {
 			fields[i].Lag, fields[i].Lost = new(backlog.Unread), new(backlog.Lost)
 		}
-		if fields[i].Owner = orNull(s.Owner); s.Trouble != nil {
-			fields[i].Since, fields[i].LastOwner = orNull(s.Trouble.Since), orNull(s.Trouble.LastOwner)
-			if t, named := s.Trouble.Transaction.Get(); named {
-				fields[i].Transaction = &api.Transaction{ID: t.ID, ProducerID: t.ProducerID, Start: orNull(t.Start), Timeout: api.SecondsOf(t.Timeout)}
-			}
+		fields[i].Owner, fields[i].Since, fields[i].LastOwner = orNull(s.Owner), orNull(s.Trouble.Since), orNull(s.Trouble.LastOwner)
+		if t := s.Trouble.Transaction; t != nil {
+			fields[i].Transaction = &api.Transaction{ID: t.ID, ProducerID: t.ProducerID, Start: orNull(t.Start), Timeout: api.SecondsOf(t.Timeout)}
 		}
 	}
 	return fields

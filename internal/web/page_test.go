@@ -15,7 +15,7 @@ import (
 )
 
 func TestEveryStatusHasAPlaceAndWords(t *testing.T) {
-	assert.ElementsMatch(t, append([]lag.Status{lag.GroupMissing, lag.NoPartitions}, lag.Statuses...), verdict.WorstFirst)
+	assert.ElementsMatch(t, append([]lag.Status{lag.GroupMissing, lag.NoPartitions}, lag.Statuses[:]...), verdict.WorstFirst)
 	for _, status := range verdict.WorstFirst {
 		assert.NotEmpty(t, statusViews[status].Meaning, status)
 	}
@@ -44,7 +44,7 @@ func TestAGroupShowsItsWorstPartitionFirst(t *testing.T) {
 	g := group("g", late)
 	g.Topics[0].CatchUpTime, g.Topics[0].ConsumeRate = lag.Known(61*time.Second), lag.Known(30.0)
 	lost.Index = 1
-	g.Topics = append(g.Topics, lag.GroupTopic{Name: "sensors", Partitions: []lag.PartitionLag{caughtUp, lost}})
+	g.Topics = append(g.Topics, lag.GroupTopic{Name: "sensors", Partitions: lag.Pack(caughtUp, lost)})
 	g.Policy.Scaling, g.DesiredReplicas, g.ScalingLimit = lag.Known(lag.Scaling{}), lag.Known[int64](2), lag.Known(lag.NoProgress)
 
 	assert.Regexp(t, strings.Join([]string{

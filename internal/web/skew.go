@@ -31,7 +31,7 @@ type bar struct {
 func skewOf(topics []lag.GroupTopic, mostBars int) skew {
 	partitions := 0
 	for t := range topics {
-		partitions += len(topics[t].Partitions)
+		partitions += topics[t].Partitions.Len()
 	}
 	if partitions == 0 {
 		return skew{}
@@ -44,8 +44,8 @@ func skewOf(topics []lag.GroupTopic, mostBars int) skew {
 		place, unknowns int
 	)
 	for t := range topics {
-		for p := range topics[t].Partitions {
-			partition, b := &topics[t].Partitions[p], &bars[place/perBar]
+		for partition := range topics[t].Partitions.All() {
+			b := &bars[place/perBar]
 			place++
 			backlog, known := partition.Backlog.Get()
 			if !known {

@@ -79,7 +79,7 @@ func group(name string, partitions ...lag.PartitionLag) lag.GroupReport {
 		partitions[i].Index = int32(i)
 	}
 	if len(partitions) > 0 {
-		g.Topics = []lag.GroupTopic{{Name: "orders", Partitions: partitions}}
+		g.Topics = []lag.GroupTopic{{Name: "orders", Partitions: lag.Pack(partitions...)}}
 	}
 	return g
 }

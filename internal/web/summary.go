@@ -35,8 +35,7 @@ func summarize(topics []lag.GroupTopic, status lag.Status, policy lag.Policy) su
 	unread, counted, onItsWay := int64(0), len(topics) > 0, true
 	for t := range topics {
 		topic := &topics[t]
-		for p := range topic.Partitions {
-			partition := &topic.Partitions[p]
+		for partition := range topic.Partitions.All() {
 			s.statuses[partition.Status]++
 			s.reason = cmp.Or(s.reason, partition.Backlog.Reason(), partition.TimeLag.Reason())
 			s.knownLost += partition.Backlog.Or(lag.Backlog{}).Lost
@@ -46,7 +45,7 @@ func summarize(topics []lag.GroupTopic, status lag.Status, policy lag.Policy) su
 		totals := topic.Totals()
 		sum, known := totals.LagSum.Get()
 		unread, counted = unread+sum, counted && known
-		s.partitions += len(topic.Partitions)
+		s.partitions += topic.Partitions.Len()
 		s.timeLag, s.catchUp = lag.Larger(s.timeLag, totals.TimeLagMax), lag.Larger(s.catchUp, topic.CatchUpTime)
 	}
 	if counted {

@@ -53,7 +53,7 @@ func readersOf(report *cachedReport) map[string][]string {
 	readers := map[string][]string{}
 	for g := range report.Groups {
 		for _, t := range report.Groups[g].Topics {
-			if !slices.ContainsFunc(t.Partitions, func(p lag.PartitionLag) bool { return p.Status == lag.Unsubscribed }) {
+			if !t.Partitions.Has(lag.Unsubscribed) {
 				readers[t.Name] = append(readers[t.Name], report.Groups[g].Name)
 			}
 		}

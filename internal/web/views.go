@@ -64,8 +64,7 @@ func keepsPace(topics []lag.GroupTopic, produced map[string]lag.TopicReport) boo
 	const within = 1.02 // the two rates are not of quite the same minute
 	return slices.ContainsFunc(topics, func(t lag.GroupTopic) bool {
 		consumed, known := t.ConsumeRate.Get()
-		return known && consumed <= within*produced[t.Name].ProduceRate.Or(-1) &&
-			slices.ContainsFunc(t.Partitions, func(p lag.PartitionLag) bool { return p.Status == lag.Behind })
+		return known && consumed <= within*produced[t.Name].ProduceRate.Or(-1) && t.Partitions.Has(lag.Behind)
 	})
 }
 

@@ -12,18 +12,16 @@ import (
 func worstOf(g *lag.GroupReport) *api.Worst {
 	var worst lag.Row
 	for row := range (&lag.Report{Groups: []lag.GroupReport{*g}}).Rows() {
-		if worst.PartitionLag == nil || isWorse(row.PartitionLag, worst.PartitionLag) {
+		if worst.Topic == nil || isWorse(&row.PartitionLag, &worst.PartitionLag) {
 			worst = row
 		}
 	}
-	if worst.PartitionLag == nil {
+	if worst.Topic == nil {
 		return nil
 	}
-	fields := &api.Worst{Topic: worst.Topic.Name, Partition: worst.Index, Unowned: worst.Unowned}
-	if fields.Owner = orNull(worst.Owner); worst.Trouble != nil {
-		fields.LastOwner = orNull(worst.Trouble.LastOwner)
+	return &api.Worst{
+		Topic: worst.Topic.Name, Partition: worst.Index, Unowned: worst.Unowned, Owner: orNull(worst.Owner), LastOwner: orNull(worst.Trouble.LastOwner),
 	}
-	return fields
 }
 
 func isWorse(a, b *lag.PartitionLag) bool {

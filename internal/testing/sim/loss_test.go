@@ -119,7 +119,7 @@ func TestLossIsNeverFalseAndNeverMissedWhereOffsetsProveIt(t *testing.T) {
 			if c.Now.Monotonic%Interval != 0 {
 				continue
 			}
-			lost := receiver.Scrape(c.Cluster).Groups[0].Topics[0].Partitions[0].Backlog.Or(lag.Backlog{}).Lost
+			lost := receiver.Scrape(c.Cluster).Groups[0].Topics[0].Partitions.Slice()[0].Backlog.Or(lag.Backlog{}).Lost
 			if lost > 0 && c.lost == 0 && c.justSpedUp() {
 				ties++
 				break

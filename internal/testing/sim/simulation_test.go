@@ -50,7 +50,7 @@ func (s *service) play(selection lag.Selection, scraped func(due time.Duration, 
 			failing--
 			*fault = failing > 0
 		}
-		scraped(due.Monotonic, report.Groups[0].Topics[0].Partitions)
+		scraped(due.Monotonic, report.Groups[0].Topics[0].Partitions.Slice())
 	}
 }
 

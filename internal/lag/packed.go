@@ -1,0 +1,210 @@
+package lag
+
+import (
+	"encoding/binary"
+	"iter"
+	"math/bits"
+	"slices"
+	"time"
+)
+
+// PartitionLags are the partitions of a GroupTopic, in under a tenth of the memory that a slice of them takes: two
+// reports are held at a time, each with one for every commit. The zero value has none.
+//
+// Each is written as its [numbers]: a varint with a bit for each that is not zero, and then those as varints.
+type PartitionLags struct {
+	packed   string
+	names    *names // nil if no partition has any
+	count    int32
+	statuses uint16 // a bit for each of Statuses that some partition has
+}
+
+// names are what the numbers refer to by place, from 1.
+type names struct {
+	owners       []Owner
+	transactions []*Transaction
+}
+
+// The numbers of one partition. Most are counted from what they are in a healthy one, and so are zero.
+const (
+	numberUnread = iota
+	numberCommit
+	numberTimeLag
+	numberDrainTime
+	numberStart
+	numberOwner
+	numberFlags
+	numberIndex
+	numberStatus
+	numberLost
+	numberFrom
+	numberOldest
+	numberEnd
+	numberTimeSpan
+	numberSince
+	numberLastOwner
+	numberTransaction
+	numberReasons
+)
+
+type numbers [numberReasons + 1]int64
+
+// Pack takes partitions that are in order.
+func Pack(partitions ...PartitionLag) PartitionLags {
+	var (
+		room  [512]byte
+		named names
+	)
+	packed, lags := room[:0], PartitionLags{count: int32(len(partitions))}
+	for place := range partitions {
+		p := &partitions[place]
+		n, present := p.numbers(place, &named), uint64(0)
+		for i, number := range &n {
+			if number != 0 {
+				present |= 1 << i
+			}
+		}
+		for packed = binary.AppendUvarint(packed, present); present != 0; present &= present - 1 {
+			packed = binary.AppendVarint(packed, n[bits.TrailingZeros64(present)])
+		}
+		lags.statuses |= bitOf(p.Status)
+	}
+	if lags.packed = string(packed); named.owners != nil || named.transactions != nil {
+		lags.names = &names{named.owners, named.transactions}
+	}
+	return lags
+}
+
+// All visits the partitions in order.
+func (l PartitionLags) All() iter.Seq[PartitionLag] {
+	return func(yield func(PartitionLag) bool) {
+		var p PartitionLag
+		for place, rest := 0, l.packed; rest != ""; place++ {
+			if rest = l.unpack(&p, place, rest); !yield(p) {
+				return
+			}
+		}
+	}
+}
+
+// unpack reads the first partition of a text, and returns the rest.
+func (l PartitionLags) unpack(into *PartitionLag, place int, text string) (rest string) {
+	next := func() (value uint64) {
+		for shift := 0; ; shift += 7 {
+			b := text[0]
+			if value, text = value|uint64(b&0x7f)<<shift, text[1:]; b < 0x80 {
+				return value
+			}
+		}
+	}
+	var n numbers
+	for present := next(); present != 0; present &= present - 1 {
+		zigzag := next()
+		n[bits.TrailingZeros64(present)] = int64(zigzag>>1) ^ -int64(zigzag&1)
+	}
+	into.setNumbers(&n, place, l.names)
+	return text
+}
+
+// Slice returns the partitions unpacked.
+func (l PartitionLags) Slice() []PartitionLag {
+	return slices.AppendSeq(make([]PartitionLag, 0, l.count), l.All())
+}
+
+// Len returns how many partitions there are.
+func (l PartitionLags) Len() int { return int(l.count) }
+
+// Has reports whether some partition has the status.
+func (l PartitionLags) Has(status Status) bool { return l.statuses&bitOf(status) != 0 }
+
+// AllOK reports whether no partition has another status.
+func (l PartitionLags) AllOK() bool { return l.statuses&^bitOf(OK) == 0 }
+
+// Statuses visits each status that some partition has.
+func (l PartitionLags) Statuses() iter.Seq[Status] {
+	return func(yield func(Status) bool) {
+		for left := l.statuses; left != 0 && yield(Statuses[bits.TrailingZeros16(left)]); left &= left - 1 {
+		}
+	}
+}
+
+func bitOf(status Status) uint16 { return 1 << slices.Index(Statuses[:], status) }
+
+// placeOfOK is the place of that status in Statuses.
+var placeOfOK = int64(slices.Index(Statuses[:], OK))
+
+func (p *PartitionLag) numbers(place int, named *names) numbers {
+	b, t := &p.Backlog.value, &p.Trouble
+	n := numbers{
+		numberIndex: int64(p.Index) - int64(place), numberStatus: int64(slices.Index(Statuses[:], p.Status)) - placeOfOK,
+		numberCommit: p.Commit.value, numberUnread: b.Unread, numberLost: b.Lost, numberStart: b.Start,
+		numberFrom: b.From - p.Commit.value, numberOldest: b.Oldest - b.From, numberEnd: b.End - b.Oldest - b.Unread,
+		numberTimeLag: int64(p.TimeLag.value), numberTimeSpan: int64(p.TimeSpan.value), numberDrainTime: int64(p.DrainTime.value),
+		numberOwner: named.placeOf(p.Owner), numberLastOwner: named.placeOf(t.LastOwner),
+	}
+	for i, flag := range [...]bool{
+		p.Unowned, !p.DrainTime.known, p.TimeSpan.known, !p.Commit.known, !p.Backlog.known, !p.TimeLag.known, b.Ahead, b.Blocked, b.Found, t.Earlier,
+	} {
+		if flag {
+			n[numberFlags] |= 1 << i
+		}
+	}
+	for i, reason := range [...]Reason{p.Commit.reason, p.Backlog.reason, p.TimeLag.reason, p.TimeSpan.reason, p.DrainTime.reason} {
+		n[numberReasons] |= int64(reason) << (8 * i)
+	}
+	if since, known := t.Since.Get(); known {
+		n[numberSince] = since.Unix() + 1
+	}
+	if t.Transaction != nil {
+		named.transactions = append(named.transactions, t.Transaction)
+		n[numberTransaction] = int64(len(named.transactions))
+	}
+	return n
+}
+
+// setNumbers is the reverse, with the flags and the reasons in the same order.
+func (p *PartitionLag) setNumbers(n *numbers, place int, named *names) {
+	flag := func(i int) bool { return n[numberFlags]>>i&1 != 0 }
+	reason := func(i int) Reason { return Reason(n[numberReasons] >> (8 * i)) }
+	from := n[numberCommit] + n[numberFrom]
+	oldest := from + n[numberOldest]
+
+	p.Index, p.Status, p.Unowned = int32(n[numberIndex])+int32(place), Statuses[n[numberStatus]+placeOfOK], flag(0)
+	p.Commit = Maybe[int64]{n[numberCommit], !flag(3), reason(0)}
+	p.Backlog = Maybe[Backlog]{Backlog{
+		Unread: n[numberUnread], Lost: n[numberLost], Ahead: flag(6), Blocked: flag(7), Found: flag(8),
+		Start: n[numberStart], From: from, Oldest: oldest, End: oldest + n[numberUnread] + n[numberEnd],
+	}, !flag(4), reason(1)}
+	p.TimeLag = Maybe[time.Duration]{time.Duration(n[numberTimeLag]), !flag(5), reason(2)}
+	p.TimeSpan = Maybe[time.Duration]{time.Duration(n[numberTimeSpan]), flag(2), reason(3)}
+	p.DrainTime = Maybe[time.Duration]{time.Duration(n[numberDrainTime]), !flag(1), reason(4)}
+	p.Owner, p.Trouble = named.owner(n[numberOwner]), Trouble{Earlier: flag(9), LastOwner: named.owner(n[numberLastOwner])}
+	if n[numberSince] != 0 {
+		p.Trouble.Since = Known(time.Unix(n[numberSince]-1, 0).UTC())
+	}
+	if n[numberTransaction] != 0 {
+		p.Trouble.Transaction = named.transactions[n[numberTransaction]-1]
+	}
+}
+
+// placeOf adds an owner, unless it is among the last few.
+func (n *names) placeOf(owner Maybe[Owner]) int64 {
+	const few = 16
+	if !owner.known {
+		return 0
+	}
+	for place := len(n.owners); place > max(len(n.owners)-few, 0); place-- {
+		if n.owners[place-1] == owner.value {
+			return int64(place)
+		}
+	}
+	n.owners = append(n.owners, owner.value)
+	return int64(len(n.owners))
+}
+
+func (n *names) owner(place int64) Maybe[Owner] {
+	if place == 0 {
+		return Maybe[Owner]{}
+	}
+	return Known(n.owners[place-1])
+}
