@@ -14,7 +14,7 @@ import (
 
 // A History is what is known about the times of one partition's records. The zero History knows nothing.
 type History struct {
-	generation  int
+	generation  int32
 	now         lag.Moment // when the end was last read, which is the time that waits are measured to
 	sightings   sightings
 	stamps      stamps
@@ -46,11 +46,13 @@ func (h *History) SeeEnd(o lag.Offsets) {
 // groups stand. If a group could not be read, pass all as false, and the last complete set is kept as well.
 func (h *History) Tidy(offsets []int64, all bool) {
 	if all {
-		h.pinned = append(h.pinned[:0], offsets...)
+		slices.Sort(offsets)
+		h.pinned = append(h.pinned[:0], slices.Compact(offsets)...)
+		offsets = h.pinned
 	} else {
 		offsets = slices.Concat(offsets, h.pinned)
+		slices.Sort(offsets)
 	}
-	slices.Sort(offsets)
 	h.sightings = h.sightings.thin(h.now.Monotonic, offsets)
 	h.stamps.thin(offsets)
 }

@@ -47,8 +47,8 @@ func (e *Engine) groupTopicReport(g *tracker.Group, topic *tracker.GroupTopic) l
 	e.unpacked = e.unpacked[:0]
 	for row := range g.RowsOf(topic) {
 		p := lag.PartitionLag{
-			Index: row.Index, Commit: row.Commit, Backlog: row.Backlog, Owner: row.Owner(), Unowned: row.Unowned,
-			TimeLag: row.TimeLag, TimeSpan: row.TimeSpan, DrainTime: row.DrainTime(), Status: verdict.Status(row),
+			Index: row.Index, Commit: row.Commit.Maybe(), Backlog: row.Backlog(), Owner: row.Owner(), Unowned: row.Unowned,
+			TimeLag: row.TimeLag.Maybe(), TimeSpan: e.tracker.TimeSpan(row), DrainTime: row.DrainTime(), Status: verdict.Status(row),
 		}
 		if p.Status != lag.OK {
 			p.Trouble = troubleOf(row)

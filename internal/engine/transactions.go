@@ -10,7 +10,7 @@ import (
 
 // A blocker is the transaction that a partition was last found blocked by.
 type blocker struct {
-	generation  int
+	generation  int32
 	start       int64 // its first offset
 	transaction lag.Maybe[lag.Transaction]
 	tries       int
@@ -27,7 +27,7 @@ func (e *Engine) nameTransactions(ctx context.Context, session Session) {
 	for _, g := range e.tracker.Groups() {
 		g.Transactions = nil
 		for row := range g.Rows() {
-			backlog, known := row.Backlog.Get()
+			backlog, known := row.Backlog().Get()
 			if !known {
 				if b, remembered := e.blockers[row.ID()]; remembered {
 					blockers[row.ID()] = b

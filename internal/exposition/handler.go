@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -35,7 +36,7 @@ type Handler struct {
 
 	// working is held to render or unzip, and never to send. So all readers together take at most one core.
 	working sync.Mutex
-	pages   [keptPages]*page // the newest first
+	pages   []*page // the newest, and those that are still being read, oldest first
 }
 
 type published struct {
@@ -46,6 +47,7 @@ type published struct {
 
 type page struct {
 	gzipped atomic.Pointer[[]byte] // nil once it is no longer kept
+	readers atomic.Int32
 	size    int
 	length  int // of the text
 }
@@ -68,6 +70,7 @@ func (h *Handler) Publish(scrape series.Scrape) {
 	h.latest.Store(&published{Scrape: scrape, at: h.clock().Monotonic})
 }
 
+// current returns the page, with one more reader.
 func (h *Handler) current() (*page, error) {
 	h.working.Lock()
 	defer h.working.Unlock()
@@ -79,16 +82,26 @@ func (h *Handler) current() (*page, error) {
 		return nil, fmt.Errorf("the last scrape of Kafka ended %s ago, so its figures are not served", age.Round(time.Second))
 	}
 	if latest.page == nil {
-		gzipped, length := render(h.families, &latest.Scrape)
+		expected := h.dropPages()
+		gzipped, length := render(h.families, &latest.Scrape, expected)
 		latest.page = &page{size: len(gzipped), length: length}
 		latest.page.gzipped.Store(&gzipped)
-		if oldest := h.pages[keptPages-1]; oldest != nil {
-			oldest.gzipped.Store(nil)
-		}
-		copy(h.pages[1:], h.pages[:])
-		h.pages[0] = latest.page
+		h.pages = append(h.pages, latest.page)
 	}
+	latest.page.readers.Add(1)
 	return latest.page, nil
+}
+
+// dropPages makes room for a page, and returns the size of the last.
+func (h *Handler) dropPages() (size int) {
+	if len(h.pages) > 0 {
+		size = h.pages[len(h.pages)-1].size
+	}
+	if h.pages = slices.DeleteFunc(h.pages, func(p *page) bool { return p.readers.Load() == 0 }); len(h.pages) == keptPages {
+		h.pages[0].gzipped.Store(nil)
+		h.pages = slices.Delete(h.pages, 0, 1)
+	}
+	return size
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -100,6 +113,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		return
 	}
+	defer p.readers.Add(-1)
 	body, length := io.Reader(io.NewSectionReader(p, 0, int64(p.size))), p.size
 	if acceptsGzip(r) {
 		header.Set("Content-Encoding", "gzip")

@@ -134,15 +134,18 @@ func TestStalledReadersHoldUpNobodyAndKeepFewPages(t *testing.T) {
 		readers.Go(func() { h.ServeHTTP(stalledWriter{w, sync.OnceFunc(stalled.Done), resume}, request("")) })
 		stalled.Wait()
 	}
-	whole, page := get(h, "").Body.Len(), h.pages[0]
+	whole, page := get(h, "").Body.Len(), h.pages[keptPages-1]
 	get(h, "gzip")
-	require.Same(t, page, h.pages[0], "readers of one report share its page")
+	require.Same(t, page, h.pages[keptPages-1], "readers of one report share its page")
 	close(resume)
 	readers.Wait()
 	for i, w := range answers {
 		require.Equal(t, i >= 2, w.Body.Len() == whole, "reader %d", i)
 		require.Equal(t, strconv.Itoa(whole), w.Header().Get("Content-Length"))
 	}
+	h.Publish(scrape)
+	get(h, "gzip")
+	require.Len(t, h.pages, 1, "a page that nobody reads is not kept")
 }
 
 func BenchmarkRender(b *testing.B) {
@@ -150,7 +153,7 @@ func BenchmarkRender(b *testing.B) {
 		b.Run(fmt.Sprint(commits, " commits"), func(b *testing.B) {
 			h, scrape := newHandler(b, new(time.Duration), metadata.NewDefaultMetricsBuilderConfig()), scrapeOf(commits)
 			for b.Loop() {
-				render(h.families, &scrape)
+				render(h.families, &scrape, 0)
 			}
 		})
 	}

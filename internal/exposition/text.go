@@ -77,7 +77,7 @@ func (f *family) appendLine(text []byte, p *series.Point) []byte {
 }
 
 // render returns a scrape's text, gzipped, and its length before that. The text itself is never held whole.
-func render(families []family, scrape *series.Scrape) (gzipped []byte, length int) {
+func render(families []family, scrape *series.Scrape, expectedSize int) (gzipped []byte, length int) {
 	const chunk = 64 << 10
 	var (
 		out    bytes.Buffer
@@ -85,6 +85,7 @@ func render(families []family, scrape *series.Scrape) (gzipped []byte, length in
 		f      *family
 		headed bool
 	)
+	out.Grow(expectedSize + expectedSize/8)                // it would double
 	zipper, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed) // the level is valid
 	flush := func() {
 		_, _ = zipper.Write(text) // a buffer cannot fail

@@ -6,10 +6,10 @@ type Logs map[Partition]*Log
 // A Log is one partition, as it was last read.
 type Log struct {
 	Offsets
-	Fresh      bool // read in this scrape
-	Generation int  // changes when the topic is recreated or its end goes back: offsets then name other records
+	Fresh      bool  // read in this scrape
+	Generation int32 // changes when the topic is recreated or its end goes back: offsets then name other records
 
-	scans map[int64]*markerScan
+	scans []markerScan // in order of their commits
 
 	sampled, transactional bool // what fetches have shown
 }
@@ -29,13 +29,6 @@ func (l *Log) Update(offsets Maybe[Offsets]) {
 // Replaces reports whether the topic was recreated. In a cluster of mixed versions only some brokers tell the id.
 func (id TopicID) Replaces(old TopicID) bool {
 	return id != old && id != TopicID{} && old != TopicID{}
-}
-
-// BacklogAt measures a commit.
-func (l *Log) BacklogAt(commit int64) Backlog {
-	b := l.BacklogFrom(commit)
-	b.Ahead = commit > l.End
-	return b
 }
 
 // BacklogFrom measures what lies after an offset, or after the start if that is later.

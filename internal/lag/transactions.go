@@ -1,6 +1,9 @@
 package lag
 
-import "maps"
+import (
+	"cmp"
+	"slices"
+)
 
 // A FetchedBatches is the batch headers that one read_committed Fetch returned for a partition.
 type FetchedBatches struct {
@@ -20,32 +23,35 @@ type Batch struct {
 
 // A markerScan is how far the search for the first deliverable record after one commit has come.
 type markerScan struct {
+	from    int64 // the commit
+	stuckAt int64 // the end of the log when the search last ran into the last stable offset
 	next    int64 // nothing from the commit up to here is deliverable
 	found   bool  // and this record is
-	stuckAt int64 // the end of the log when the search last ran into the last stable offset
 	blocked bool
 	pending bool // a Fetch is wanted in this scrape
-	idle    int  // scrapes since a group was last at this commit
+	idle    int8 // scrapes since a group was last at this commit
 }
 
 // A markerScan outlasts a few scrapes in which its group could not be read.
 const scanScrapes = 4
 
 func (l *Log) dropUnusedScans() {
-	if len(l.scans) == 0 {
-		return
+	for i := range l.scans {
+		l.scans[i].idle++
+		l.scans[i].pending = false
 	}
-	maps.DeleteFunc(l.scans, func(_ int64, f *markerScan) bool {
-		f.idle++
-		f.pending = false
-		return f.idle > scanScrapes
-	})
+	l.scans = slices.DeleteFunc(l.scans, func(f markerScan) bool { return f.idle > scanScrapes })
+}
+
+func (l *Log) findScan(from int64) (at int, found bool) {
+	return slices.BinarySearchFunc(l.scans, from, func(f markerScan, from int64) int { return cmp.Compare(f.from, from) })
 }
 
 // Refine measures a backlog from the first record after From that a consumer could be given, as far as that is known.
 func (l *Log) Refine(b Backlog) Backlog {
 	b.Oldest, b.Blocked, b.Found = b.From, false, false
-	if f := l.scans[b.From]; f != nil {
+	if at, found := l.findScan(b.From); found {
+		f := &l.scans[at]
 		f.idle = 0
 		b.Oldest, b.Blocked, b.Found = f.next, f.blocked, f.found
 	}
@@ -56,17 +62,14 @@ func (l *Log) Refine(b Backlog) Backlog {
 // Inspect asks for the records after a commit to be looked at, and reports whether that takes a Fetch. A search starts
 // only for a suspect commit. Once started, it goes on whenever the log has grown, until it finds a record.
 func (l *Log) Inspect(from int64, suspect bool) bool {
-	f := l.scans[from]
-	if f == nil {
+	at, found := l.findScan(from)
+	if !found {
 		if !suspect {
 			return false
 		}
-		if l.scans == nil {
-			l.scans = map[int64]*markerScan{}
-		}
-		f = &markerScan{next: from}
-		l.scans[from] = f
+		l.scans = slices.Insert(l.scans, at, markerScan{from: from, next: from})
 	}
+	f := &l.scans[at]
 	f.pending = !f.found && f.next < l.End && f.stuckAt < l.End
 	return f.pending
 }
@@ -74,8 +77,8 @@ func (l *Log) Inspect(from int64, suspect bool) bool {
 // OnlyMarkersFrom reports whether fetches have shown that no record lies between an offset and the end.
 func (l *Log) OnlyMarkersFrom(offset int64) bool {
 	if l.transactional {
-		for from, f := range l.scans {
-			if from <= offset && f.next >= l.End {
+		for _, f := range l.scans {
+			if f.from <= offset && f.next >= l.End {
 				return true
 			}
 		}
@@ -104,8 +107,8 @@ func (l *Log) Learn(s FetchedBatches) {
 	if len(s.Batches) > 0 {
 		from = min(from, s.Batches[0].First)
 	}
-	for _, f := range l.scans {
-		if f.pending && f.next >= from {
+	for i := range l.scans {
+		if f := &l.scans[i]; f.pending && f.next >= from {
 			f.learn(s)
 			f.pending = !f.found && f.next < l.End && f.next < s.Stable
 		}

@@ -48,7 +48,7 @@ func TestLagIsMeasuredFromTheFirstDeliverableRecord(t *testing.T) {
 			require.True(t, l.Inspect(commit, true))
 			requireFetch(t, l, commit)
 			l.Learn(FetchedBatches{From: commit, Batches: tc.batches, Stable: tc.stable, End: tc.end})
-			assert.Equal(t, Backlog{Unread: tc.unread, Blocked: tc.blocked, Found: tc.unread > 0 && !tc.blocked && tc.stable > commit, From: commit, Oldest: tc.end - tc.unread, End: tc.end}, l.BacklogAt(commit))
+			assert.Equal(t, Backlog{Unread: tc.unread, Blocked: tc.blocked, Found: tc.unread > 0 && !tc.blocked && tc.stable > commit, From: commit, Oldest: tc.end - tc.unread, End: tc.end}, l.BacklogFrom(commit))
 			_, again := l.NextFetch()
 			assert.False(t, again || scraped(l, tc.end).Inspect(commit, true), "nothing has changed, so nothing is fetched")
 		})
@@ -61,22 +61,22 @@ func TestOneFetchServesAllCommitsInItsFirstBatch(t *testing.T) {
 		l.Inspect(commit, true)
 	}
 	l.Learn(FetchedBatches{From: 17, Batches: []Batch{aborted(10, 19), marker(20)}, Stable: 21, End: 21})
-	assert.Zero(t, l.BacklogAt(12).Unread)
-	assert.Equal(t, int64(16), l.BacklogAt(5).Unread)
+	assert.Zero(t, l.BacklogFrom(12).Unread)
+	assert.Equal(t, int64(16), l.BacklogFrom(5).Unread)
 	requireFetch(t, l, 5)
 }
 
 func TestOnlyASuspectCommitIsInspected(t *testing.T) {
 	l := scraped(&Log{}, 4)
 	assert.False(t, l.Inspect(3, false))
-	assert.Equal(t, int64(1), l.BacklogAt(3).Unread)
+	assert.Equal(t, int64(1), l.BacklogFrom(3).Unread)
 }
 
 func TestTruncatedFetchProvesNothingAboutTheRest(t *testing.T) {
 	l := scraped(&Log{}, 100)
 	l.Inspect(3, true)
 	l.Learn(FetchedBatches{From: 3, Batches: []Batch{aborted(3, 49)}, Stable: 100, End: 100})
-	assert.Equal(t, int64(50), l.BacklogAt(3).Unread)
+	assert.Equal(t, int64(50), l.BacklogFrom(3).Unread)
 	requireFetch(t, l, 50)
 
 	require.True(t, scraped(l, 100).Inspect(3, false), "it goes on in the next scrape")
@@ -91,11 +91,11 @@ func TestSearchGoesOnAsTheLogGrowsUntilItFindsARecord(t *testing.T) {
 	require.True(t, scraped(l, 6).Inspect(3, false))
 	requireFetch(t, l, 4)
 	l.Learn(FetchedBatches{From: 4, Stable: 4, End: 6})
-	assert.True(t, l.BacklogAt(3).Blocked)
+	assert.True(t, l.BacklogFrom(3).Blocked)
 
 	require.True(t, scraped(l, 7).Inspect(3, false))
 	l.Learn(FetchedBatches{From: 4, Batches: []Batch{records(4, 5), marker(6)}, Stable: 7, End: 7})
-	assert.Equal(t, Backlog{Unread: 3, Found: true, From: 3, Oldest: 4, End: 7}, l.BacklogAt(3))
+	assert.Equal(t, Backlog{Unread: 3, Found: true, From: 3, Oldest: 4, End: 7}, l.BacklogFrom(3))
 
 	assert.False(t, scraped(l, 99).Inspect(3, true))
 }
@@ -116,9 +116,9 @@ func TestFindingsGoWhenNoGroupIsThereOrTheLogIsReplaced(t *testing.T) {
 	l.Inspect(3, true)
 	l.Inspect(5, true)
 	for range 2 * scanScrapes {
-		scraped(l, 10).BacklogAt(5)
+		scraped(l, 10).BacklogFrom(5)
 	}
 	assert.Len(t, l.scans, 1)
-	assert.Contains(t, l.scans, int64(5))
+	assert.Equal(t, int64(5), l.scans[0].from)
 	assert.Empty(t, scraped(l, 9).scans)
 }

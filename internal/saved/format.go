@@ -66,7 +66,6 @@ func encodeList[T engine.SavedGroup | *history.Incident](w io.Writer, name strin
 func Decode(value []byte) (engine.State, error) {
 	var (
 		text   []byte
-		header struct{ Version int }
 		stored storedState
 	)
 	unzipper, err := gzip.NewReader(bytes.NewReader(value))
@@ -74,15 +73,12 @@ func Decode(value []byte) (engine.State, error) {
 		text, err = io.ReadAll(unzipper) // which checks the checksum
 	}
 	if err == nil {
-		err = json.Unmarshal(text, &header)
+		err = json.Unmarshal(text, &stored) // the version comes first, and so is read whatever a newer format has after it
 	}
-	if err == nil && header.Version > version {
-		return engine.State{}, fmt.Errorf("%w, with format %d where this one knows %d", ErrNewerFormat, header.Version, version)
+	if stored.Version > version {
+		return engine.State{}, fmt.Errorf("%w, with format %d where this one knows %d", ErrNewerFormat, stored.Version, version)
 	}
-	if err == nil {
-		err = json.Unmarshal(text, &stored)
-	}
-	if err == nil && header.Version == 1 {
+	if err == nil && stored.Version == 1 {
 		err = from1(text, &stored.State)
 	}
 	if err != nil {

@@ -16,7 +16,7 @@ func takeCensus(g *tracker.Group) census {
 			continue
 		}
 		c.widest = max(c.widest, int64(len(row.Topic.Partitions)))
-		if row.Backlog.IsKnown() {
+		if row.Known() {
 			c.known, c.unread = c.known+1, c.unread+row.Readable()
 		} else {
 			c.unknown++

@@ -102,7 +102,7 @@ func (c *cluster) lags() byGroup {
 	}
 	for row := range c.tracker.rows() {
 		unread := unknown
-		if b, known := row.Backlog.Get(); known {
+		if b, known := row.Backlog().Get(); known {
 			unread = b.Unread
 		}
 		lags[row.Group.Name][row.Topic.Name] = append(lags[row.Group.Name][row.Topic.Name], unread)

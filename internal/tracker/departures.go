@@ -18,8 +18,8 @@ func (t *Tracker) depart(g *Group, topics []*GroupTopic, whole bool) {
 	for _, topic := range topics {
 		var unread int64
 		for row := range g.RowsOf(topic) {
-			if row.LastCommit.IsKnown() && !row.CaughtUp(row.backlog) {
-				unread += row.backlog.Unread
+			if row.LastCommit.IsKnown() && !row.CaughtUp(row.last.Unread) {
+				unread += row.last.Unread
 			}
 		}
 		if unread > 0 && !topic.Abandoned && t.metadata[topic.Name].Partitions > 0 {

@@ -49,7 +49,7 @@ type Group struct {
 	unjoined     Member // stands for the consumers of a group with no members
 	seen, missed bool   // it could be read in any scrape; it could not in the last one
 	observedAt   time.Duration
-	scratch      *sampleBuffer // the tracker's
+	scratch      *scratch // the tracker's
 	resolution   time.Duration
 	shelf        []SavedTopic
 
@@ -142,7 +142,8 @@ func (g *Group) topic(name string) *GroupTopic {
 func (g *Group) observe(at lag.Moment) {
 	now, rows, known := at.Monotonic, 0, 0
 	for row := range g.Rows() {
-		if rows++; row.Backlog.IsKnown() {
+		row.ownTrouble()
+		if rows++; row.Known() {
 			known++
 		}
 	}
@@ -168,6 +169,9 @@ func (g *Group) observe(at lag.Moment) {
 	g.countLateTime()
 	if g.ScalesOnRates() {
 		g.observeLoad(now, g.Elapsed)
+	}
+	for row := range g.Rows() {
+		row.shareTrouble()
 	}
 }
 

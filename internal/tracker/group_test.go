@@ -89,7 +89,7 @@ func TestNamedGroupIsAlwaysAskedForAndBypassesTheFilters(t *testing.T) {
 	assert.Equal(t, lag.Missing, row.Group.State)
 	assert.Equal(t, lag.Known[int64](0), row.Group.Members)
 	assert.True(t, row.Group.Expected)
-	assert.Equal(t, int64(30), row.Backlog.Or(lag.Backlog{}).Unread)
+	assert.Equal(t, int64(30), row.Unread())
 
 	c.groups["g"], c.unlisted["g"] = group(byTopic{"b": {4}}), true
 	assert.Equal(t, byGroup{"g": {"a": {30}, "b": {5}}}, c.lags())

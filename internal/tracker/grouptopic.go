@@ -38,13 +38,13 @@ type GroupTopic struct {
 	cycle       cycle
 	cycleAt     time.Duration
 	cycleStall  time.Duration
-	lastExpiry  lag.Maybe[lag.Expiry] // of the scrape before
-	sums        sample                // all that was consumed and produced while we watched
-	progress    samples               // the sums, at each commit
-	delays      samples               // the longest of its partitions' delays, at each commit
-	saved       []SavedPartition      // until it is known how many partitions there are
-	fastest     lag.Maybe[float64]    // the highest of its partitions' rates, and of those of their last commits
-	queuedUntil time.Duration         // its partitions have lately been read one after another
+	lastExpiry  lag.Natural[time.Duration] // the Expiry of the scrape before
+	sums        sample                     // all that was consumed and produced while we watched
+	progress    packedSamples              // the sums, at each commit
+	delays      packedSamples              // the longest of its partitions' delays, in milliseconds, at each commit
+	saved       []SavedPartition           // until it is known how many partitions there are
+	fastest     lag.Maybe[float64]         // the highest of its partitions' rates, and of those of their last commits
+	queuedUntil time.Duration              // its partitions have lately been read one after another
 }
 
 // Left reports whether the members have stopped subscribing to the topic.
@@ -58,15 +58,16 @@ func (g *Group) observeTopic(t *GroupTopic, now time.Duration) {
 	for row := range g.RowsOf(t) {
 		moved, troubled, delay = moved || row.Moved, troubled || row.Late || row.Overdue(), max(delay, row.Delay)
 	}
+	progress, delays := t.progress.unpack(&g.scratch.progress), t.delays.unpack(&g.scratch.delays)
 	if moved {
 		next, window := t.sums, g.Policy.StallAfter
-		next.at, next.afterPause = now, t.isPause(now, window)
-		t.progress = t.progress.add(next, window)
-		t.delays = t.delays.add(sample{at: now, end: int64(delay), afterPause: next.afterPause}, window)
+		next.at, next.afterPause = now, t.isPause(progress, now, window)
+		progress, delays = progress.add(next, window), delays.add(sample{at: now, end: delay.Milliseconds(), afterPause: next.afterPause}, window)
+		t.progress, t.delays = t.progress.pack(progress), t.delays.pack(delays)
 	}
-	t.observeTrend(now, g.Interval, t.StallAfter)
-	g.sumPaces(t, now)
-	t.lastExpiry = t.Expiry
+	t.observeTrend(progress, delays, now, g.Interval)
+	g.observePaces(t, progress, now)
+	t.lastExpiry = lag.NaturalOf(lag.KnownIf(t.Expiry.Or(lag.Expiry{}).In, t.Expiry.IsKnown()))
 	if rate, known := t.Produced.ProduceRate.Get(); known && !troubled {
 		t.Traffic.add(rate, g.Elapsed)
 	}
@@ -85,28 +86,28 @@ func (g *Group) observeTopic(t *GroupTopic, now time.Duration) {
 
 // isPause reports whether far more time has passed since the last commit than between two of a run, or two checkpoints.
 // No trend is measured across a pause, however usual it is.
-func (t *GroupTopic) isPause(now, window time.Duration) bool {
-	n := len(t.progress)
+func (t *GroupTopic) isPause(progress samples, now, window time.Duration) bool {
+	n := len(progress)
 	if n == 0 {
 		return false
 	}
-	last := t.progress[n-1].at
-	return now-last >= min(t.StallAfter, max(window, 2*t.Habit.Beat, 2*(last-t.progress[max(n-2, 0)].at)))
+	last := progress[n-1].at
+	return now-last >= min(t.StallAfter, max(window, 2*t.Habit.Beat, 2*(last-progress[max(n-2, 0)].at)))
 }
 
-func (t *GroupTopic) observeTrend(now, interval, window time.Duration) {
+func (t *GroupTopic) observeTrend(progress, delays samples, now, interval time.Duration) {
 	t.Trend, t.Draining = Level, false
-	if n := len(t.progress); n == 0 || now-t.progress[n-1].at >= window {
+	if n := len(progress); n == 0 || now-progress[n-1].at >= t.StallAfter {
 		return
 	}
-	t.Trend = t.progress.recentTrend(interval)
-	if consumed, produced, _ := t.progress.since(t.progress.resumed()); t.Trend == Growing && produced-consumed < 2*math.Sqrt(produced+consumed) {
+	t.Trend = progress.recentTrend(interval)
+	if consumed, produced, _ := progress.since(progress.resumed()); t.Trend == Growing && produced-consumed < 2*math.Sqrt(produced+consumed) {
 		t.Trend = Level // so few records differ by that much by chance
 	}
 	// The lag of a consumer that is always five minutes late shrinks too, whenever its traffic does.
 	const steadyWithin, steadyFor = 20 * time.Second, 2 * time.Minute
-	_, change, seconds := t.delays.since(t.delays.resumed())
-	t.Draining = t.Trend == Shrinking && (seconds < steadyFor.Seconds() || time.Duration(change).Abs() > steadyWithin)
+	_, change, seconds := delays.since(delays.resumed())
+	t.Draining = t.Trend == Shrinking && (seconds < steadyFor.Seconds() || math.Abs(change) > float64(steadyWithin.Milliseconds()))
 }
 
 // add averages over the last half hour, so that the onset of a surge hardly counts.

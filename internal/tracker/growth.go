@@ -10,7 +10,7 @@ import (
 
 // A growth is how many bytes were written to one partition, over time and over its offsets.
 type growth struct {
-	generation  int
+	generation  int32
 	start, size int64 // at the last sample
 	samples     []written
 }

@@ -49,11 +49,11 @@ type cycle struct {
 func (r Row) addToCycle(now time.Duration, tick tick, end int64) {
 	c, stall := &r.Topic.cycle, r.stalledAfter(tick)
 	switch {
-	case r.Rested && (r.Owes || end != r.backlog.End): // it took a new record to make it commit
+	case r.Rested && (r.Owes || end != r.last.End): // it took a new record to make it commit
 		stall = r.Owing
 	case r.Group.Step.known():
 		stall = min(stall, r.Owing+r.Topic.Stall.Period)
-	case r.Topic.Habit.Commits == 0 && !r.Group.Expected && r.backlog.Unread > 2 && r.Owes:
+	case r.Topic.Habit.Commits == 0 && !r.Group.Expected && r.last.Unread > 2 && r.Owes:
 		stall = max(stall, r.age) // a backlog that was there at first sight is history too
 	case r.Stalled == 0 && tick.watched < 2*tick.interval: // it was never seen to stand
 		stall = min(stall, r.age)
@@ -79,7 +79,7 @@ func (g *Group) observeHabit(t *GroupTopic, at lag.Moment) {
 	for row := range g.RowsOf(t) {
 		row.LeftBehind = row.LeftBehind || t.cycle.stall > NoHistory && row.Owing > NoHistory
 		if standing, left = max(standing, row.Standing()), max(left, row.TimeLag.Or(0)); row.Moved && row.Owes {
-			delay, unread = max(delay, row.Delay), unread+row.backlog.Unread
+			delay, unread = max(delay, row.Delay), unread+row.last.Unread
 		}
 	}
 	if g.Unwatched > 0 {

@@ -50,28 +50,32 @@ type (
 		Over time.Duration `json:"over"`
 	}
 
-	// A LastingPartition is the lasting part of a [Partition].
+	// A LastingPartition is the lasting part of a [Partition], but for its Trouble.
 	LastingPartition struct {
-		LastCommit lag.Maybe[int64] `json:"commit,omitzero"`
-		FirstEnd   lag.Maybe[int64] `json:"first_end,omitzero"` // the end when the group came by the partition, while there is no commit
-		High       int64            `json:"high,omitzero"`      // the highest commit that was seen
-		Escape     int64            `json:"escape,omitzero"`    // the commit that will show that it has got past its rewinds
+		LastCommit lag.Natural[int64] `json:"commit,omitzero"`
+		High       int64              `json:"high,omitzero"`  // the highest commit that was seen
+		Quiet      time.Duration      `json:"quiet,omitzero"` // neither the commit nor the end has moved
+		Delay      time.Duration      `json:"delay,omitzero"` // its time lag in the scrape in which its commit last moved, or 0 once it has caught up
+		Since      uint32             `json:"since,omitzero"` // when the stall began; only for people to read
+		LateSince  uint32             `json:"late_since,omitzero"`
+		LastOwner  *lag.Owner         `json:"last_owner,omitzero"`
+		HasMoved   bool               `json:"has_moved,omitzero"`
+	}
+
+	// A LastingTrouble is the lasting part of a [Trouble].
+	LastingTrouble struct {
+		FirstEnd lag.Natural[int64] `json:"first_end,omitzero"` // the end when the group came by the partition, while there is no commit
+		Escape   int64              `json:"escape,omitzero"`    // the commit that will show that it has got past its rewinds
 
 		// The stall clocks never go by a record's timestamp. They stand while the partition cannot be read, and in off_hours.
 		Stalled  time.Duration `json:"stalled,omitzero"`  // records have been unread, with the commit standing still
 		Owing    time.Duration `json:"owing,omitzero"`    // records have been owed, with the commit at no new height
 		Attended time.Duration `json:"attended,omitzero"` // the part of Owing in which the group was at work, and not catching up
-		Quiet    time.Duration `json:"quiet,omitzero"`    // neither the commit nor the end has moved
-		Since    int64         `json:"since,omitzero"`    // when the stall began; only for people to read
 
-		Delay     time.Duration `json:"delay,omitzero"` // its time lag in the scrape in which its commit last moved, or 0 once it has caught up
-		LateSince int64         `json:"late_since,omitzero"`
-		LastOwner *lag.Owner    `json:"last_owner,omitzero"`
-		Loss      Loss          `json:"loss,omitzero"`
+		Loss Loss `json:"loss,omitzero"`
 
-		Rewinds      int8 `json:"rewinds,omitzero"`     // since its last new height; one from near that height counts twice
-		LeftBehind   bool `json:"left_behind,omitzero"` // a long stall of another partition has ended during this one
-		HasMoved     bool `json:"has_moved,omitzero"`
+		Rewinds      int8 `json:"rewinds,omitzero"`       // since its last new height; one from near that height counts twice
+		LeftBehind   bool `json:"left_behind,omitzero"`   // a long stall of another partition has ended during this one
 		Rested       bool `json:"rested,omitzero"`        // on records that it did not owe, since its commit last moved
 		Late         bool `json:"late,omitzero"`          // Delay was too long
 		OwnerChanged bool `json:"owner_changed,omitzero"` // during the stall

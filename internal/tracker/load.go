@@ -43,8 +43,8 @@ func (g *Group) ScalesOnRates() bool {
 
 // Readable is the part of the backlog that a consumer could work on.
 func (r Row) Readable() int64 {
-	backlog, _ := r.Backlog.Get()
-	if backlog.Blocked || r.CaughtUp(backlog) {
+	backlog, _ := r.Backlog().Get()
+	if backlog.Blocked || r.CaughtUp(backlog.Unread) {
 		return 0
 	}
 	return backlog.Unread
@@ -68,7 +68,7 @@ func (g *Group) observeLoad(now, elapsed time.Duration) {
 }
 
 func (l *Load) observe(now, window time.Duration, row Row) {
-	backlog, known := row.Backlog.Get()
+	backlog, known := row.Backlog().Get()
 	if !known {
 		l.Strain, l.Readable, l.Queued, l.jumped = Unclear, 0, false, true
 		return

@@ -27,7 +27,7 @@ type partitionLog struct {
 func (r Row) log() *partitionLog { return &r.Topic.Produced.logs[r.Index] }
 
 // Generation changes when the partition's offsets come to name other records.
-func (r Row) Generation() int { return r.log().Generation }
+func (r Row) Generation() int32 { return r.log().Generation }
 
 // seeOffsets takes in the starts and ends of the topic's partitions, as one scrape read them.
 func (t *Topic) seeOffsets(offsets []lag.Maybe[lag.Offsets]) {

@@ -14,10 +14,10 @@ type Loss struct {
 	Skipped int64 `json:"skipped,omitzero"` // written below a commit that was beyond the end
 	Passed  int64 `json:"passed,omitzero"`  // either of those, at commits that the group has since left
 
-	Ago       time.Duration    `json:"ago,omitzero"`        // since there was last anything deleted or skipped at the commit
-	AheadFrom lag.Maybe[int64] `json:"ahead_from,omitzero"` // the end, when the commit was first seen beyond it
+	Ago       time.Duration      `json:"ago,omitzero"`        // since there was last anything deleted or skipped at the commit, while any is counted
+	AheadFrom lag.Natural[int64] `json:"ahead_from,omitzero"` // the end, when the commit was first seen beyond it
 
-	Unread    int64 `json:"unread"`             // the first offset at or after the highest commit that is not known to be a marker or aborted
+	Unread    int64 `json:"unread"`             // the first offset at or after the highest commit that is not known to be a marker or aborted; 0 for the commit
 	Confirmed bool  `json:"confirmed,omitzero"` // it is known to be a record
 }
 
@@ -36,6 +36,7 @@ func (r Row) accountLoss(now time.Duration, tick tick, backlog lag.Backlog) (jum
 	if loss.Ago += tick.watched; loss.Ago >= r.Topic.StallAfter {
 		loss.Passed = 0
 	}
+	loss.Unread = max(loss.Unread, previous)
 
 	if !wasCommitted || commit != previous {
 		next := Loss{Passed: loss.Passed, Ago: loss.Ago, Unread: max(commit, min(r.High, backlog.End))}
@@ -59,17 +60,20 @@ func (r Row) accountLoss(now time.Duration, tick tick, backlog lag.Backlog) (jum
 
 	// Streams purges right after it commits, so a commit read just before that is below the start with nothing lost.
 	// And a member whose next commit is not yet due may have read what is gone.
-	if loss.Deleted > 0 || r.seen && commit < r.backlog.Start && (r.owner == nil || !r.keepsUp(tick.watched)) {
+	if loss.Deleted > 0 || r.seen && commit < r.last.Start && (r.owner == nil || !r.keepsUp(tick.watched)) {
 		loss.Deleted = r.deletedBefore(backlog.Start)
 	}
 	switch from, wasAhead := loss.AheadFrom.Get(); {
-	case backlog.Ahead && r.backlog.Ahead && !wasAhead:
-		loss.AheadFrom = lag.Known(r.backlog.End)
+	case backlog.Ahead && r.wasAhead && !wasAhead:
+		loss.AheadFrom = lag.KnownNatural(r.last.End)
 	case !backlog.Ahead && wasAhead:
 		loss.Skipped = commit - from
 	}
-	if loss.Deleted+loss.Skipped > 0 {
+	if loss.Deleted+loss.Skipped > 0 || loss.Passed == 0 {
 		loss.Ago = 0
+	}
+	if loss.Unread == commit {
+		loss.Unread = 0
 	}
 	return jumped
 }
@@ -98,20 +102,20 @@ func (r Row) wasOvertaken(now time.Duration, tick tick, deleted int64, backlog l
 	const longestGap = 4 // intervals; over more, its pace may have been anything
 	commit, gap := r.Commit.Or(0), now-r.seenAt
 	purged := strings.HasSuffix(r.Topic.Name, "-repartition") ||
-		slices.Contains([]int64{backlog.Start, r.backlog.Start}, commit) && !r.Stuck() && !r.Topic.expiring(gap)
+		slices.Contains([]int64{backlog.Start, r.last.Start}, commit) && !r.Stuck() && !r.Topic.expiring(gap)
 	if !r.seen || purged || r.keepsUp(0) || gap > longestGap*tick.interval {
 		return false
 	}
 
 	var reach float64
 	pace, paced := r.Topic.fastest.Get()
-	if gone := r.deletedBefore(r.backlog.Start); paced && float64(gone) > pace*(tick.interval+r.Stalled).Seconds() {
+	if gone := r.deletedBefore(r.last.Start); paced && float64(gone) > pace*(tick.interval+r.Stalled).Seconds() {
 		return true // the last scrape already saw more gone than it can have read since that commit
 	}
-	switch produced := backlog.End - r.backlog.End; {
+	switch produced := backlog.End - r.last.End; {
 	case r.Loss.Passed > 0:
 	case r.Stalled > r.CommitDue():
-		if r.startMoved && r.backlog.Start <= r.Loss.Unread {
+		if r.startMoved && r.last.Start <= r.Loss.Unread {
 			return false // the start was creeping up on it, and it is as likely to have woken just before as just after
 		}
 	case paced:
@@ -124,6 +128,5 @@ func (r Row) wasOvertaken(now time.Duration, tick tick, deleted int64, backlog l
 
 // expiring reports whether retention was due to reach the group's commits when they were last read, or in the time since.
 func (t *GroupTopic) expiring(since time.Duration) bool {
-	expiry, known := t.lastExpiry.Get()
-	return known && expiry.In <= since
+	return t.lastExpiry.Or(since+1) <= since
 }

@@ -13,7 +13,7 @@ import (
 func (t *Tracker) LogsToScan(now time.Duration) lag.Logs {
 	logs := lag.Logs{}
 	for row := range t.rows() {
-		backlog, known := row.Backlog.Get()
+		backlog, known := row.Backlog().Get()
 		if !known || backlog.Unread == 0 || row.Group.Protocol == lag.Share {
 			continue
 		}
@@ -48,9 +48,10 @@ func (t *Tracker) SkipMarkers(scanned lag.Logs) (changed bool) {
 		return false
 	}
 	for row := range t.rows() {
-		if before, known := row.Backlog.Get(); known && row.Group.Protocol != lag.Share && scanned[row.ID()] != nil {
+		if before, known := row.Backlog().Get(); known && row.Group.Protocol != lag.Share && scanned[row.ID()] != nil {
 			after := scanned[row.ID()].Refine(before)
-			row.Backlog, changed = lag.Known(after), changed || after.Oldest != before.Oldest
+			row.setBacklog(lag.Known(after))
+			changed = changed || after.Oldest != before.Oldest
 		}
 	}
 	return changed
@@ -61,7 +62,7 @@ func (t *Tracker) mayBeBlocked(row Row, now time.Duration) bool {
 	if row.Commit != row.LastCommit || !row.Commit.IsKnown() || row.Unowned || row.Group.Protocol == lag.Share {
 		return false
 	}
-	backlog, known := row.Backlog.Get()
+	backlog, known := row.Backlog().Get()
 	stalled := row.stalledAfter(tickOver(now-row.seenAt, t.settings.Interval, row.missed))
 	return known && stalled > row.Group.Policy.StallAfter/2 && !backlog.Found && !backlog.Blocked && backlog.Unread > 0
 }
@@ -81,10 +82,9 @@ func (t *Tracker) Unscanned(now time.Duration) []lag.Partition {
 func (t *Tracker) SeeStable(now time.Duration, stable map[lag.Partition]int64) {
 	for row := range t.rows() {
 		if t.mayBeBlocked(row, now) {
-			backlog, _ := row.Backlog.Get()
+			backlog, _ := row.Backlog().Get()
 			offset, answered := stable[row.ID()]
-			backlog.Blocked = answered && offset < backlog.End && offset >= backlog.Oldest && offset <= backlog.Oldest+1 || !answered && row.backlog.Blocked
-			row.Backlog = lag.Known(backlog)
+			row.blocked = answered && offset < backlog.End && offset >= backlog.Oldest && offset <= backlog.Oldest+1 || !answered && row.wasBlocked
 		}
 	}
 }

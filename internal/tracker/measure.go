@@ -25,8 +25,8 @@ func (t *Tracker) Measure(offsets map[string][]lag.Maybe[lag.Offsets], absent la
 				row := Row{&topic.Partitions[i], g, topic}
 				owner, _ := owners.Get(row.Index)
 				row.measure(commits, owner, &row.log().Log, topic.Produced.Offsets[i].Reason())
-				if row.log().heldBack && row.Backlog.IsKnown() && row.CaughtUp(row.Backlog.Or(lag.Backlog{})) {
-					row.Backlog = lag.UnknownFor[lag.Backlog](lag.HeldBack)
+				if row.log().heldBack && row.oldest.IsKnown() && row.CaughtUp(row.Unread()) {
+					row.setBacklog(lag.UnknownFor[lag.Backlog](lag.HeldBack))
 				}
 			}
 		}
@@ -40,48 +40,39 @@ func emptied[T any](answer lag.Maybe[T]) lag.Maybe[T] {
 	return lag.KnownIf(none, answer.IsKnown()).Because(answer.Reason())
 }
 
-// Owner returns the member that the partition is assigned to, as of this scrape.
-func (r *Reading) Owner() lag.Maybe[lag.Owner] {
-	if r.owner == nil {
-		return lag.Maybe[lag.Owner]{}
-	}
-	return lag.Known(r.owner.Owner)
-}
-
 func (r Row) measure(commits lag.ByIndex[lag.Commit], owner *Member, log *lag.Log, unread lag.Reason) {
 	g := r.Group
 	commit, committed := commits.Get(r.Index)
 	expired := false
 	// Kafka expires the commit of a quiet partition under a consumer that assigns it to itself, and that reads on from there.
 	if !committed && r.LastCommit.IsKnown() && g.answer.Commits.IsKnown() && g.Protocol != lag.Share && r.Topic.committed && r.generation == log.Generation {
-		commit.Offset, committed, expired = r.LastCommit, true, true
+		commit.Offset, committed, expired = r.LastCommit.Maybe(), true, true
 	}
-	offset, known := commit.Offset.Get()
-	r.Reading = Reading{Commit: commit.Offset, expired: expired, owner: owner, Unowned: g.ownership.allOwners && owner == nil}
+	r.Reading = Reading{Commit: lag.NaturalOf(commit.Offset), expired: expired, owner: owner, Unowned: g.ownership.allOwners && owner == nil}
 	r.ignored = g.Policy.Uncommitted == lag.Ignore && !committed && (g.answer.Commits.IsKnown() || !r.LastCommit.IsKnown())
 	if log.Fresh && r.generation != log.Generation {
 		if r.generation = log.Generation; r.seen {
-			r.FirstEnd = lag.Maybe[int64]{}
+			r.setFirstEnd(lag.Natural[int64]{})
 		}
 	}
 	switch {
 	case g.Protocol == lag.Share && committed: // the broker has no figure until a first record is acknowledged
-		left, counted := commit.ShareLag.Get()
-		r.Backlog = lag.KnownIf(lag.Backlog{Unread: left}, counted)
+		r.oldest, r.counted = lag.NaturalOf(commit.ShareLag), true
 	case !g.answer.Commits.IsKnown():
-		r.Backlog = lag.UnknownFor[lag.Backlog](g.answer.Commits.Reason())
-	case committed && !known:
-		r.Backlog = lag.UnknownFor[lag.Backlog](commit.Offset.Reason())
+		r.setBacklog(lag.UnknownFor[lag.Backlog](g.answer.Commits.Reason()))
+	case committed && !commit.Offset.IsKnown():
+		r.setBacklog(lag.UnknownFor[lag.Backlog](commit.Offset.Reason()))
 	case !log.Fresh:
-		r.Backlog = lag.UnknownFor[lag.Backlog](unread)
-	case committed:
-		r.FirstEnd, r.Backlog = lag.Maybe[int64]{}, lag.Known(log.BacklogAt(offset))
+		r.setBacklog(lag.UnknownFor[lag.Backlog](unread))
 	default:
-		r.FirstEnd = lag.Known(r.FirstEnd.Or(log.End))
-		from := log.Start
-		if g.Policy.Uncommitted == lag.FromLatest {
-			from = r.FirstEnd.Or(0)
-		}
-		r.Backlog = lag.Known(log.BacklogFrom(from))
+		r.setFirstEnd(lag.NaturalOf(lag.KnownIf(r.FirstEnd.Or(log.End), !committed)))
+		r.setBacklog(lag.Known(log.BacklogFrom(r.resumesAt())))
+	}
+}
+
+func (p *Partition) setFirstEnd(end lag.Natural[int64]) {
+	if end != p.FirstEnd {
+		p.ownTrouble()
+		p.FirstEnd = end
 	}
 }

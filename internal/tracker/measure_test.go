@@ -25,7 +25,7 @@ func TestLagIsMeasuredFromTheLaterOfCommitAndStart(t *testing.T) {
 			c := newCluster(lag.Selection{})
 			c.topics["t"], c.groups["g"] = span(tc.start, tc.end), group(byTopic{"t": tc.commits}, member("m", "t", 0))
 			c.scrape()
-			assert.Equal(t, lag.Known(tc.want), c.first(t).Backlog)
+			assert.Equal(t, lag.Known(tc.want), c.first(t).Backlog())
 		})
 	}
 }
@@ -34,7 +34,7 @@ func TestLossNeedsTheCommitBelowThePreviousStartToo(t *testing.T) {
 	c := newCluster(defaults)
 	for _, step := range []struct{ commit, start, lost int64 }{{10, 20, 0}, {20, 30, 0}, {30, 40, 0}, {30, 45, 15}, {50, 45, 15}} {
 		c.topics["t"], c.groups["g"] = span(step.start, 100), group(byTopic{"t": {step.commit}})
-		assert.Equal(t, step.lost, c.first(t).Backlog.Or(lag.Backlog{}).Lost, "%+v", step)
+		assert.Equal(t, step.lost, c.first(t).Backlog().Or(lag.Backlog{}).Lost, "%+v", step)
 	}
 }
 

@@ -29,7 +29,7 @@ const (
 // owed is the one rule for what a group owes of a backlog. Records up to its highest commit have been read.
 func (r Row) owed(b lag.Backlog) (owes bool, doubt Doubt) {
 	switch unread := min(b.Unread, max(b.End-r.High, 0)); {
-	case r.CaughtUp(b):
+	case r.CaughtUp(b.Unread):
 		return false, NoDoubt
 	case r.Group.Protocol == lag.Share && r.Commit.IsKnown():
 		return true, NoDoubt
@@ -65,8 +65,8 @@ func (r Row) doubt(unread, end int64) Doubt {
 	return NoDoubt
 }
 
-// CaughtUp reports whether a backlog is within tolerated_lag, or within what the group always leaves.
-func (r Row) CaughtUp(b lag.Backlog) bool { return b.Unread <= r.tolerated() }
+// CaughtUp reports whether so many unread records are within tolerated_lag, or within what the group always leaves.
+func (r Row) CaughtUp(unread int64) bool { return unread <= r.tolerated() }
 
 func (r Row) tolerated() int64 { return max(r.Group.Policy.ToleratedLag, r.Topic.Remainder) }
 
@@ -103,7 +103,7 @@ func (r Row) learnRemainder(backlog lag.Backlog, advance int64) {
 
 // observeRest notes when neither the commit nor the end has moved for longer than a commit could take to come.
 func (r Row) observeRest(elapsed time.Duration, backlog lag.Backlog) {
-	if r.Quiet += elapsed; r.Moved || r.seen && backlog.End != r.backlog.End {
+	if r.Quiet += elapsed; r.Moved || r.seen && backlog.End != r.last.End {
 		r.Quiet = 0
 	}
 	long := r.Doubt == LastOffset && r.Quiet > promptWait || r.Doubt == Mirrored && r.Quiet > max(NoHistory, r.Topic.StallAfter)

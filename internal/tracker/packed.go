@@ -12,6 +12,9 @@ type packedSamples []byte
 // A sampleBuffer has room for the samples of one list.
 type sampleBuffer [24]sample
 
+// scratch is a buffer for each of the lists that may be unpacked at once.
+type scratch struct{ changes, progress, delays sampleBuffer }
+
 const (
 	firstFlag = 1 << iota
 	afterPauseFlag

@@ -7,57 +7,38 @@ import (
 )
 
 // A Partition is a group's record of one partition. Scrapes that could not read it leave no trace in its history.
-// There is one for each commit, so its small fields stand together, where they take no padding.
+// There is one for each commit, so it holds only what a healthy one needs, and its small fields stand together.
 type Partition struct {
 	Reading
 	LastingPartition
+	*Trouble
 
-	NewlyLost, ResetBy int64 // in this scrape; the second is below 0 for a rewind
-	Pace               Pace
-	Load               *Load // only in a group that scales on rates
+	Index      int32
+	generation int32 // of the log
 
-	Index   int32
-	Moved   bool  // its commit changed in this scrape
-	Ahead   bool  // its commit was beyond the end in this scrape and the one before
-	Rewound bool  // its commit went back within the last stall_after
-	Waiting bool  // for its turn, since its commit last moved
-	Owes    bool  // records that it should commit without waiting for more
-	Doubt   Doubt // why its unread records are not owed
+	Moved bool  // its commit changed in this scrape
+	Owes  bool  // records that it should commit without waiting for more
+	Doubt Doubt // why its unread records are not owed
+	Trend Trend
 
-	seen, missed bool // in any scrape; not in the last one
-	startMoved   bool // in the last scrape
-	unowned      bool // then, or earlier in this stall
-	asleep       bool // it had no owner even before the records came that it owes
-	unattended   bool // its commit last moved while the group had no members
-	unwatched    bool // we were away for most of this stall
-	restored     bool // from storage, and not yet read since
-	everRewound  bool
+	seen       bool // in any scrape
+	unowned    bool // in the last scrape, or earlier in this stall
+	asleep     bool // it had no owner even before the records came that it owes
+	unattended bool // its commit last moved while the group had no members
 
-	generation  int // of the log
-	backlog     lag.Backlog
+	last        lastBacklog
 	seenAt      time.Duration
-	movedAt     time.Duration // the scrape in which the commit last changed, or else the first
-	rewoundAt   time.Duration
-	sincePrompt lag.Maybe[time.Duration] // since it was caught up, or committed all that the scrape before had seen
-	age         time.Duration            // its time lag in the last scrape
+	movedAt     time.Duration              // the scrape in which the commit last changed, or else the first
+	sincePrompt lag.Natural[time.Duration] // since it was caught up, or committed all that the scrape before had seen
+	age         time.Duration              // its time lag in the last scrape
 	endAtCommit int64
 	lastMember  *Member
 	changes     packedSamples
+	workRate    float64 // records a second that the consumer reads when it has work, or 0 if that is not known
 }
 
-// A Reading is what one scrape found of a group on a partition.
-type Reading struct {
-	Commit  lag.Maybe[int64]
-	Backlog lag.Maybe[lag.Backlog]
-
-	TimeLag, TimeSpan lag.Maybe[time.Duration]
-
-	Unowned   bool // it is known that no member owns the partition
-	unsettled bool // its time lag is not within tolerance
-	expired   bool // Kafka no longer has the commit
-	ignored   bool // it has no commit, and so is not this group's
-	owner     *Member
-}
+// A lastBacklog is a partition's backlog when it was last observed.
+type lastBacklog struct{ Start, End, Unread int64 }
 
 // A tick is the time from one observation to the next.
 type tick struct {
@@ -75,9 +56,9 @@ func tickOver(elapsed, interval time.Duration, outage bool) tick {
 
 func (r Row) observe(at lag.Moment) {
 	now, interval := at.Monotonic, r.Group.Interval
-	backlog, known := r.Backlog.Get()
+	backlog, known := r.Backlog().Get()
 	if r.NewlyLost, r.ResetBy = 0, 0; !known {
-		r.Moved, r.missed, r.Pace = false, true, Pace{}
+		r.Moved, r.missed = false, true
 		return
 	}
 	if !r.seen {
@@ -86,16 +67,15 @@ func (r Row) observe(at lag.Moment) {
 	if r.restored {
 		r.resume()
 	}
-	tick, missed := tickOver(now-r.seenAt, interval, r.missed), r.missed
+	tick := tickOver(now-r.seenAt, interval, r.missed)
 	r.Moved = r.seen && r.Commit != r.LastCommit
 	if r.Group.Protocol == lag.Share {
 		// One unacknowledged record holds the start offset back while the rest is being worked off.
-		r.Moved = r.Moved || backlog.Unread < r.backlog.Unread
+		r.Moved = r.Moved || backlog.Unread < r.last.Unread
 	}
 	lostBefore := r.Loss.Total()
 	jumped := r.accountLoss(now, tick, backlog)
 	backlog.Lost, r.NewlyLost = r.Loss.Total(), max(r.Loss.Total()-lostBefore, 0)
-	r.Backlog = lag.Known(backlog)
 	if r.Moved {
 		jumped = r.observeMove(now, tick, backlog, jumped)
 	}
@@ -107,12 +87,14 @@ func (r Row) observe(at lag.Moment) {
 	r.observeLateness(at.Wall, tick, backlog, jumped)
 	r.observeStall(at.Wall, tick, backlog, rose, owed)
 
-	r.Ahead, r.Rewound = backlog.Ahead && r.backlog.Ahead, r.everRewound && now-r.rewoundAt < r.Topic.StallAfter
-	r.startMoved = r.seen && backlog.Start > r.backlog.Start
-	r.seen, r.missed, r.seenAt, r.LastCommit, r.backlog = true, false, now, r.Commit, backlog
+	if now-r.rewoundAt >= r.Topic.StallAfter {
+		r.Rewound, r.rewoundAt = false, 0
+	}
+	r.Ahead, r.wasAhead, r.wasBlocked = backlog.Ahead && r.wasAhead, backlog.Ahead, backlog.Blocked
+	r.startMoved = r.seen && backlog.Start > r.last.Start
+	r.seen, r.missed, r.seenAt, r.LastCommit, r.last = true, false, now, r.Commit, lastBacklog{backlog.Start, backlog.End, backlog.Unread}
 	r.age, r.HasMoved = r.Group.Discount(r.TimeLag.Or(0)), r.HasMoved || r.Moved
 	r.unowned, r.asleep = r.Unowned || r.unowned && r.Stalled > 0, r.Unowned && !r.Owes && r.Quiet > promptWait || r.asleep && !r.Moved && (r.Owes || r.Unowned)
-	r.agePace(now, missed)
 }
 
 // observeMove tells work from a commit that was set by hand or over lost records, and reports whether it was no work.
@@ -125,10 +107,10 @@ func (r Row) observeMove(now time.Duration, tick tick, backlog lag.Backlog, over
 	byHand := unattended && !r.unattended && wasCommitted && r.Topic.Habit.Regular == enoughCommits && r.Stalled > r.CommitDue()+r.Topic.Stall.Usual
 	switch r.unattended = unattended; {
 	case advance < 0 && r.Commit.IsKnown():
-		r.everRewound, r.rewoundAt, r.ResetBy = true, now, advance
+		r.Rewound, r.rewoundAt, r.ResetBy = true, now, advance
 		return true
 	case byHand && advance > 0:
-		r.ResetBy = max(r.Commit.Or(0)-r.backlog.From, 0)
+		r.ResetBy = max(r.Commit.Or(0)-max(previous, r.last.Start), 0)
 		return true
 	case overLost || advance < 0:
 		return true
@@ -144,11 +126,11 @@ func (r Row) observeMove(now time.Duration, tick tick, backlog lag.Backlog, over
 }
 
 func (r Row) observeLateness(wall time.Time, tick tick, backlog lag.Backlog, jumped bool) {
-	caughtUp, commit := r.CaughtUp(backlog), r.Commit.Or(0)
-	if since, ever := r.sincePrompt.Get(); caughtUp && commit >= backlog.Start && !jumped || r.Moved && !jumped && commit >= r.backlog.End {
-		r.sincePrompt = lag.Known[time.Duration](0)
+	caughtUp, commit := r.CaughtUp(backlog.Unread), r.Commit.Or(0)
+	if since, ever := r.sincePrompt.Get(); caughtUp && commit >= backlog.Start && !jumped || r.Moved && !jumped && commit >= r.last.End {
+		r.sincePrompt = lag.KnownNatural[time.Duration](0)
 	} else if ever {
-		r.sincePrompt = lag.Known(since + tick.watched)
+		r.sincePrompt = lag.KnownNatural(since + tick.watched)
 	}
 	if r.Moved || caughtUp {
 		// Judged just after a commit, the time lag is free of the sawtooth that periodic commits draw.
@@ -162,7 +144,7 @@ func (r Row) observeLateness(wall time.Time, tick tick, backlog lag.Backlog, jum
 		r.Late = r.Delay > held*5/4+max(policy.DelayTarget/3, tick.interval+lag.Tolerance(policy.DelayTarget, r.Delay)/2)
 	}
 	if !r.Late || r.LateSince == 0 {
-		r.LateSince = wall.Unix()
+		r.LateSince = uint32(wall.Unix())
 	}
 }
 
@@ -172,22 +154,22 @@ func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) {
 	previous, wasCommitted := r.LastCommit.Get()
 	// No jump is consumption, nor can a rate be measured across one.
 	switch {
-	case jumped || backlog.End < r.backlog.End:
-		r.changes, r.Topic.progress, r.Pace = nil, nil, Pace{}
+	case jumped || backlog.End < r.last.End:
+		r.changes, r.Topic.progress = nil, nil
 	case r.seen:
-		r.Topic.sums.end += backlog.End - r.backlog.End
+		r.Topic.sums.end += backlog.End - r.last.End
 		if wasCommitted {
 			r.Topic.sums.commit += commit - previous
 		} else if committed {
-			r.Topic.sums.commit += max(commit-r.backlog.From, 0)
+			r.Topic.sums.commit += max(commit-r.last.End+r.last.Unread, 0)
 		}
 	}
 	if committed && (r.Moved || !r.seen) {
-		changes := r.changes.unpack(r.Group.scratch).add(sample{
-			at: now.Truncate(time.Millisecond), commit: commit, end: backlog.End,
+		changes := r.changes.unpack(&r.Group.scratch.changes).add(sample{
+			at: now, commit: commit, end: backlog.End,
 			first: !r.seen, afterPause: r.Waiting || now-r.movedAt >= r.Topic.StallAfter,
 		}, r.Group.Policy.StallAfter)
-		r.changes, r.Pace = r.changes.pack(changes), r.paceOf(changes)
+		r.changes = r.changes.pack(changes)
 	}
 	if r.Moved {
 		r.movedAt = now

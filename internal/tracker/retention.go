@@ -27,7 +27,7 @@ func (t *Tracker) SeeRetention(topics map[string]lag.Retention) {
 func backlogs(g *Group, topic *GroupTopic) iter.Seq2[Row, lag.Backlog] {
 	return func(yield func(Row, lag.Backlog) bool) {
 		for row := range g.RowsOf(topic) {
-			if backlog, known := row.Backlog.Get(); known && g.Protocol != lag.Share && !yield(row, backlog) {
+			if backlog, known := row.Backlog().Get(); known && g.Protocol != lag.Share && !yield(row, backlog) {
 				return
 			}
 		}
@@ -66,7 +66,7 @@ func (t *Tracker) readExpiry(g *Group, topic *GroupTopic, retention lag.Retentio
 	}
 	timed, sized := !retention.Time.IsKnown(), true // whether each limit, if there is one, could be measured
 	for row, backlog := range backlogs(g, topic) {
-		caughtUp := row.CaughtUp(backlog)
+		caughtUp := row.CaughtUp(backlog.Unread)
 		if keep, limited := retention.Time.Get(); limited {
 			stampAge := lag.Known[time.Duration](0)
 			if !caughtUp {
@@ -107,7 +107,7 @@ func (t *Tracker) expiryBySize(row Row, backlog lag.Backlog, retention lag.Reten
 		return expiry, measured
 	}
 	var unread float64
-	if !row.CaughtUp(backlog) {
+	if !row.CaughtUp(backlog.Unread) {
 		unread = growth.bytesFrom(backlog.Oldest)
 	}
 	seconds := min(max(float64(limit)-unread, 0)/rate, longestExpiry.Seconds())

@@ -19,6 +19,7 @@ type samples []sample
 // add appends a sample and drops those that no span of the window's length will start from again. Whatever the
 // interval, at most about twenty remain.
 func (s samples) add(next sample, window time.Duration) samples {
+	next.at = next.at.Truncate(time.Millisecond) // as it is packed
 	if n := len(s); n >= 2 && next.at-s[n-2].at < window/8 && !s[n-1].afterPause && !s[n-2].first {
 		s = s[:n-1]
 	}

@@ -36,6 +36,7 @@ type (
 	SavedPartition struct {
 		Index int32 `json:"index"`
 		LastingPartition
+		LastingTrouble
 	}
 )
 
@@ -65,7 +66,7 @@ func (g *Group) saveTopic(topic *GroupTopic) SavedTopic {
 	for p := range g.RowsOf(topic) {
 		commit := p.LastCommit.Or(0)
 		if p.Stalled > 0 || p.Late || p.Loss.Total() > 0 || p.Loss.AheadFrom.IsKnown() || max(p.Loss.Unread, p.High) > commit || p.FirstEnd.IsKnown() || p.expired || p.restored {
-			saved.Partitions = append(saved.Partitions, SavedPartition{p.Index, p.LastingPartition})
+			saved.Partitions = append(saved.Partitions, SavedPartition{p.Index, p.LastingPartition, p.LastingTrouble})
 		}
 	}
 	return saved

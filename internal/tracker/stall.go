@@ -50,8 +50,8 @@ func (r Row) observeStall(wall time.Time, tick tick, backlog lag.Backlog, rose, 
 		}
 	}
 	// What was unread last time may only now have been inspected, and have held no record.
-	onlyMarkers := r.seen && backlog.Oldest > backlog.From && backlog.Oldest >= r.backlog.End
-	unblocked := r.backlog.Blocked && !backlog.Blocked
+	onlyMarkers := r.seen && backlog.Oldest > backlog.From && backlog.Oldest >= r.last.End
+	unblocked := r.wasBlocked && !backlog.Blocked
 	firstOwner := r.seen && r.owner != nil && r.LastOwner == nil && r.unowned && !r.Commit.IsKnown()
 	afresh := onlyMarkers || unblocked || firstOwner // only now could it move
 	if afresh || rose || !r.Owes {
@@ -60,11 +60,11 @@ func (r Row) observeStall(wall time.Time, tick tick, backlog lag.Backlog, rose, 
 	switch {
 	case r.Looping():
 		r.Stalled = max(r.Stalled, r.Owing)
-	case afresh || r.Moved || r.CaughtUp(backlog) || r.Doubt == StaleCommit:
+	case afresh || r.Moved || r.CaughtUp(backlog.Unread) || r.Doubt == StaleCommit:
 		r.Stalled, r.OwnerChanged, r.NewOwner, r.Accompanied, r.Waiting = 0, false, false, false, false
 	}
 	if r.unwatched = r.unwatched || 2*r.Group.Unwatched > r.Stalled; r.Stalled == 0 {
-		r.Since, r.unwatched = wall.Unix(), false
+		r.Since, r.unwatched = uint32(wall.Unix()), false
 	}
 	if r.owner != nil {
 		r.owner.Recalled = r.owner.Recalled || !r.seen && r.LastOwner != nil && *r.LastOwner == r.owner.Owner
@@ -80,7 +80,7 @@ func (r Row) stalledAfter(tick tick) time.Duration {
 	if !r.seen {
 		return r.Stalled // which is 0 unless it was restored
 	}
-	if r.CaughtUp(r.backlog) || r.Doubt == StaleCommit {
+	if r.CaughtUp(r.last.Unread) || r.Doubt == StaleCommit {
 		return 0
 	}
 	return r.Stalled + tick.watched
@@ -127,7 +127,7 @@ func (r Row) Reader() *Member {
 // CatchingUp reports whether the partition's reader has lately been working off a backlog, here or elsewhere.
 func (r Row) CatchingUp() bool {
 	m := r.Reader()
-	return m != nil && m.drainedAt.IsKnown() && r.Group.Watched-m.drainedAt.Or(0) < r.Group.Policy.StallAfter && !r.backlog.Blocked && !r.Looping()
+	return m != nil && m.drainedAt.IsKnown() && r.Group.Watched-m.drainedAt.Or(0) < r.Group.Policy.StallAfter && !r.wasBlocked && !r.Looping()
 }
 
 // observeReaders notes which members move and which gain on a backlog. Many clients read one partition at a time, so
@@ -140,7 +140,7 @@ func (g *Group) observeReaders(now time.Duration) {
 			if m.MovedAt = lag.Known(g.Watched); !row.Late {
 				m.KeptUpAt = m.MovedAt
 			}
-			if row.Delay > backlogAge && row.changes.unpack(g.scratch).recentTrend(g.Interval) == Shrinking {
+			if row.Delay > backlogAge && row.changes.unpack(&g.scratch.changes).recentTrend(g.Interval) == Shrinking {
 				m.drainedAt, drains = m.MovedAt, true
 			}
 		}
@@ -152,7 +152,7 @@ func (g *Group) observeReaders(now time.Duration) {
 		return
 	}
 	for row := range g.Rows() {
-		if m := row.Reader(); m != nil && m.drainedAt == lag.Known(g.Watched) && row.Stalled > 0 && !row.missed && !row.backlog.Blocked && row.Stalled < g.Policy.StallAfter {
+		if m := row.Reader(); m != nil && m.drainedAt == lag.Known(g.Watched) && row.Stalled > 0 && !row.missed && !row.wasBlocked && row.Stalled < g.Policy.StallAfter {
 			row.Stalled, row.Owing, row.Attended, row.Waiting, row.Topic.queuedUntil = 0, 0, 0, true, now+g.Policy.StallAfter
 		}
 		row.Accompanied = row.Accompanied || standing > 1 && row.Overdue()

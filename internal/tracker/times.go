@@ -43,9 +43,9 @@ func (t *Tracker) FinishTimes() (unsettled int64) {
 		if row.unsettled {
 			unsettled++
 		}
-		if backlog, known := row.Backlog.Get(); log.searched || row.Topic.Produced.tidies(t.scrapes) {
-			if log.partial = log.partial || !known; known && backlog.Unread > 0 && row.Group.Protocol != lag.Share {
-				log.stands = append(log.stands, backlog.Oldest+row.tolerated())
+		if log.searched || row.Topic.Produced.tidies(t.scrapes) {
+			if log.partial = log.partial || !row.Known(); row.Unread() > 0 && row.Group.Protocol != lag.Share {
+				log.stands = append(log.stands, row.oldest.Or(0)+row.tolerated())
 			}
 		}
 	}
@@ -59,7 +59,7 @@ func (t *Tracker) FinishTimes() (unsettled int64) {
 				}
 				log.ages.Tidy(log.stands, !log.partial)
 			}
-			log.stands, log.partial, log.searched = log.stands[:0], false, false
+			log.stands, log.partial, log.searched = nil, false, false
 		}
 	}
 	clear(t.questions)
@@ -93,13 +93,12 @@ func (r Row) question(offset int64) age.Question {
 }
 
 func (t *Tracker) readTimesOf(row Row) {
-	backlog, known := row.Backlog.Get()
 	switch row.unsettled = false; {
-	case !known || row.Group.Protocol == lag.Share:
-		row.TimeLag = lag.UnknownFor[time.Duration](row.Backlog.Reason())
+	case !row.Known() || row.Group.Protocol == lag.Share:
+		row.TimeLag = lag.NaturalOf(lag.UnknownFor[time.Duration](row.Backlog().Reason()))
 		return
-	case row.CaughtUp(backlog):
-		row.TimeLag, row.TimeSpan = lag.Known[time.Duration](0), lag.Known[time.Duration](0)
+	case row.CaughtUp(row.Unread()):
+		row.TimeLag = lag.KnownNatural[time.Duration](0)
 		return
 	}
 	log := row.log()
@@ -112,11 +111,22 @@ func (t *Tracker) readTimesOf(row Row) {
 		return wait, settled
 	}
 	// The records that are tolerated may have lain there for days.
-	timeLag, settled := wait(backlog.Oldest + row.tolerated())
-	if row.TimeLag, row.TimeSpan, row.unsettled = timeLag, (lag.Maybe[time.Duration]{}), !settled && t.settings.TimeLags; t.settings.TimeLags && t.settings.TimeSpans {
-		newest, known := wait(backlog.End - 1)
-		row.TimeSpan = lag.KnownIf(max(timeLag.Or(0)-newest.Or(0), 0), settled && known)
+	timeLag, settled := wait(row.oldest.Or(0) + row.tolerated())
+	if row.TimeLag, row.unsettled = lag.NaturalOf(timeLag), !settled && t.settings.TimeLags; t.settings.TimeLags && t.settings.TimeSpans {
+		wait(log.End - 1)
 	}
+}
+
+// TimeSpan is how much older the oldest unread record is than the newest.
+func (t *Tracker) TimeSpan(row Row) lag.Maybe[time.Duration] {
+	switch {
+	case !t.settings.TimeLags || !t.settings.TimeSpans || !row.TimeLag.IsKnown() || row.unsettled:
+		return lag.Maybe[time.Duration]{}
+	case row.TimeLag.Or(0) == 0:
+		return lag.Known[time.Duration](0)
+	}
+	newest, settled := row.log().ages.Wait(row.question(row.log().End - 1))
+	return lag.KnownIf(max(row.TimeLag.Or(0)-newest.Or(0), 0), settled)
 }
 
 // wantsNewestAge holds until the topic's end is seen to move.

@@ -22,7 +22,7 @@ type Topic struct {
 
 	id         lag.TopicID
 	logs       []partitionLog // by partition index
-	generation int            // of its logs, when it was made
+	generation int32          // of its logs, when it was made
 	size       int            // its partitions
 	serial     int            // spreads its upkeep over the scrapes
 	usedIn     int            // the last scrape in which a reported group had it
@@ -94,8 +94,8 @@ func (t *Tracker) keepReportedTopics(room int) []lag.Fault {
 func (t *Tracker) keepTopic(name string) *Topic {
 	topic, metadata := t.topics[name], t.metadata[name]
 	if topic == nil || metadata.ID.Replaces(topic.id) {
-		const generations = 1 << 16 // that one life of a topic can have
-		topic = &Topic{Name: name, serial: len(t.topics), generation: lag.KnownIf(t.scrapes*generations, topic != nil).Or(0)}
+		const generations = 1 << 16 // that one life of a topic can have; the count may wrap round
+		topic = &Topic{Name: name, serial: len(t.topics), generation: lag.KnownIf(int32(t.scrapes*generations), topic != nil).Or(0)}
 		t.topics[name], t.sortedTopics = topic, nil
 	}
 	topic.id, topic.size, topic.usedIn = cmp.Or(metadata.ID, topic.id), metadata.Partitions, t.scrapes
@@ -115,13 +115,15 @@ func (t *Tracker) sizeBefore(name string) int {
 func (t *GroupTopic) resize(partitions, sizeBefore int) {
 	t.Partitions = slices.Grow(t.Partitions[:min(len(t.Partitions), partitions)], max(partitions-len(t.Partitions), 0))
 	for len(t.Partitions) < partitions {
-		p := Partition{Index: int32(len(t.Partitions))}
-		p.FirstEnd = lag.KnownIf[int64](0, len(t.Partitions) >= sizeBefore)
+		p := Partition{Index: int32(len(t.Partitions)), Trouble: &noTrouble}
+		p.setFirstEnd(lag.NaturalOf(lag.KnownIf[int64](0, len(t.Partitions) >= sizeBefore)))
 		t.Partitions = append(t.Partitions, p)
 	}
 	for _, saved := range t.saved {
 		if saved.Index >= 0 && int(saved.Index) < partitions {
-			t.Partitions[saved.Index].LastingPartition, t.Partitions[saved.Index].restored = saved.LastingPartition, true
+			p := &t.Partitions[saved.Index]
+			p.ownTrouble()
+			p.LastingPartition, p.LastingTrouble, p.restored = saved.LastingPartition, saved.LastingTrouble, true
 		}
 	}
 	t.saved = nil

@@ -28,7 +28,7 @@ type Settings struct {
 // A Tracker remembers which groups and topics there are, so that what cannot be read is unknown instead of gone.
 type Tracker struct {
 	settings  Settings
-	scratch   sampleBuffer
+	scratch   scratch
 	scrapes   int
 	now       lag.Moment // when this scrape began
 	listedAll bool       // some scrape has had a complete listing

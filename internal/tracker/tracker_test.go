@@ -67,8 +67,8 @@ func TestRecreationIsSeenPastABrokerThatTellsNoIDs(t *testing.T) {
 func TestAnUnknownBacklogCarriesItsReason(t *testing.T) {
 	c := newCluster(defaults)
 	c.topics["t"], c.groups["g"] = []lag.Maybe[lag.Offsets]{lag.UnknownFor[lag.Offsets](lag.NoLeader)}, group(byTopic{"t": {5}})
-	assert.Equal(t, lag.NoLeader, c.first(t).Backlog.Reason())
+	assert.Equal(t, lag.NoLeader, c.first(t).Backlog().Reason())
 
 	c.groups["g"] = lag.Group{Commits: lag.UnknownFor[lag.Commits](lag.NoCoordinator)}
-	assert.Equal(t, lag.NoCoordinator, c.first(t).Backlog.Reason())
+	assert.Equal(t, lag.NoCoordinator, c.first(t).Backlog().Reason())
 }

@@ -39,7 +39,7 @@ func (h *History) recurring(began, cycle, lone int64, strict bool) precedent {
 func (h *History) precedentAt(began int64) (best precedent, known bool) {
 	i := h.shiftAt(began - tolerance)
 	known = i < len(h.shifts) && int64(h.shifts[i].from) <= began+tolerance
-	for _, w := range h.waitsFrom(began - tolerance) {
+	for w := range h.waits.from(began - tolerance) {
 		end, length, from := int64(w.end), int64(w.length), h.idleFrom(w)
 		if from > began+tolerance {
 			break
@@ -79,7 +79,7 @@ func (h *History) scheduled(w wait, near punctuality) bool {
 			continue
 		}
 		at := int64(w.end) + n*day
-		for _, other := range h.waitsFrom(at - near.within) {
+		for other := range h.waits.from(at - near.within) {
 			if int64(other.end) > at+near.within {
 				break
 			}

@@ -33,7 +33,7 @@ func (h *History) recurs(w wait, cycle int64) bool {
 	near := func(a, b int64) bool { return max(a-b, b-a) <= min(int64(w.length)/8, tolerance) }
 	for _, n := range [...]int64{-2, -1, 1, 2} {
 		end := int64(w.end) + n*cycle
-		for _, other := range h.waitsFrom(end - tolerance) {
+		for other := range h.waits.from(end - tolerance) {
 			if int64(other.end) > end+tolerance {
 				break
 			}

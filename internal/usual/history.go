@@ -6,6 +6,7 @@
 package usual
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"time"
@@ -46,28 +47,12 @@ const (
 	Routine                     // it is bound to recur, so one such wait is enough
 )
 
-// A wait is the longest of those that ended in one slot. Times are Unix seconds.
-type wait struct {
-	end, length uint32
-	covers      uint32 // how much of the time at work they account for
-	signs       Signs
-}
-
-func (w wait) start() int64 { return int64(w.end) - int64(w.length) }
-
-func (w wait) alike(other wait) bool {
-	return 3*other.length > 2*w.length && 3*w.length > 2*other.length
-}
-
-// reach is for how long after its end a wait still stands for what is usual.
-func (w wait) reach() int64 { return min(int64(w.length)/2, linger) }
-
 // A shift is a stretch of time in which waits went on or ended, so that the lack of a long one tells something.
 type shift struct{ from, to uint32 }
 
 // A History is the waits of one kind that have ended. The zero History knows none.
 type History struct {
-	waits   []wait  // by their ends
+	waits   waits
 	shifts  []shift // in order
 	waitEnd uint32  // of the last that was not prompt
 	away    bool    // the next wait begins a new shift
@@ -85,11 +70,9 @@ func (h *History) Add(now time.Time, length time.Duration, signs Signs) {
 		h.keep(wait{end: uint32(end), length: uint32(seconds), signs: signs})
 	}
 	oldest := uint32(max(end-memory, 0))
-	for len(h.waits) > 0 && h.waits[0].end < oldest {
-		h.waits = h.waits[1:]
-	}
-	if len(h.waits) > 0 {
-		oldest = min(oldest, h.waits[0].end-min(h.waits[0].covers, h.waits[0].end))
+	if h.waits = h.waits.since(int64(oldest)); len(h.waits) > 0 {
+		first := h.waits.firstFrom(0)
+		oldest = min(oldest, first.end-min(first.covers, first.end))
 	}
 	for h.shifts[0].to < oldest {
 		h.shifts = h.shifts[1:]
@@ -113,34 +96,34 @@ func (h *History) work(s shift) {
 }
 
 func (h *History) keep(w wait) {
-	last, reach := wait{}, w.reach()
-	if n := len(h.waits); n > 0 {
-		last, reach = h.waits[n-1], h.waits[n-1].reach()
-	}
+	last := h.waits.last()
+	reach := cmp.Or(last, w).reach()
 	worked := w.end - max(h.waitEnd, h.shifts[len(h.shifts)-1].from)
 	w.covers, h.waitEnd = uint32(min(int64(w.length)+reach, int64(worked))), w.end
-	if len(h.waits) < 8 || w.length > last.length+last.length/8 {
+	if h.waits.count() < 8 || w.length > last.length+last.length/8 {
 		h.pattern.until = 0
 	}
 	// Several partitions can each end their share of one long wait.
 	same, twice := w.start() < last.start()+int64(last.length/4), w.start() >= int64(last.end) && w.alike(last)
-	if last.end/slot == w.end/slot || same {
-		if h.waits, w.covers = h.waits[:len(h.waits)-1], w.covers+last.covers; last.length > w.length {
+	merged := len(h.waits) > 0 && (last.end/slot == w.end/slot || same)
+	if merged {
+		if w.covers += last.covers; last.length > w.length {
 			w.end, w.length, w.signs = last.end, last.length, last.signs
 		}
 		if twice {
 			w.signs |= Routine
 		}
 	}
-	h.waits = append(h.waits, w)
+	h.waits = h.waits.with(w, merged)
 }
 
 // Shift moves the whole history, when the clock has been set by that much.
 func (h *History) Shift(by time.Duration) {
-	d := uint32(by / time.Second)
-	for i := range h.waits {
-		h.waits[i].end += d
+	d, moved := uint32(by/time.Second), h.waits.all()
+	for i := range moved {
+		moved[i].end += d
 	}
+	h.waits = pack(moved)
 	for i := range h.shifts {
 		h.shifts[i] = shift{h.shifts[i].from + d, h.shifts[i].to + d}
 	}
@@ -152,11 +135,6 @@ func (h *History) Shift(by time.Duration) {
 // Clone returns a history that shares nothing with this one.
 func (h *History) Clone() History {
 	return History{waits: slices.Clone(h.waits), shifts: slices.Clone(h.shifts), waitEnd: h.waitEnd}
-}
-
-// waitsFrom returns the waits that ended at or after a time.
-func (h *History) waitsFrom(at int64) []wait {
-	return h.waits[sort.Search(len(h.waits), func(i int) bool { return int64(h.waits[i].end) >= at }):]
 }
 
 // shiftAt returns the index of the first shift that ended at or after a time.

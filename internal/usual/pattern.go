@@ -14,7 +14,7 @@ type pattern struct {
 
 func (h *History) patternAt(now int64, near punctuality) pattern {
 	if now >= h.pattern.until {
-		longestFirst := slices.Clone(h.waits)
+		longestFirst := h.waits.all()
 		slices.SortFunc(longestFirst, func(a, b wait) int { return cmp.Compare(b.length, a.length) })
 		p := h.always(now, longestFirst)
 		p.until = now + min((now-int64(h.shifts[0].from))/50, slot)
@@ -38,7 +38,7 @@ func (h *History) ripe(w wait, now int64) bool {
 // always is the longest wait that nine tenths of the time at work are spent in. The period is the same for a half.
 func (h *History) always(now int64, longestFirst []wait) (p pattern) {
 	last := h.shifts[len(h.shifts)-1]
-	total := -min(int64(last.to-h.waitEnd), h.waits[len(h.waits)-1].reach())
+	total := -min(int64(last.to-h.waitEnd), h.waits.last().reach())
 	for _, s := range h.shifts {
 		total += int64(s.to - s.from)
 	}
@@ -70,7 +70,7 @@ func (h *History) always(now int64, longestFirst []wait) (p pattern) {
 // anyTime is the longest wait that has been seen twice and follows no schedule. It must be brief, or within four times
 // of a wait that comes once a day: anything longer was an outage. So was an alarm as long as a missed run.
 func (h *History) anyTime(now int64, longestFirst []wait, p pattern, near punctuality) int64 {
-	always, regular := p.always, len(h.waits) > 3 && p.always > 0 && 4*p.period <= 5*p.always
+	always, regular := p.always, len(longestFirst) > 3 && p.always > 0 && 4*p.period <= 5*p.always
 	daily := max((now-int64(h.shifts[0].from))/day, 4)
 	var precedents []wait
 	for _, w := range longestFirst {
@@ -99,10 +99,6 @@ func (h *History) anyTime(now int64, longestFirst []wait, p pattern, near punctu
 
 // continued reports whether a wait was only a part of the trouble that the next one belongs to.
 func (h *History) continued(w wait) bool {
-	later := h.waitsFrom(int64(w.end) + 1)
-	if len(later) == 0 {
-		return false
-	}
-	next := later[0]
+	next := h.waits.firstFrom(int64(w.end) + 1)
 	return next.length > w.length && next.start() < int64(w.end)-int64(w.length)/4 || next.signs&Alarm != 0 && next.signs&Explained == 0 && next.end-w.end < 2*slot
 }

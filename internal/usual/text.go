@@ -13,21 +13,21 @@ func (h History) IsZero() bool { return len(h.shifts) == 0 }
 // since the one before and its length; and for each wait the time since the end of the one before, its length, the
 // time that it covers and its signs. This is part of the stored format.
 func (h History) MarshalText() ([]byte, error) {
-	var packed []byte
+	packed := make([]byte, 0, 8*(1+len(h.shifts)+h.waits.count()))
 	put := func(values ...uint32) {
 		for _, v := range values {
 			packed = binary.AppendUvarint(packed, uint64(v))
 		}
 	}
 	put(h.waitEnd, uint32(len(h.shifts)))
-	var shifts, waits uint32
+	var shifts, ended uint32
 	for _, s := range h.shifts {
 		put(s.from-shifts, s.to-s.from)
 		shifts = s.to
 	}
-	for _, w := range h.waits {
-		put(w.end-waits, w.length, w.covers, uint32(w.signs))
-		waits = w.end
+	for w := range h.waits.from(0) {
+		put(w.end-ended, w.length, w.covers, uint32(w.signs))
+		ended = w.end
 	}
 	return base64.StdEncoding.AppendEncode(nil, packed), nil
 }
@@ -52,10 +52,12 @@ func (h *History) UnmarshalText(text []byte) error {
 		s.to = next(s.from)
 		h.shifts = append(h.shifts, s)
 	}
-	for w := (wait{}); len(packed) > 0 && err == nil; h.waits = append(h.waits, w) {
+	read := make([]wait, 0, len(packed)/6)
+	for w := (wait{}); len(packed) > 0 && err == nil; read = append(read, w) {
 		if w = (wait{next(w.end), next(0), next(0), Signs(next(0))}); w.end > h.waitEnd || h.waitEnd > s.to || len(h.shifts) == 0 {
 			err = errDamaged
 		}
 	}
+	h.waits = pack(read)
 	return err
 }

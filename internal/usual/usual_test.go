@@ -143,7 +143,7 @@ func TestAHistoryIsBoundedAndItsTextLosesNothing(t *testing.T) {
 				h.Away()
 			}
 			h.Add(now, length, Signs(r.IntN(8)))
-			require.LessOrEqual(t, len(h.waits), memory/slot+1)
+			require.LessOrEqual(t, h.waits.count(), memory/slot+1)
 			require.LessOrEqual(t, len(h.shifts), 2*memory/slot)
 			if i%500 == 0 {
 				text, err := h.MarshalText()
@@ -152,7 +152,7 @@ func TestAHistoryIsBoundedAndItsTextLosesNothing(t *testing.T) {
 				require.NoError(t, read.UnmarshalText(text))
 				whole := h.Clone()
 				require.Equal(t, whole.Allow(now, now, 0), read.Allow(now, now, 0))
-				require.Equal(t, whole.waits, append(whole.waits[:0:0], read.waits...))
+				require.Equal(t, whole.waits.all(), read.waits.all())
 			}
 		}
 	}

@@ -180,7 +180,7 @@ func (h *hearing) justBack(allowed time.Duration) bool {
 func (h *hearing) survey() {
 	h.rows = h.judge.troubled[:0]
 	for row := range h.Rows() {
-		backlog, known := row.Backlog.Get()
+		backlog, known := row.Backlog().Get()
 		calm := known && row.Stalled == 0 && !row.Late && backlog.Lost == 0 && !backlog.Ahead && backlog.Unread <= hotRecords &&
 			row.TimeLag.Or(0) <= min(h.Policy.DelayTarget, h.Policy.StallAfter) && row.Commit.Or(backlog.Start) >= backlog.Start
 		if !calm && (!row.Topic.Abandoned || backlog.Ahead) {

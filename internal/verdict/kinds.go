@@ -55,7 +55,7 @@ type finding struct {
 func (h *hearing) find(openAfter time.Duration, shows func(tracker.Row) bool) finding {
 	f := finding{Condition: Condition{OpenAfter: openAfter, CloseAfter: h.confirm()}}
 	for _, row := range h.rows {
-		if !row.Backlog.IsKnown() {
+		if !row.Known() {
 			f.Unknown = f.Unknown || row.Overdue() || row.Late || row.Ahead
 		} else if (!row.Topic.Abandoned || row.Ahead) && shows(row) {
 			f.rows = append(f.rows, row)
@@ -102,14 +102,14 @@ func (h *hearing) hotPartition() finding {
 		sum, count int64
 	)
 	return h.find(hotFor, func(row tracker.Row) bool {
-		unread, usual := row.Backlog.Or(lag.Backlog{}).Unread, row.Topic.DelayTarget-h.Policy.DelayTarget*5/6
+		unread, usual := row.Unread(), row.Topic.DelayTarget-h.Policy.DelayTarget*5/6
 		if unread <= hotRecords || !row.Owes || row.Stuck() || row.TimeLag.Or(usual+1) <= usual {
 			return false
 		}
 		if topic != row.Topic {
 			topic, sum, count = row.Topic, 0, 0
 			for other := range h.RowsOf(topic) {
-				sum, count = sum+other.Backlog.Or(lag.Backlog{}).Unread, count+1
+				sum, count = sum+other.Unread(), count+1
 			}
 		}
 		return count > 1 && float64(unread) > hotShare*float64(sum)
@@ -121,7 +121,7 @@ func (h *hearing) hotPartition() finding {
 func (h *hearing) unconfirmed() finding {
 	unseen := h.ActiveAt == 0 && !h.Resting
 	f := h.find(h.confirm(), func(row tracker.Row) bool {
-		backlog := row.Backlog.Or(lag.Backlog{})
+		backlog := row.Backlog().Or(lag.Backlog{})
 		overtaken := h.AliveAt == 0 && backlog.Start-row.Commit.Or(backlog.Start) > max(h.Policy.ToleratedLag, 1)
 		return row.Stuck() && !row.CatchingUp() || unseen && (overtaken || row.TimeLag.Or(0) > h.Policy.StallAfter)
 	})

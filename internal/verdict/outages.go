@@ -27,7 +27,7 @@ type Outage struct {
 // A stall from before we began to watch has no known start.
 func stoppedFor(g *tracker.Group) (longest time.Duration) {
 	for row := range g.Rows() {
-		if row.Owing > 0 && row.Overdue() && !row.Topic.Abandoned && g.ActiveAt != 0 && row.Since > g.FirstSeen {
+		if row.Owing > 0 && row.Overdue() && !row.Topic.Abandoned && g.ActiveAt != 0 && int64(row.Since) > g.FirstSeen {
 			longest = max(longest, row.Standing())
 		}
 	}

@@ -82,7 +82,7 @@ func (h *hearing) stuck() finding {
 	return f
 }
 
-func isBlocked(row tracker.Row) bool { return !row.Unowned && row.Backlog.Or(lag.Backlog{}).Blocked }
+func isBlocked(row tracker.Row) bool { return !row.Unowned && row.Blocked() }
 
 // late holds a partition to a written target at every moment. Otherwise it goes by the records that a commit leaves.
 func (h *hearing) late() finding {

@@ -7,8 +7,8 @@ import (
 
 // Status is the first verdict that fits. The table in docs/status.md follows this order.
 func Status(row tracker.Row) lag.Status {
-	stuck, trend := row.Stuck(), row.Pace.Trend
-	backlog, known := row.Backlog.Get()
+	stuck, trend := row.Stuck(), row.Trend
+	backlog, known := row.Backlog().Get()
 	behind := row.TimeLag.Or(0) > row.Topic.DelayTarget && row.Doubt != tracker.StaleCommit
 	switch {
 	case !known:
@@ -17,7 +17,7 @@ func Status(row tracker.Row) lag.Status {
 		return lag.Ahead
 	case backlog.Lost > row.Group.Policy.ToleratedLag:
 		return lag.DataLost
-	case row.CaughtUp(backlog):
+	case row.CaughtUp(backlog.Unread):
 		return lag.OK
 	case stuck && row.Topic.Left():
 		return lag.Unsubscribed

@@ -45,7 +45,7 @@ func (h *hearing) symptom(kind lag.Kind, rows []tracker.Row, row tracker.Row) st
 	case row.Partition == nil:
 		return "The group's commits have moved, and it has yet to show that it keeps up"
 	}
-	backlog := row.Backlog.Or(lag.Backlog{})
+	backlog := row.Backlog().Or(lag.Backlog{})
 	place := fmt.Sprintf("partition %d of %q", row.Index, row.Topic.Name)
 	if len(rows) > 1 {
 		place += fmt.Sprintf(" (and %d more)", len(rows)-1)
@@ -63,7 +63,7 @@ func (h *hearing) symptom(kind lag.Kind, rows []tracker.Row, row tracker.Row) st
 		}
 		return fmt.Sprintf("At least %s lost on %s, where the group now stands %s and the log starts at %d", records(lost), place, offset, backlog.Start)
 	case lag.KindStuck, lag.KindBlocked:
-		return fmt.Sprintf("The group has stood %s on %s %s, with %s unread", offset, place, h.since(row.Since), records(backlog.Unread))
+		return fmt.Sprintf("The group has stood %s on %s %s, with %s unread", offset, place, h.since(int64(row.Since)), records(backlog.Unread))
 	case lag.KindDataAtRisk:
 		when := "at any moment"
 		if expiry := row.Topic.ExpiryOfOwed.Or(lag.Expiry{}); expiry.In > 0 {
@@ -83,9 +83,9 @@ func (h *hearing) symptom(kind lag.Kind, rows []tracker.Row, row tracker.Row) st
 // Since returns when a partition's trouble began, in Unix seconds.
 func Since(row tracker.Row) int64 {
 	if row.Late && !row.Stuck() {
-		return row.LateSince
+		return int64(row.LateSince)
 	}
-	return row.Since
+	return int64(row.Since)
 }
 
 // actions hold the first thing to do, for each cause.
