@@ -142,7 +142,11 @@ func (s *Search) propose(q openQuestion, b bracket) (lag.Lookup, stage) {
 		return lag.Lookup{At: clamp(middle, b.earliest+1, b.latest)}, narrow
 	default:
 		// Aim a little early, but at least a tolerance from either end, so that a good guess closes the bracket.
-		at := min(max(b.between(q.Offset)-b.tolerance/2, b.earliest+b.tolerance), b.latest-b.tolerance)
+		guess, ok := s.history.stamps.extrapolate(q.Offset)
+		if !ok || !inside(guess) {
+			guess = b.between(q.Offset)
+		}
+		at := min(max(guess-b.tolerance/2, b.earliest+b.tolerance), b.latest-b.tolerance)
 		return lag.Lookup{At: clamp(at, b.earliest+1, b.latest)}, narrow
 	}
 }

@@ -367,3 +367,17 @@ func TestSearchEndsWhateverTheBrokerAnswers(t *testing.T) {
 		}
 	})
 }
+
+func TestAChangeOfTrafficCostsFewLookups(t *testing.T) {
+	var arrivals []int64
+	for at := today - 2*hour; at < today; at += second {
+		if at > today-2*minute || (today-at)%minute == 0 {
+			arrivals = append(arrivals, at)
+		}
+	}
+	for offset := range int64(100) {
+		w, q := watch(brokerOf(arrivals)), Question{Offset: offset, DelayTarget: time.Minute}
+		require.LessOrEqual(t, w.scrape(today, allRounds, q), 6, "offset %d", offset)
+		w.requireSettled(t, q)
+	}
+}

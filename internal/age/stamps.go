@@ -1,6 +1,7 @@
 package age
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -167,6 +168,24 @@ func (s *stamps) span(offset int64) span {
 		sp.lo = floor
 	}
 	return sp
+}
+
+// extrapolate guesses an offset's time from the two hits that are nearest to it, if both lie on one side. Where the
+// traffic has changed, their rate says more than that up to a distant hit on the other side.
+func (s *stamps) extrapolate(offset int64) (at int64, ok bool) {
+	distance := func(m mark) int64 { return max(m.offset-offset, offset-m.offset) }
+	nearest, above := make([]mark, 0, 4), s.after(offset)
+	for _, m := range s.marks[max(above-2, 0):min(above+2, len(s.marks))] {
+		if m.hit {
+			nearest = append(nearest, m)
+		}
+	}
+	slices.SortFunc(nearest, func(a, b mark) int { return cmp.Compare(distance(a), distance(b)) })
+	if len(nearest) < 2 || (nearest[0].offset > offset) != (nearest[1].offset > offset) {
+		return 0, false
+	}
+	a, b := nearest[0], nearest[1]
+	return a.at + int64(float64(b.at-a.at)*float64(offset-a.offset)/float64(b.offset-a.offset)), true
 }
 
 // thin keeps the marks that bound one of the sorted offsets, and an even spread of those that lie ahead of the first.

@@ -173,8 +173,12 @@ func (e *Engine) measureTimes(ctx context.Context, session Session) int64 {
 }
 
 // skipMarkers reports whether it moved any backlog's oldest record.
-func (e *Engine) skipMarkers(ctx context.Context, session Session, now time.Duration) bool {
-	logs := e.tracker.LogsToScan(now)
-	e.runScans(ctx, session, logs)
-	return e.tracker.SkipMarkers(logs)
+func (e *Engine) skipMarkers(ctx context.Context, session Session, now time.Duration) (moved bool) {
+	for sampling := true; ; sampling = false {
+		logs, more := e.tracker.LogsToScan(now, sampling)
+		e.runScans(ctx, session, logs)
+		if moved = e.tracker.SkipMarkers(logs) || moved; !more {
+			return moved
+		}
+	}
 }

@@ -11,7 +11,7 @@ type Log struct {
 
 	scans []markerScan // in order of their commits
 
-	sampled, transactional bool // what fetches have shown
+	Sampled, Transactional bool // fetches have shown a batch; and a transaction
 }
 
 // Update takes in the offsets of one scrape.

@@ -76,7 +76,7 @@ func (l *Log) Inspect(from int64, suspect bool) bool {
 
 // OnlyMarkersFrom reports whether fetches have shown that no record lies between an offset and the end.
 func (l *Log) OnlyMarkersFrom(offset int64) bool {
-	if l.transactional {
+	if l.Transactional {
 		for _, f := range l.scans {
 			if f.from <= offset && f.next >= l.End {
 				return true
@@ -97,12 +97,12 @@ func (l *Log) NextFetch() (offset int64, ok bool) {
 }
 
 // ShowsNoTransactions reports whether batches of the log have been fetched, and none had to do with a transaction.
-func (l *Log) ShowsNoTransactions() bool { return l.sampled && !l.transactional }
+func (l *Log) ShowsNoTransactions() bool { return l.Sampled && !l.Transactional }
 
 // Learn moves on every search that the batches cover. The first batch comes whole, also what lies before From.
 func (l *Log) Learn(s FetchedBatches) {
-	l.sampled = l.sampled || len(s.Batches) > 0
-	l.transactional = l.transactional || s.Transactional || s.Stable < s.End
+	l.Sampled = l.Sampled || len(s.Batches) > 0
+	l.Transactional = l.Transactional || s.Transactional || s.Stable < s.End
 	from := s.From
 	if len(s.Batches) > 0 {
 		from = min(from, s.Batches[0].First)

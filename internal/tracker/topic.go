@@ -20,20 +20,21 @@ type Topic struct {
 	ProduceRate lag.Maybe[float64] // records a second
 	IdleTime    lag.Maybe[time.Duration]
 
-	id         lag.TopicID
-	logs       []partitionLog // by partition index
-	generation int32          // of its logs, when it was made
-	size       int            // its partitions
-	serial     int            // spreads its upkeep over the scrapes
-	usedIn     int            // the last scrape in which a reported group had it
-	shortfalls []lag.Shortfall
-	watch      *Watch
-	unread     bool // no reported group has it
-	judged     bool // it is watched for its own sake
-	retention  lag.Retention
-	ends       samples // of the sum of its partitions' ends, from the scrapes that read them all
-	movedAt    lag.Maybe[time.Duration]
-	newestAge  lag.Maybe[time.Duration] // by its newest timestamp; worked out only until its end is seen to move
+	id                     lag.TopicID
+	logs                   []partitionLog // by partition index
+	generation             int32          // of its logs, when it was made
+	size                   int            // its partitions
+	serial                 int            // spreads its upkeep over the scrapes
+	usedIn                 int            // the last scrape in which a reported group had it
+	shortfalls             []lag.Shortfall
+	watch                  *Watch
+	unread                 bool // no reported group has it
+	judged                 bool // it is watched for its own sake
+	sampled, transactional bool // fetches have shown a batch of some log; and a transaction
+	retention              lag.Retention
+	ends                   samples // of the sum of its partitions' ends, from the scrapes that read them all
+	movedAt                lag.Maybe[time.Duration]
+	newestAge              lag.Maybe[time.Duration] // by its newest timestamp; worked out only until its end is seen to move
 }
 
 // Topics returns the topics that the reported groups have and those that are watched, by name.

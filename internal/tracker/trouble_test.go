@@ -37,7 +37,7 @@ func TestOnlyAPartitionInTroubleHasRoomForIt(t *testing.T) {
 
 func TestNothingWritesToTheSharedTrouble(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 0))
-	for _, uncommitted := range []lag.Uncommitted{lag.FromLatest, lag.Ignore} {
+	for _, uncommitted := range []lag.NoCommit{lag.FromLatest, lag.Ignore} {
 		c := newCluster(lag.Selection{Default: lag.Policy{DelayTarget: interval, StallAfter: 3 * interval, Uncommitted: uncommitted}})
 		for scrape := range int64(2000) {
 			end := 10*scrape + r.Int64N(15)
