@@ -125,6 +125,7 @@ vet:
 generate: $(TOOLS)/mdatagen
 	links=$$(mktemp -d) && trap 'rm -r "$$links"' EXIT && ln -s "$$PWD" "$$links/kafkalagreceiver" && \
 		$(TOOLS)/mdatagen "$$links/kafkalagreceiver/metadata.yaml"
+	go run ./internal/tools/schema <metadata.yaml >_build/schema.txt && mv _build/schema.txt internal/series/generated_schema.go
 	go run -C internal/tools/dashboard . >_build/kafka-lag.json && mv _build/kafka-lag.json deploy/grafana/
 
 # Each tool is pinned by the module in the folder of its first prerequisite.

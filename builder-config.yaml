@@ -7,7 +7,6 @@ dist:
 
 receivers:
   - gomod: github.com/kafkalagreceiver/kafkalagreceiver v0.0.0
-    import: github.com/kafkalagreceiver/kafkalagreceiver/distribution
     path: .
 
 processors:

@@ -51,14 +51,12 @@ func sampleOf(g *lag.GroupReport, produced map[string]lag.Maybe[float64]) sample
 		}
 		s[ProduceRate] += produced[topic.Name].Or(unknown)
 		s[ConsumeRate] += topic.ConsumeRate.Or(unknown)
-		for p := range topic.Partitions.All() {
-			if longest = max(longest, p.TimeLag.Or(0)); !p.TimeLag.IsKnown() {
-				s[TimeLag] = unknown
-			}
-			backlog, counted := p.Backlog.Get()
-			if unread += backlog.Unread; !counted {
-				s[Lag] = unknown
-			}
+		totals := topic.Totals()
+		if longest = max(longest, totals.TimeLagMax.Or(0)); topic.Partitions.AnyUntimed() {
+			s[TimeLag] = unknown
+		}
+		if unread += totals.LagSum.Or(0); !totals.LagSum.IsKnown() {
+			s[Lag] = unknown
 		}
 	}
 	seconds := func(d lag.Maybe[time.Duration]) float64 {

@@ -13,10 +13,12 @@ import (
 //
 // Each is written as its [numbers]: a varint with a bit for each that is not zero, and then those as varints.
 type PartitionLags struct {
-	packed   string
-	names    *names // nil if no partition has any
-	count    int32
-	statuses uint16 // a bit for each of Statuses that some partition has
+	packed              string
+	names               *names // nil if no partition has any
+	totals              totals
+	count               int32
+	statuses            uint16 // a bit for each of Statuses that some partition has
+	anyLost, anyUntimed bool
 }
 
 // names are what the numbers refer to by place, from 1.
@@ -55,7 +57,7 @@ func Pack(partitions ...PartitionLag) PartitionLags {
 		room  [512]byte
 		named names
 	)
-	packed, lags := room[:0], PartitionLags{count: int32(len(partitions))}
+	packed, lags := room[:0], PartitionLags{count: int32(len(partitions)), totals: totalsOf(partitions)}
 	for place := range partitions {
 		p := &partitions[place]
 		n, present := p.numbers(place, &named), uint64(0)
@@ -67,7 +69,8 @@ func Pack(partitions ...PartitionLag) PartitionLags {
 		for packed = binary.AppendUvarint(packed, present); present != 0; present &= present - 1 {
 			packed = binary.AppendVarint(packed, n[bits.TrailingZeros64(present)])
 		}
-		lags.statuses |= bitOf(p.Status)
+		lags.statuses |= 1 << (n[numberStatus] + placeOfOK)
+		lags.anyLost, lags.anyUntimed = lags.anyLost || p.Backlog.value.Lost > 0, lags.anyUntimed || !p.TimeLag.known
 	}
 	if lags.packed = string(packed); named.owners != nil || named.transactions != nil {
 		lags.names = &names{named.owners, named.transactions}
@@ -116,6 +119,12 @@ func (l PartitionLags) Len() int { return int(l.count) }
 
 // Has reports whether some partition has the status.
 func (l PartitionLags) Has(status Status) bool { return l.statuses&bitOf(status) != 0 }
+
+// AnyLost reports whether some partition has lost records.
+func (l PartitionLags) AnyLost() bool { return l.anyLost }
+
+// AnyUntimed reports whether some partition's time lag is unknown.
+func (l PartitionLags) AnyUntimed() bool { return l.anyUntimed }
 
 // AllOK reports whether no partition has another status.
 func (l PartitionLags) AllOK() bool { return l.statuses&^bitOf(OK) == 0 }

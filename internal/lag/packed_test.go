@@ -48,6 +48,8 @@ func TestPackedPartitionsLoseNothing(t *testing.T) {
 			require.Equal(t, has, packed.Has(status))
 			require.Equal(t, has, slices.Contains(slices.Collect(packed.Statuses()), status))
 		}
+		require.Equal(t, slices.ContainsFunc(partitions, func(p PartitionLag) bool { return p.Backlog.value.Lost > 0 }), packed.AnyLost())
+		require.Equal(t, slices.ContainsFunc(partitions, func(p PartitionLag) bool { return !p.TimeLag.IsKnown() }), packed.AnyUntimed())
 		require.Equal(t, !slices.ContainsFunc(partitions, func(p PartitionLag) bool { return p.Status != OK }), packed.AllOK())
 	}
 }

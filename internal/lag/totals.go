@@ -11,15 +11,25 @@ type Totals struct {
 	TimeLagMax, DrainTimeMax Maybe[time.Duration]
 }
 
-// Totals adds the partitions up.
-func (t *GroupTopic) Totals() Totals {
-	totals := Totals{LagSum: Known[int64](0)}
-	for p := range t.Partitions.All() {
+// totals are the same, as a report holds them.
+type totals struct {
+	lagSum, lagMax           Natural[int64]
+	timeLagMax, drainTimeMax Natural[time.Duration]
+}
+
+func totalsOf(partitions []PartitionLag) totals {
+	t := Totals{LagSum: Known[int64](0)}
+	for i := range partitions {
+		p := &partitions[i]
 		unread := KnownIf(p.Backlog.value.Unread, p.Backlog.known)
-		totals.LagSum = KnownIf(totals.LagSum.value+unread.value, totals.LagSum.known && unread.known)
-		totals.LagMax = Larger(totals.LagMax, unread)
-		totals.TimeLagMax = Larger(totals.TimeLagMax, p.TimeLag)
-		totals.DrainTimeMax = Larger(totals.DrainTimeMax, p.DrainTime)
+		t.LagSum = KnownIf(t.LagSum.value+unread.value, t.LagSum.known && unread.known)
+		t.LagMax, t.TimeLagMax, t.DrainTimeMax = Larger(t.LagMax, unread), Larger(t.TimeLagMax, p.TimeLag), Larger(t.DrainTimeMax, p.DrainTime)
 	}
-	return totals
+	return totals{NaturalOf(t.LagSum), NaturalOf(t.LagMax), NaturalOf(t.TimeLagMax), NaturalOf(t.DrainTimeMax)}
+}
+
+// Totals returns the partitions' sums.
+func (t *GroupTopic) Totals() Totals {
+	held := &t.Partitions.totals
+	return Totals{held.lagSum.Maybe(), held.lagMax.Maybe(), held.timeLagMax.Maybe(), held.drainTimeMax.Maybe()}
 }

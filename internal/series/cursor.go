@@ -125,26 +125,27 @@ func ofGroupTopic(read func(*Cursor, *lag.GroupTopic)) reader {
 }
 
 func ofPartition(read func(*Cursor, *lag.PartitionLag)) reader {
-	return ofGroupTopic(func(c *Cursor, t *lag.GroupTopic) { c.partitions(t, read) })
+	return ofPartitionIf(func(lag.PartitionLags) bool { return true }, read)
 }
 
 // ofTrouble reads the partitions whose status is not ok.
 func ofTrouble(read func(*Cursor, *lag.PartitionLag)) reader {
-	troubled := func(c *Cursor, p *lag.PartitionLag) {
+	return ofPartitionIf(func(l lag.PartitionLags) bool { return !l.AllOK() }, func(c *Cursor, p *lag.PartitionLag) {
 		if p.Status != lag.OK {
 			read(c, p)
-		}
-	}
-	return ofGroupTopic(func(c *Cursor, t *lag.GroupTopic) {
-		if !t.Partitions.AllOK() {
-			c.partitions(t, troubled)
 		}
 	})
 }
 
-func (c *Cursor) partitions(t *lag.GroupTopic, read func(*Cursor, *lag.PartitionLag)) {
-	for c.partition = range t.Partitions.All() {
-		c.at(2, number(c.partition.Index))
-		read(c, &c.partition)
-	}
+// ofPartitionIf unpacks only the topics that may have a point.
+func ofPartitionIf(mayHave func(lag.PartitionLags) bool, read func(*Cursor, *lag.PartitionLag)) reader {
+	return ofGroupTopic(func(c *Cursor, t *lag.GroupTopic) {
+		if !mayHave(t.Partitions) {
+			return
+		}
+		for c.partition = range t.Partitions.All() {
+			c.at(2, number(c.partition.Index))
+			read(c, &c.partition)
+		}
+	})
 }

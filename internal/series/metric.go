@@ -3,14 +3,10 @@
 package series
 
 import (
-	"reflect"
-	"strings"
 	"time"
 
-	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
-	"go.opentelemetry.io/collector/receiver"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/metadata"
@@ -65,42 +61,16 @@ type Point struct {
 }
 
 // Metrics returns those that the config switches on.
-func Metrics(config metadata.MetricsBuilderConfig, alias string, shard lag.Shard) (metrics []*Metric) {
-	for _, resource := range samples(config).ResourceMetrics().All() {
-		for _, sample := range resource.ScopeMetrics().At(0).Metrics().All() {
-			m := &Metric{
-				Name: sample.Name(), Description: sample.Description(), Unit: sample.Unit(),
-				Sum: sample.Type() == pmetric.MetricTypeSum, reader: readers[sample.Name()],
-			}
-			point := PointsOf(sample).At(0)
-			m.Double = point.ValueType() == pmetric.NumberDataPointValueTypeDouble
-			for name, value := range point.Attributes().All() {
-				m.Keys = append(m.Keys, Key{name, value.Type()})
-			}
-			m.Constants, m.Keys = []Constant{{m.Keys[0], Attribute{Text: alias}}}, m.Keys[1:]
-			// Every shard has the series that are not of a group. Those of a group stay the same when it changes shards.
-			if shard.Partial() && m.group == nil {
-				m.Constants = append(m.Constants, Constant{Key{"shard", pcommon.ValueTypeInt}, Attribute{Number: int64(shard.Index)}})
-			}
-			metrics = append(metrics, m)
+func Metrics(config metadata.MetricsBuilderConfig, alias string, shard lag.Shard) []*Metric {
+	metrics := enabled(&config.Metrics)
+	for _, m := range metrics {
+		m.reader, m.Constants, m.Keys = readers[m.Name], []Constant{{m.Keys[0], Attribute{Text: alias}}}, m.Keys[1:]
+		// Every shard has the series that are not of a group. Those of a group stay the same when it changes shards.
+		if shard.Partial() && m.group == nil {
+			m.Constants = append(m.Constants, Constant{Key{"shard", pcommon.ValueTypeInt}, Attribute{Number: int64(shard.Index)}})
 		}
 	}
 	return metrics
-}
-
-// samples has the generated builder record one point of each metric, which is the only way in which it tells their definitions.
-func samples(config metadata.MetricsBuilderConfig) pmetric.Metrics {
-	builder := metadata.NewMetricsBuilder(config, receiver.Settings{BuildInfo: component.NewDefaultBuildInfo()})
-	for method, record := range reflect.ValueOf(builder).Methods() {
-		if strings.HasPrefix(method.Name, "Record") {
-			var zeros []reflect.Value
-			for parameter := range record.Type().Ins() {
-				zeros = append(zeros, reflect.Zero(parameter))
-			}
-			record.Call(zeros)
-		}
-	}
-	return builder.Emit()
 }
 
 // PointsOf returns the points of a gauge or a sum.

@@ -14,7 +14,7 @@ var readers = map[string]reader{
 			c.int(backlog.Unread)
 		}
 	}),
-	"kafka.consumer_group.lost": ofPartition(func(c *Cursor, p *lag.PartitionLag) {
+	"kafka.consumer_group.lost": ofPartitionIf(lag.PartitionLags.AnyLost, func(c *Cursor, p *lag.PartitionLag) {
 		if backlog, known := p.Backlog.Get(); known && backlog.Lost > 0 {
 			c.int(backlog.Lost)
 		}
@@ -117,8 +117,12 @@ func oneIf(condition bool) int64 {
 
 func countStatuses(c *Cursor, t *lag.GroupTopic) {
 	var counts [len(lag.Statuses)]int64
-	for p := range t.Partitions.All() {
-		counts[slices.Index(lag.Statuses[:], p.Status)]++
+	if t.Partitions.AllOK() {
+		counts[slices.Index(lag.Statuses[:], lag.OK)] = int64(t.Partitions.Len())
+	} else {
+		for p := range t.Partitions.All() {
+			counts[slices.Index(lag.Statuses[:], p.Status)]++
+		}
 	}
 	for i, status := range lag.Statuses {
 		if counts[i] > 0 || status == lag.OK || status == lag.Unknown {
