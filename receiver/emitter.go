@@ -22,6 +22,7 @@ const batchPoints = 2200
 // flagged NoRecordedValue: without it, Prometheus serves the old value for five minutes.
 type emitter struct {
 	points *points
+	cursor series.Cursor
 	seed   maphash.Seed
 	texts  [len(series.Attributes{})]hashedText // the last in each place, which the next point mostly shares
 	spared map[uint64]bool                      // room to compare the series of one part
@@ -95,7 +96,8 @@ func (e *emitter) emit(scrape *series.Scrape, now time.Time, send sender) pmetri
 		}
 	}
 	add(&e.cluster, part{scrape: scrape})
-	e.spared = map[uint64]bool{} // clearing takes as long as the largest part made it
+	// Both are as large as the largest part made them, and the cursor may be at a group of the last report.
+	e.spared, e.cursor = map[uint64]bool{}, series.Cursor{}
 	return e.points.take()
 }
 
@@ -123,12 +125,12 @@ func (e *emitter) record(h *exposure, p part) {
 
 func (e *emitter) visit(p part, visit func(metric int, point *series.Point)) {
 	var metric int
-	cursor := series.NewCursor(func(point *series.Point) { visit(metric, point) })
+	e.cursor.Visit = func(point *series.Point) { visit(metric, point) }
 	for i, m := range e.points.metrics {
 		if metric = i; p.group != nil {
-			cursor.Group(m, p.group)
+			e.cursor.Group(m, p.group)
 		} else if p.scrape != nil {
-			cursor.Cluster(m, p.scrape)
+			e.cursor.Cluster(m, p.scrape)
 		}
 	}
 }

@@ -2,19 +2,24 @@ package receiver
 
 import (
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/saved"
 )
 
-// state is all that the store keeps: the engine's, and the history behind the status page.
-func (s *Scraper) state() engine.State {
-	state, h, now := s.engine.State(), s.settings.History, s.settings.Clock()
+// encodeState returns all that the store keeps: the engine's state, and the history behind the status page.
+func (s *Scraper) encodeState() ([]byte, error) {
+	state, groups := s.engine.Stream()
+	h, now := s.settings.History, s.settings.Clock()
 	if h == nil {
-		return state
+		return saved.EncodeStream(state, groups)
 	}
 	state.History, state.Incidents = h.Save(now), h.Incidents()
-	for i := range state.Groups {
-		state.Groups[i].History = h.SaveGroup(state.Groups[i].Name, now)
-	}
-	return state
+	return saved.EncodeStream(state, func(yield func(engine.SavedGroup) bool) {
+		for g := range groups {
+			if g.History = h.SaveGroup(g.Name, now); !yield(g) {
+				return
+			}
+		}
+	})
 }
 
 // recallHistory passes a stored state on, once it has taken up its history.

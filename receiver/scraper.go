@@ -124,7 +124,7 @@ func (s *Scraper) Shutdown(context.Context) error {
 	s.client.Close()
 	s.events.stop()
 	s.events = nil
-	s.store.stop(s.state)
+	s.store.stop(s.encodeState)
 	return nil
 }
 
@@ -162,7 +162,7 @@ func (s *Scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 	}
 	s.faultLog.update(report.Faults, session.Heard)
 	logEvents(s.faultLog.logger, report.Told)
-	s.store.save(s.state, slices.ContainsFunc(report.Told, func(e lag.Event) bool { return e.Incident != nil }))
+	s.store.save(s.encodeState, slices.ContainsFunc(report.Told, func(e lag.Event) bool { return e.Incident != nil }))
 	s.events.add(report.Told)
 	if s.settings.EventsOnly {
 		return pmetric.NewMetrics(), nil

@@ -9,7 +9,6 @@ import (
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
-	"github.com/kafkalagreceiver/kafkalagreceiver/internal/saved"
 )
 
 // A store keeps an engine's state in a storage extension. It is memory, never a need: this is the scrapes' side of it,
@@ -73,7 +72,7 @@ func (s *store) take() (engine.State, bool) {
 
 // save is called after every scrape, and also has what failed tried again. It saves the state at once if that is
 // urgent. Otherwise encoding takes a small share of the time, but is never put off for long.
-func (s *store) save(state func() engine.State, urgent bool) {
+func (s *store) save(encode func() ([]byte, error), urgent bool) {
 	if s.worker == nil {
 		return
 	}
@@ -82,7 +81,7 @@ func (s *store) save(state func() engine.State, urgent bool) {
 		s.worker.ask(func(*storeWork) {})
 		return
 	}
-	encoded, err := saved.Encode(state())
+	encoded, err := encode()
 	if err != nil {
 		s.logger.Error("Cannot encode what is to be stored", zap.Error(err))
 		return
@@ -113,8 +112,8 @@ func (s *store) describe(report *lag.Report) {
 }
 
 // stop saves once more, but does not wait long for it.
-func (s *store) stop(state func() engine.State) {
-	s.save(state, true)
+func (s *store) stop(encode func() ([]byte, error)) {
+	s.save(encode, true)
 	if s.worker != nil && !s.worker.stop(lastChance) {
 		s.logger.Info("Stopping without waiting for the store")
 	}

@@ -1,6 +1,7 @@
 package receiver
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,13 @@ type storeClient struct {
 
 	client    storage.Client // nil until it is open
 	hasLoaded bool
+	ahead     decoded // until the first load
+}
+
+// A decoded is a stored state, with the bytes that it was read from.
+type decoded struct {
+	value []byte
+	state engine.State
 }
 
 // findStorage must wait for Start, since extensions are not known before.
@@ -73,6 +81,7 @@ func (c *storeClient) open(ctx context.Context) error {
 		return fmt.Errorf("cannot open it: %w", err)
 	}
 	c.client = client
+	c.readAhead(ctx)
 	return nil
 }
 
@@ -83,13 +92,28 @@ func (c *storeClient) close(ctx context.Context) error {
 	return c.client.Close(ctx)
 }
 
+// readAhead decodes the state of the cluster that was saved last, while the first scrape has yet to tell which cluster
+// this is. Any fault is left for load to find.
+func (c *storeClient) readAhead(ctx context.Context) {
+	last := storage.GetOperation(lastClusterKey)
+	if c.client.Batch(ctx, last) != nil || last.Value == nil {
+		return
+	}
+	if get := storage.GetOperation(statePrefix + string(last.Value)); c.client.Batch(ctx, get) == nil {
+		if state, err := saved.Decode(get.Value); err == nil {
+			c.ahead = decoded{get.Value, state}
+		}
+	}
+}
+
 // load sets a damaged state aside. One from a newer release is an error, so nothing is saved over it.
 func (c *storeClient) load(ctx context.Context, cluster string) (loaded memory, err error) {
 	state, since, last := storage.GetOperation(statePrefix+cluster), storage.GetOperation(sincePrefix+cluster), storage.GetOperation(lastClusterKey)
 	if err := c.client.Batch(ctx, state, since, last); err != nil {
 		return memory{}, fmt.Errorf("cannot read it: %w", err)
 	}
-	if state.Value == nil && c.shard > 0 {
+	ahead := c.ahead
+	if c.ahead = (decoded{}); state.Value == nil && c.shard > 0 {
 		c.inherit(ctx, state, since)
 	}
 	if state.Value == nil {
@@ -101,7 +125,12 @@ func (c *storeClient) load(ctx context.Context, cluster string) (loaded memory, 
 		return memory{}, nil
 	}
 
-	switch loaded.state, err = saved.Decode(state.Value); {
+	if ahead.value != nil && bytes.Equal(ahead.value, state.Value) {
+		loaded.state = ahead.state
+	} else {
+		loaded.state, err = saved.Decode(state.Value)
+	}
+	switch {
 	case errors.Is(err, saved.ErrNewerFormat):
 		return memory{}, err
 	case err != nil:

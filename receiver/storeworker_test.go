@@ -13,6 +13,7 @@ import (
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/engine"
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
+	"github.com/kafkalagreceiver/kafkalagreceiver/internal/saved"
 )
 
 // A slowClient answers one batch for each value that it is sent, whatever the deadline.
@@ -43,7 +44,7 @@ func TestAStoreThatDoesNotAnswerFailsAtItsDeadlineAndRecovers(t *testing.T) {
 			call()
 			return time.Since(began)
 		}
-		state := func() engine.State { return engine.State{} }
+		state := func() ([]byte, error) { return saved.Encode(engine.State{}) }
 
 		require.Equal(t, 4*time.Second, timed(func() { s.recall("cluster") }))
 		require.Equal(t, lag.Fine, severity())

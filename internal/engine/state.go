@@ -2,6 +2,8 @@ package engine
 
 import (
 	"cmp"
+	"iter"
+	"slices"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/events"
@@ -33,12 +35,22 @@ type SavedGroup struct {
 
 // State returns what to save. It is valid until the next scrape.
 func (e *Engine) State() State {
-	e.judge.Keep(e.tracker.Remembers)
-	state := State{SavedAt: e.settings.Clock().Wall.UTC(), Events: e.recent, Cluster: e.judge.Cluster, Topics: e.saveTopics()}
-	for _, g := range e.tracker.Save() {
-		state.Groups = append(state.Groups, SavedGroup{SavedGroup: g, Judgment: e.judge.Saved(g.Name)})
-	}
+	state, groups := e.Stream()
+	state.Groups = slices.Collect(groups)
 	return state
+}
+
+// Stream is State with the groups apart, so that they need not all be copied at once.
+func (e *Engine) Stream() (rest State, groups iter.Seq[SavedGroup]) {
+	e.judge.Keep(e.tracker.Remembers)
+	rest = State{SavedAt: e.settings.Clock().Wall.UTC(), Events: e.recent, Cluster: e.judge.Cluster, Topics: e.saveTopics()}
+	return rest, func(yield func(SavedGroup) bool) {
+		for g := range e.tracker.Save() {
+			if !yield(SavedGroup{SavedGroup: g, Judgment: e.judge.Saved(g.Name)}) {
+				return
+			}
+		}
+	}
 }
 
 // follow takes up a cluster when it is first reached. If the configured addresses have come to lead to another, all

@@ -64,12 +64,28 @@ func appendValue(line []byte, key series.Key, a series.Attribute) []byte {
 	return append(line, valueEscaper.Replace(a.Text)...)
 }
 
-func (f *family) appendLine(text []byte, p *series.Point) []byte {
-	text = append(text, f.start...)
-	for i, label := range f.labels {
-		text = appendValue(append(text, label...), f.Keys[i], p.Attributes[i])
+// A line is the last that was written of a family, up to its value. The next mostly has the same group and topic.
+type line struct {
+	text       []byte
+	attributes series.Attributes
+	ends       []int // of each label
+}
+
+func (f *family) appendLine(text []byte, last *line, p *series.Point) []byte {
+	same := 0
+	for same < len(last.ends) && last.attributes[same] == p.Attributes[same] {
+		same++
 	}
-	text = append(text, `"} `...)
+	if last.ends = last.ends[:same]; same == 0 {
+		last.text = append(last.text[:0], f.start...)
+	} else {
+		last.text = last.text[:last.ends[same-1]]
+	}
+	for i := same; i < len(f.labels); i++ {
+		last.text = appendValue(append(last.text, f.labels[i]...), f.Keys[i], p.Attributes[i])
+		last.attributes[i], last.ends = p.Attributes[i], append(last.ends, len(last.text))
+	}
+	text = append(append(text, last.text...), `"} `...)
 	if f.Double {
 		return append(strconv.AppendFloat(text, p.Double, 'g', -1, 64), '\n')
 	}
@@ -83,6 +99,7 @@ func render(families []family, scrape *series.Scrape, expectedSize int) (gzipped
 		out    bytes.Buffer
 		text   []byte
 		f      *family
+		last   line
 		headed bool
 	)
 	out.Grow(expectedSize + expectedSize/8)                // it would double
@@ -91,16 +108,16 @@ func render(families []family, scrape *series.Scrape, expectedSize int) (gzipped
 		_, _ = zipper.Write(text) // a buffer cannot fail
 		text, length = text[:0], length+len(text)
 	}
-	cursor := series.NewCursor(func(p *series.Point) {
+	cursor := series.Cursor{Visit: func(p *series.Point) {
 		if !headed {
 			text, headed = append(text, f.header...), true
 		}
-		if text = f.appendLine(text, p); len(text) >= chunk {
+		if text = f.appendLine(text, &last, p); len(text) >= chunk {
 			flush()
 		}
-	})
+	}}
 	for i := range families {
-		f, headed = &families[i], false
+		f, headed, last = &families[i], false, line{}
 		for g := range scrape.Groups {
 			cursor.Group(f.Metric, &scrape.Groups[g])
 		}

@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"encoding/binary"
 	"io"
 	"slices"
 
@@ -89,10 +90,12 @@ func (r *offsetFetchReader) group() committed {
 }
 
 func (r *offsetFetchReader) partition(answer *committed) {
-	index, offset := r.int32(), r.int64()
+	size := 4 + 8
 	if r.version >= fetchWithEpoch {
-		r.int32()
+		size += 4
 	}
+	head := r.take(size)
+	index, offset := int32(binary.BigEndian.Uint32(head)), int64(binary.BigEndian.Uint64(head[4:]))
 	metadata := r.stringLength()
 	r.skip(metadata)
 	code := sarama.KError(r.int16())

@@ -53,7 +53,7 @@ func (w *wire) take(n int) []byte {
 }
 
 func (w *wire) skip(n int) {
-	if w.err == nil {
+	if w.err == nil && n != 0 {
 		_, w.err = w.r.Discard(n)
 	}
 }

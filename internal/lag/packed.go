@@ -90,8 +90,18 @@ func (l PartitionLags) All() iter.Seq[PartitionLag] {
 	}
 }
 
+// AppendTo unpacks the partitions at the end of a slice.
+func (l PartitionLags) AppendTo(slice []PartitionLag) []PartitionLag {
+	slice = slices.Grow(slice, l.Len())
+	for place, rest := 0, l.packed; rest != ""; place++ {
+		slice = slice[:len(slice)+1]
+		rest = l.unpack(&slice[len(slice)-1], place, rest)
+	}
+	return slice
+}
+
 // unpack reads the first partition of a text, and returns the rest.
-func (l PartitionLags) unpack(into *PartitionLag, place int, text string) (rest string) {
+func (l *PartitionLags) unpack(into *PartitionLag, place int, text string) (rest string) {
 	next := func() (value uint64) {
 		for shift := 0; ; shift += 7 {
 			b := text[0]
@@ -110,9 +120,7 @@ func (l PartitionLags) unpack(into *PartitionLag, place int, text string) (rest 
 }
 
 // Slice returns the partitions unpacked.
-func (l PartitionLags) Slice() []PartitionLag {
-	return slices.AppendSeq(make([]PartitionLag, 0, l.count), l.All())
-}
+func (l PartitionLags) Slice() []PartitionLag { return l.AppendTo([]PartitionLag{}) }
 
 // Len returns how many partitions there are.
 func (l PartitionLags) Len() int { return int(l.count) }
@@ -175,24 +183,30 @@ func (p *PartitionLag) numbers(place int, named *names) numbers {
 func (p *PartitionLag) setNumbers(n *numbers, place int, named *names) {
 	flag := func(i int) bool { return n[numberFlags]>>i&1 != 0 }
 	reason := func(i int) Reason { return Reason(n[numberReasons] >> (8 * i)) }
-	from := n[numberCommit] + n[numberFrom]
-	oldest := from + n[numberOldest]
+	b, t := &p.Backlog.value, &p.Trouble
 
 	p.Index, p.Status, p.Unowned = int32(n[numberIndex])+int32(place), Statuses[n[numberStatus]+placeOfOK], flag(0)
-	p.Commit = Maybe[int64]{n[numberCommit], !flag(3), reason(0)}
-	p.Backlog = Maybe[Backlog]{Backlog{
-		Unread: n[numberUnread], Lost: n[numberLost], Ahead: flag(6), Blocked: flag(7), Found: flag(8),
-		Start: n[numberStart], From: from, Oldest: oldest, End: oldest + n[numberUnread] + n[numberEnd],
-	}, !flag(4), reason(1)}
-	p.TimeLag = Maybe[time.Duration]{time.Duration(n[numberTimeLag]), !flag(5), reason(2)}
-	p.TimeSpan = Maybe[time.Duration]{time.Duration(n[numberTimeSpan]), flag(2), reason(3)}
-	p.DrainTime = Maybe[time.Duration]{time.Duration(n[numberDrainTime]), !flag(1), reason(4)}
-	p.Owner, p.Trouble = named.owner(n[numberOwner]), Trouble{Earlier: flag(9), LastOwner: named.owner(n[numberLastOwner])}
+	p.Commit.value, p.Commit.known, p.Commit.reason = n[numberCommit], !flag(3), reason(0)
+	p.Backlog.known, p.Backlog.reason = !flag(4), reason(1)
+	b.Unread, b.Lost, b.Start, b.Ahead, b.Blocked, b.Found = n[numberUnread], n[numberLost], n[numberStart], flag(6), flag(7), flag(8)
+	b.From = n[numberCommit] + n[numberFrom]
+	b.Oldest = b.From + n[numberOldest]
+	b.End = b.Oldest + b.Unread + n[numberEnd]
+	p.TimeLag.value, p.TimeLag.known, p.TimeLag.reason = time.Duration(n[numberTimeLag]), !flag(5), reason(2)
+	p.TimeSpan.value, p.TimeSpan.known, p.TimeSpan.reason = time.Duration(n[numberTimeSpan]), flag(2), reason(3)
+	p.DrainTime.value, p.DrainTime.known, p.DrainTime.reason = time.Duration(n[numberDrainTime]), !flag(1), reason(4)
+	p.Owner, *t = Maybe[Owner]{}, Trouble{}
+	if t.Earlier = flag(9); n[numberOwner] != 0 {
+		p.Owner = Known(named.owners[n[numberOwner]-1])
+	}
+	if n[numberLastOwner] != 0 {
+		t.LastOwner = Known(named.owners[n[numberLastOwner]-1])
+	}
 	if n[numberSince] != 0 {
-		p.Trouble.Since = Known(time.Unix(n[numberSince]-1, 0).UTC())
+		t.Since = Known(time.Unix(n[numberSince]-1, 0).UTC())
 	}
 	if n[numberTransaction] != 0 {
-		p.Trouble.Transaction = named.transactions[n[numberTransaction]-1]
+		t.Transaction = named.transactions[n[numberTransaction]-1]
 	}
 }
 
@@ -209,11 +223,4 @@ func (n *names) placeOf(owner Maybe[Owner]) int64 {
 	}
 	n.owners = append(n.owners, owner.value)
 	return int64(len(n.owners))
-}
-
-func (n *names) owner(place int64) Maybe[Owner] {
-	if place == 0 {
-		return Maybe[Owner]{}
-	}
-	return Known(n.owners[place-1])
 }

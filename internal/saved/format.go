@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"slices"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -25,9 +27,15 @@ type storedState struct {
 // ErrNewerFormat is the one error of Decode that does not mean damage.
 var ErrNewerFormat = errors.New("it is from a newer release")
 
-// Encode writes one group or incident at a time, since an encoder holds all the text of what it is given.
+// Encode returns a state in the stored format.
 func Encode(state engine.State) ([]byte, error) {
-	groups, incidents := state.Groups, state.Incidents
+	return EncodeStream(state, slices.Values(state.Groups))
+}
+
+// EncodeStream takes the groups apart. It writes one group or incident at a time, since an encoder holds all the text
+// of what it is given.
+func EncodeStream(state engine.State, groups iter.Seq[engine.SavedGroup]) ([]byte, error) {
+	incidents := slices.Values(state.Incidents)
 	state.Groups, state.Incidents = nil, nil
 	head, err := json.Marshal(storedState{version, state})
 	if err != nil {
@@ -47,16 +55,16 @@ func Encode(state engine.State) ([]byte, error) {
 	return value.Bytes(), err
 }
 
-func encodeList[T engine.SavedGroup | *history.Incident](w io.Writer, name string, list []T) error {
+func encodeList[T engine.SavedGroup | *history.Incident](w io.Writer, name string, list iter.Seq[T]) error {
 	fmt.Fprintf(w, ",%q:[", name)
-	encoder := json.NewEncoder(w)
-	for i := range list {
-		if i > 0 {
-			fmt.Fprint(w, ",")
-		}
-		if err := encoder.Encode(&list[i]); err != nil {
+	var item T
+	encoder, separator := json.NewEncoder(w), ""
+	for item = range list {
+		fmt.Fprint(w, separator)
+		if err := encoder.Encode(&item); err != nil {
 			return err
 		}
+		separator = ","
 	}
 	fmt.Fprint(w, "]")
 	return nil

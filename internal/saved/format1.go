@@ -16,7 +16,7 @@ type group1 struct {
 	LastAlive  lag.Maybe[time.Duration] `json:"last_alive"`
 	Habit      struct {
 		Period, Delay lag.Maybe[time.Duration]
-		Commits       int
+		Commits       int32
 		Long          struct{ Max time.Duration } // the longest wait, until there was a period
 	}
 	Judgment struct {

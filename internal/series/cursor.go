@@ -1,25 +1,33 @@
 package series
 
 import (
+	"slices"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
 )
 
-// A Cursor goes through points without allocating. The one that it shows to its function is valid during that call.
+// A Cursor goes through points with hardly an allocation. The one that it shows to Visit is valid during that call.
 type Cursor struct {
-	visit     func(*Point)
-	point     Point
-	partition lag.PartitionLag
-	depth     int // how many attributes name the group, topic or partition that it is at
-}
+	Visit func(*Point)
 
-// NewCursor returns a cursor that shows each point to visit.
-func NewCursor(visit func(*Point)) *Cursor { return &Cursor{visit: visit} }
+	point Point
+	depth int // how many attributes name the group, topic or partition that it is at
+
+	group    *lag.GroupReport     // the last that it was at
+	topic    int                  // the place of one of its topics
+	unpacked [][]lag.PartitionLag // by topic; empty until a metric needs them
+}
 
 // Group visits a metric's points of one group.
 func (c *Cursor) Group(m *Metric, g *lag.GroupReport) {
 	if m.group != nil {
+		if c.group != g {
+			c.group, c.unpacked = g, slices.Grow(c.unpacked[:0], len(g.Topics))[:len(g.Topics)]
+			for i := range c.unpacked {
+				c.unpacked[i] = c.unpacked[i][:0]
+			}
+		}
 		c.point = Point{}
 		c.at(0, text(g.Name))
 		m.group(c, g)
@@ -39,12 +47,12 @@ func (c *Cursor) at(place int, name Attribute) { c.point.Attributes[place], c.de
 func (c *Cursor) int(value int64, details ...Attribute) {
 	c.point.Int = value
 	copy(c.point.Attributes[c.depth:], details)
-	c.visit(&c.point)
+	c.Visit(&c.point)
 }
 
 func (c *Cursor) double(value float64) {
 	c.point.Double = value
-	c.visit(&c.point)
+	c.Visit(&c.point)
 }
 
 func (c *Cursor) count(value lag.Maybe[int64]) {
@@ -117,9 +125,9 @@ func ofGroup(read func(*Cursor, *lag.GroupReport)) reader { return reader{group:
 
 func ofGroupTopic(read func(*Cursor, *lag.GroupTopic)) reader {
 	return ofGroup(func(c *Cursor, g *lag.GroupReport) {
-		for i := range g.Topics {
-			c.at(1, text(g.Topics[i].Name))
-			read(c, &g.Topics[i])
+		for c.topic = range g.Topics {
+			c.at(1, text(g.Topics[c.topic].Name))
+			read(c, &g.Topics[c.topic])
 		}
 	})
 }
@@ -143,9 +151,18 @@ func ofPartitionIf(mayHave func(lag.PartitionLags) bool, read func(*Cursor, *lag
 		if !mayHave(t.Partitions) {
 			return
 		}
-		for c.partition = range t.Partitions.All() {
-			c.at(2, number(c.partition.Index))
-			read(c, &c.partition)
+		partitions := c.partitions()
+		for i := range partitions {
+			c.at(2, number(partitions[i].Index))
+			read(c, &partitions[i])
 		}
 	})
+}
+
+// partitions returns those of the topic that the cursor is at.
+func (c *Cursor) partitions() []lag.PartitionLag {
+	if len(c.unpacked[c.topic]) == 0 {
+		c.unpacked[c.topic] = c.group.Topics[c.topic].Partitions.AppendTo(c.unpacked[c.topic])
+	}
+	return c.unpacked[c.topic]
 }

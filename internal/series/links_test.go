@@ -13,13 +13,13 @@ import (
 func TestAnIncidentLinksToItsGroup(t *testing.T) {
 	links := func(page, group string) (found []string) {
 		for _, m := range WithLinks(Metrics(metadata.NewDefaultMetricsBuilderConfig(), "prod", lag.Shard{}), page) {
-			NewCursor(func(p *Point) {
+			(&Cursor{Visit: func(p *Point) {
 				for i, key := range m.Keys {
 					if key.Name == "url" {
 						found = append(found, p.Attributes[i].Text)
 					}
 				}
-			}).Group(m, &lag.GroupReport{Name: group, Incident: &lag.Incident{}})
+			}}).Group(m, &lag.GroupReport{Name: group, Incident: &lag.Incident{}})
 		}
 		return found
 	}

@@ -120,8 +120,8 @@ func countStatuses(c *Cursor, t *lag.GroupTopic) {
 	if t.Partitions.AllOK() {
 		counts[slices.Index(lag.Statuses[:], lag.OK)] = int64(t.Partitions.Len())
 	} else {
-		for p := range t.Partitions.All() {
-			counts[slices.Index(lag.Statuses[:], p.Status)]++
+		for partitions, i := c.partitions(), 0; i < len(partitions); i++ {
+			counts[slices.Index(lag.Statuses[:], partitions[i].Status)]++
 		}
 	}
 	for i, status := range lag.Statuses {

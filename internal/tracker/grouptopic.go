@@ -13,6 +13,7 @@ type GroupTopic struct {
 	Name string
 	LastingTopic
 	Partitions []Partition // by index
+	Produced   *Topic
 
 	// As of this scrape.
 	Stall                   usual.Allowance // for the stall that is under way, or one that would begin now
@@ -29,10 +30,9 @@ type GroupTopic struct {
 
 	Trend    Trend // of its whole lag, since it last resumed
 	Draining bool  // that shrinks, and not just because less is produced
-	Produced *Topic
 
 	committed, subscribed, listed bool
-	unsubscribedMoves             int // commits that were seen while no member subscribed
+	unsubscribedMoves             int8 // commits that were seen while no member subscribed
 
 	id          lag.TopicID
 	cycle       cycle

@@ -27,21 +27,21 @@ type Habit struct {
 	Delays usual.History `json:"delays,omitzero"` // how old the records were that a commit left, beyond the Hold
 	Hold   Hold          `json:"hold,omitzero"`
 
-	Leeway   time.Duration            `json:"leeway,omitzero"`   // what Delays allowed at any time when the group was last prompt: a delay that grows must not excuse itself
-	Attended lag.Maybe[time.Duration] `json:"attended,omitzero"` // the most, lately, of a usual long stall in which the group was at work
-	Beat     time.Duration            `json:"beat,omitzero"`     // the recent mean of the stalls that were brief, and no trouble
-	Left     time.Duration            `json:"left,omitzero"`     // by how much the oldest record that the last commit left is older than Since
-	Commits  int                      `json:"commits,omitzero"`  // scrapes that found a commit, up to a hundred
-	Regular  int                      `json:"regular,omitzero"`  // those in a row that showed a whole period; it stays at enoughCommits
-	Since    int64                    `json:"since,omitzero"`    // the first of them, in Unix seconds
+	Leeway   time.Duration              `json:"leeway,omitzero"`   // what Delays allowed at any time when the group was last prompt: a delay that grows must not excuse itself
+	Attended lag.Natural[time.Duration] `json:"attended,omitzero"` // the most, lately, of a usual long stall in which the group was at work
+	Beat     time.Duration              `json:"beat,omitzero"`     // the recent mean of the stalls that were brief, and no trouble
+	Left     time.Duration              `json:"left,omitzero"`     // by how much the oldest record that the last commit left is older than Since
+	Commits  int32                      `json:"commits,omitzero"`  // scrapes that found a commit, up to a hundred
+	Regular  int32                      `json:"regular,omitzero"`  // those in a row that showed a whole period; it stays at enoughCommits
+	Since    int64                      `json:"since,omitzero"`    // the first of them, in Unix seconds
 }
 
 // A cycle is what the commits that one scrape found on a topic tell. It has the longest of each.
 type cycle struct {
-	seen            bool
 	stall, attended time.Duration
 	age             lag.Maybe[time.Duration] // of the oldest record that was committed
-	whole           bool                     // records waited for most of the time since the commit before
+	seen            bool
+	whole           bool // records waited for most of the time since the commit before
 	signs           usual.Signs
 }
 
@@ -109,7 +109,7 @@ func (g *Group) observeHabit(t *GroupTopic, at lag.Moment) {
 			h.Stalls.Away()
 		}
 		if c.stall > NoHistory {
-			h.Attended = lag.KnownIf(max(c.attended, h.Attended.Or(0)*9/10), c.stall <= t.Stall.Allowed())
+			h.Attended = lag.NaturalOf(lag.KnownIf(max(c.attended, h.Attended.Or(0)*9/10), c.stall <= t.Stall.Allowed()))
 		}
 		h.Left, t.cycle, t.cycleAt, t.cycleStall = left-at.Wall.Sub(time.Unix(h.Since, 0)), cycle{}, at.Monotonic, c.stall
 	}

@@ -52,13 +52,13 @@ type (
 
 	// A LastingPartition is the lasting part of a [Partition], but for its Trouble.
 	LastingPartition struct {
+		LastOwner  *lag.Owner         `json:"last_owner,omitzero"`
 		LastCommit lag.Natural[int64] `json:"commit,omitzero"`
 		High       int64              `json:"high,omitzero"`  // the highest commit that was seen
 		Quiet      time.Duration      `json:"quiet,omitzero"` // neither the commit nor the end has moved
 		Delay      time.Duration      `json:"delay,omitzero"` // its time lag in the scrape in which its commit last moved, or 0 once it has caught up
 		Since      uint32             `json:"since,omitzero"` // when the stall began; only for people to read
 		LateSince  uint32             `json:"late_since,omitzero"`
-		LastOwner  *lag.Owner         `json:"last_owner,omitzero"`
 		HasMoved   bool               `json:"has_moved,omitzero"`
 	}
 

@@ -7,11 +7,14 @@ import (
 )
 
 // A Partition is a group's record of one partition. Scrapes that could not read it leave no trace in its history.
-// There is one for each commit, so it holds only what a healthy one needs, and its small fields stand together.
+// There is one for each commit, so it holds only what a healthy one needs, and its pointers and its small
+// fields stand together: that saves the garbage collector time, and padding.
 type Partition struct {
 	Reading
-	LastingPartition
 	*Trouble
+	lastMember *Member
+	changes    packedSamples
+	LastingPartition
 
 	Index      int32
 	generation int32 // of the log
@@ -32,8 +35,6 @@ type Partition struct {
 	sincePrompt lag.Natural[time.Duration] // since it was caught up, or committed all that the scrape before had seen
 	age         time.Duration              // its time lag in the last scrape
 	endAtCommit int64
-	lastMember  *Member
-	changes     packedSamples
 	workRate    float64 // records a second that the consumer reads when it has work, or 0 if that is not known
 }
 

@@ -10,7 +10,6 @@ import (
 type Reading struct {
 	Commit  lag.Natural[int64]
 	TimeLag lag.Natural[time.Duration]
-	owner   *Member
 
 	// What [Row.Backlog] cannot take from the log.
 	oldest         lag.Natural[int64]
@@ -21,6 +20,7 @@ type Reading struct {
 	unsettled bool // its time lag is not within tolerance
 	expired   bool // Kafka no longer has the commit
 	ignored   bool // it has no commit, and so is not this group's
+	owner     *Member
 }
 
 // Owner returns the member that the partition is assigned to, as of this scrape.

@@ -2,6 +2,7 @@ package tracker
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -40,16 +41,21 @@ type (
 	}
 )
 
-// Save returns the lasting part of every group that is remembered, by name.
-func (t *Tracker) Save() []SavedGroup {
-	groups := slices.AppendSeq(make([]SavedGroup, 0, len(t.groups)+len(t.shelf)), maps.Values(t.shelf))
-	for _, g := range t.groups {
-		if g.FirstSeen != 0 {
-			groups = append(groups, g.save())
+// Save visits the lasting part of every group that is remembered, by name.
+func (t *Tracker) Save() iter.Seq[SavedGroup] {
+	return func(yield func(SavedGroup) bool) {
+		names := slices.AppendSeq(slices.Collect(maps.Keys(t.groups)), maps.Keys(t.shelf))
+		slices.Sort(names)
+		for _, name := range slices.Compact(names) {
+			saved, has := t.shelf[name]
+			if g := t.groups[name]; g != nil && g.FirstSeen != 0 {
+				saved, has = g.save(), true
+			}
+			if has && !yield(saved) {
+				return
+			}
 		}
 	}
-	slices.SortFunc(groups, func(a, b SavedGroup) int { return cmp.Compare(a.Name, b.Name) })
-	return groups
 }
 
 func (g *Group) save() SavedGroup {

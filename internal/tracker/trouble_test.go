@@ -44,7 +44,7 @@ func TestNothingWritesToTheSharedTrouble(t *testing.T) {
 			c.down, c.topics["t"] = r.IntN(10) == 0, append(span(end-r.Int64N(end+1), end), ends(end, end)[:r.IntN(3)]...)
 			c.groups["g"] = group(byTopic{"t": []int64{max(end+5-r.Int64N(50), 0), end}[:r.IntN(3)]}, []lag.Member{member("a", "t", 0)}[:r.IntN(2)]...)
 			if c.scrape(); r.IntN(20) == 0 {
-				for _, g := range c.tracker.Save() {
+				for g := range c.tracker.Save() {
 					c.tracker.Restore(g, c.tracker.now.Wall, c.tracker.now.Wall)
 				}
 			}

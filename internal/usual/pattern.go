@@ -9,15 +9,15 @@ import (
 type pattern struct {
 	always, period, anyTime int64
 	guessed                 bool
-	until                   int64 // it need not be worked out again before then
+	until                   uint32 // it need not be worked out again before then
 }
 
 func (h *History) patternAt(now int64, near punctuality) pattern {
-	if now >= h.pattern.until {
+	if now >= int64(h.pattern.until) {
 		longestFirst := h.waits.all()
 		slices.SortFunc(longestFirst, func(a, b wait) int { return cmp.Compare(b.length, a.length) })
 		p := h.always(now, longestFirst)
-		p.until = now + min((now-int64(h.shifts[0].from))/50, slot)
+		p.until = uint32(now + min((now-int64(h.shifts[0].from))/50, slot))
 		p.anyTime = h.anyTime(now, longestFirst, p, near)
 		h.pattern = p
 	}

@@ -82,7 +82,7 @@ func storeOf(t *testing.T, cluster string, state engine.State) (folder string) {
 	require.NoError(t, err)
 	encoded, err := saved.Encode(state)
 	require.NoError(t, err)
-	require.NoError(t, client.Set(t.Context(), "cluster/"+cluster, encoded))
+	require.NoError(t, client.Batch(t.Context(), storage.SetOperation("cluster/"+cluster, encoded), storage.SetOperation("last_cluster", []byte(cluster))))
 	require.NoError(t, client.Close(t.Context()))
 	return folder
 }
