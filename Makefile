@@ -10,6 +10,8 @@ TAGGED := $(if $(COMMIT),$(filter v$(RELEASE),$(shell git describe --always --di
 VERSION := $(RELEASE)$(if $(TAGGED),,$(COMMIT:%=-g%))
 
 COLLECTOR := _build/otelcol-kafkalag
+# Goes beside the main package that ocb writes.
+MAIN := distribution/main/heap.go
 COMMAND := _build/kafkalag
 DEMO := _build/demo
 TOOLS := _build/tools
@@ -31,6 +33,7 @@ run: build demo
 
 build: $(TOOLS)/builder
 	@test -x $(COLLECTOR) || echo 'Downloading and compiling the OpenTelemetry Collector. This takes several quiet minutes the first time, and seconds after that.'
+	cp $(MAIN) _build/
 	env dist.version=$(VERSION) $(TOOLS)/builder --config builder-config.yaml
 
 BUILD_COMMAND = go build -ldflags '-s -w -X main.version=$(VERSION)'
@@ -47,6 +50,7 @@ dist:
 archive/%: NAME = otelcol-kafkalag_$(VERSION)_$(*D)_$(*F)
 archive/%: WORK = _build/$(*D)_$(*F)
 $(ALL_PLATFORMS:%=archive/%): archive/%: $(TOOLS)/builder
+	mkdir -p $(WORK) && cp $(MAIN) $(WORK)/
 	env GOOS=$(*D) GOARCH=$(*F) dist.version=$(VERSION) dist.output_path=$(WORK) $(TOOLS)/builder --config builder-config.yaml
 	env GOOS=$(*D) GOARCH=$(*F) $(BUILD_COMMAND) -o $(WORK)/kafkalag ./cmd/kafkalag
 	rm -rf $(WORK)/_archive && mkdir -p $(WORK)/_archive/$(NAME) "$(DIST_DIR)"
@@ -107,11 +111,11 @@ blame: build command $(TOOLS)/prometheus
 	$(FETCH_LIBRDKAFKA)
 	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./$(FLEET) -run Blame -v -count 1 -timeout 40m -blame
 
-# PEER and PEER_URL, in the environment, add another monitor.
+# PEER and PEER_URL, in the environment, add another monitor. EARLIER adds another checkout, with its collector built.
 bench: build
 	go test -run '^$$' -bench . -benchmem ./internal/testing/sim ./internal/tracker ./internal/age ./internal/web ./internal/exposition ./internal/saved ./receiver
 	go test -run '^$$' -bench . -timeout 60m ./internal/replay
-	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/testing/bench -v -count 1 -timeout 60m -measure -peer "$$PEER" -peer-url "$$PEER_URL"
+	KAFKATEST_VERSION=$(KAFKA_VERSION) go test ./internal/testing/bench -v -count 1 -timeout 60m -measure -peer "$$PEER" -peer-url "$$PEER_URL" -earlier "$$EARLIER"
 
 # The linter's cache names files by their full paths, so it cannot be shared with another checkout.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/_build/lint-cache

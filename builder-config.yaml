@@ -4,6 +4,7 @@ dist:
   description: OpenTelemetry Collector with the Kafka lag receiver
   version: 0.2.0
   output_path: ./_build
+  build_tags: otelcol
 
 receivers:
   - gomod: github.com/kafkalagreceiver/kafkalagreceiver v0.0.0

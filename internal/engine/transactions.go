@@ -27,16 +27,15 @@ func (e *Engine) nameTransactions(ctx context.Context, session Session) {
 	for _, g := range e.tracker.Groups() {
 		g.Transactions = nil
 		for row := range g.Rows() {
-			backlog, known := row.Backlog().Get()
-			if !known {
+			if !row.Known() {
 				if b, remembered := e.blockers[row.ID()]; remembered {
 					blockers[row.ID()] = b
 				}
 			}
-			if !backlog.Blocked || verdict.Status(row) != lag.Blocked {
+			if !row.Blocked() || verdict.Status(row) != lag.Blocked {
 				continue
 			}
-			b, generation := e.blockers[row.ID()], row.Generation()
+			b, generation, backlog := e.blockers[row.ID()], row.Generation(), row.Backlog().Or(lag.Backlog{})
 			if b.start != backlog.Oldest || b.generation != generation {
 				b = blocker{generation: generation, start: backlog.Oldest}
 			}

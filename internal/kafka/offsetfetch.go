@@ -101,12 +101,12 @@ func (r *offsetFetchReader) partition(answer *committed) {
 	code := sarama.KError(r.int16())
 	r.skipTags()
 
-	commit := lag.Commit{Offset: lag.Known(offset)}
+	commit := lag.Commit{Offset: lag.KnownNatural(offset)}
 	switch {
 	case code == sarama.ErrUnknownTopicOrPartition: // the topic has just been deleted
 		return
 	case code != sarama.ErrNoError:
-		answer.err, commit.Offset = code, lag.UnknownFor[int64](reasonOf(code))
+		answer.err, commit.Offset = code, lag.NaturalOf(lag.UnknownFor[int64](reasonOf(code)))
 	case offset < 0:
 		return
 	default:

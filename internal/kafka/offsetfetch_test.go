@@ -38,9 +38,9 @@ func offsetFetchAnswer(version int16) []byte {
 
 func TestOffsetFetchIsReadInEveryVersionAndNeverInPart(t *testing.T) {
 	commits := lag.Commits{}
-	commits.Set("orders", 7, lag.Commit{Offset: lag.Known[int64](70)})
-	commits.Set("orders", 0, lag.Commit{Offset: lag.Known[int64](5)})
-	commits.Set("orders", 3, lag.Commit{Offset: lag.UnknownFor[int64](lag.Authorization)})
+	commits.Set("orders", 7, lag.Commit{Offset: lag.KnownNatural[int64](70)})
+	commits.Set("orders", 0, lag.Commit{Offset: lag.KnownNatural[int64](5)})
+	commits.Set("orders", 3, lag.Commit{Offset: lag.NaturalOf(lag.UnknownFor[int64](lag.Authorization))})
 	for version := int16(2); version <= fetchBatched; version++ {
 		want := map[string]committed{"g": {lag.Known(commits), sarama.ErrTopicAuthorizationFailed, 2*bytesPerCommit + 300}}
 		if version == fetchBatched {

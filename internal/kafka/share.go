@@ -69,13 +69,13 @@ func fetchShareCommits(c *conn.Conn, names []string) (map[string]committed, erro
 					continue
 				case p.ErrorCode != 0:
 					answer.err = errorOf(p.ErrorCode)
-					commit.Offset = lag.UnknownFor[int64](reasonOf(answer.err))
+					commit.Offset = lag.NaturalOf(lag.UnknownFor[int64](reasonOf(answer.err)))
 				case p.StartOffset < 0: // Kafka stores none before the first acknowledgement, so a quiet partition has no commit
 					continue
 				case request.Version == 0 || p.Lag < 0:
-					answer.err, commit.Offset = noShareLagFault(group.GroupID), lag.UnknownFor[int64](lag.Other)
+					answer.err, commit.Offset = noShareLagFault(group.GroupID), lag.NaturalOf(lag.UnknownFor[int64](lag.Other))
 				default:
-					commit = lag.Commit{Offset: lag.Known(p.StartOffset), ShareLag: lag.Known(p.Lag)}
+					commit = lag.Commit{Offset: lag.KnownNatural(p.StartOffset), ShareLag: lag.KnownNatural(p.Lag)}
 				}
 				commits.Set(topic.Topic, p.Partition, commit)
 			}

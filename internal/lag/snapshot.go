@@ -89,8 +89,8 @@ func (c Commits) Set(topic string, index int32, commit Commit) {
 
 // A Commit is a group's place in one partition. For a share group that is its start offset.
 type Commit struct {
-	Offset   Maybe[int64] // unknown when the coordinator failed on this partition
-	ShareLag Maybe[int64]
+	Offset   Natural[int64] // unknown when the coordinator failed on this partition
+	ShareLag Natural[int64]
 }
 
 // Offsets are the two ends of a partition's log. The leader read End at some time between Asked and Answered.

@@ -76,7 +76,7 @@ func (c *Cluster) Member(clientID string, topics ...string) lag.Member {
 
 // Commit sets the group's commit on a partition.
 func (g *Group) Commit(p lag.Partition, offset int64) {
-	g.Commits.Set(p.Topic, p.Index, lag.Commit{Offset: lag.Known(offset)})
+	g.Commits.Set(p.Topic, p.Index, lag.Commit{Offset: lag.KnownNatural(offset)})
 }
 
 // Join subscribes a member to a topic, and adds the member if need be.

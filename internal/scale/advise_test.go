@@ -54,7 +54,7 @@ func TestAShareGroupHasNoCapAndNeedsLagPerReplica(t *testing.T) {
 		s := newStage(t, scaling, 1, 1)
 		s.group.Protocol = lag.Share
 		s.fill(50)
-		s.group.Commits.Set("events", 0, lag.Commit{Offset: lag.Known[int64](0), ShareLag: lag.Known[int64](50)})
+		s.group.Commits.Set("events", 0, lag.Commit{Offset: lag.KnownNatural[int64](0), ShareLag: lag.KnownNatural[int64](50)})
 		return s.scrape()
 	}
 	share(perReplica(10)).advises(5, unlimited)

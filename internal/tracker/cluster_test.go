@@ -135,7 +135,7 @@ func group(commits byTopic, members ...lag.Member) lag.Group {
 	all := lag.Commits{}
 	for topic, offsets := range commits {
 		for i, offset := range offsets {
-			all.Set(topic, int32(i), lag.Commit{Offset: lag.Known(offset)})
+			all.Set(topic, int32(i), lag.Commit{Offset: lag.KnownNatural(offset)})
 		}
 	}
 	state := lag.Stable

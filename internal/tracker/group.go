@@ -152,12 +152,14 @@ func (g *Group) observe(at lag.Moment) {
 		g.advanceClock(at)
 	}
 	g.missed, g.progressed = !g.Readable, false
+	paces := g.scratch.paces[:0]
 	for row := range g.Rows() {
-		row.observe(at)
+		paces = append(paces, row.observe(at))
 	}
+	g.scratch.paces = paces
 	g.observeReaders(now)
 	for _, topic := range g.Topics {
-		g.observeTopic(topic, now)
+		paces = g.observeTopic(topic, paces, now)
 		g.observeHabit(topic, at)
 	}
 	if g.progressed {

@@ -50,7 +50,8 @@ type GroupTopic struct {
 // Left reports whether the members have stopped subscribing to the topic.
 func (t *GroupTopic) Left() bool { return t.Abandoned || t.Strayed }
 
-func (g *Group) observeTopic(t *GroupTopic, now time.Duration) {
+// observeTopic takes the paces of the group's rows from this topic on, and returns those of the later topics.
+func (g *Group) observeTopic(t *GroupTopic, paces []pace, now time.Duration) []pace {
 	var (
 		moved, troubled bool
 		delay           time.Duration
@@ -66,7 +67,7 @@ func (g *Group) observeTopic(t *GroupTopic, now time.Duration) {
 		t.progress, t.delays = t.progress.pack(progress), t.delays.pack(delays)
 	}
 	t.observeTrend(progress, delays, now, g.Interval)
-	g.observePaces(t, progress, now)
+	paces = g.observePaces(t, paces, progress, now)
 	t.lastExpiry = lag.NaturalOf(lag.KnownIf(t.Expiry.Or(lag.Expiry{}).In, t.Expiry.IsKnown()))
 	if rate, known := t.Produced.ProduceRate.Get(); known && !troubled {
 		t.Traffic.add(rate, g.Elapsed)
@@ -82,6 +83,7 @@ func (g *Group) observeTopic(t *GroupTopic, now time.Duration) {
 			t.Orphaned, t.Abandoned, t.Strayed = true, false, false
 		}
 	}
+	return paces
 }
 
 // isPause reports whether far more time has passed since the last commit than between two of a run, or two checkpoints.

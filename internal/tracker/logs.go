@@ -63,7 +63,12 @@ func (t *Tracker) FirstAsked() (first lag.Maybe[time.Duration]) {
 }
 
 // Partitions returns those that have been read.
-func (t *Tracker) Partitions() (all []lag.Partition) {
+func (t *Tracker) Partitions() []lag.Partition {
+	size := 0
+	for _, topic := range t.topics {
+		size += len(topic.logs)
+	}
+	all := make([]lag.Partition, 0, size)
 	for name, topic := range t.topics {
 		for i := range topic.logs {
 			if topic.logs[i].Answered != (lag.Moment{}) {

@@ -32,7 +32,7 @@ func (t *Tracker) LogsToScan(now time.Duration, sampling bool) (logs lag.Logs, m
 				wanted, more, sampled[topic] = !sampled[topic], more || sampled[topic], true
 			}
 		}
-		if log := &row.log().Log; log.Inspect(row.Backlog().Or(lag.Backlog{}).From, wanted) {
+		if log := &row.log().Log; log.Inspect(max(row.resumesAt(), log.Start), wanted) {
 			logs[row.ID()] = log
 		}
 	}

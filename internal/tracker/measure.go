@@ -46,9 +46,9 @@ func (r Row) measure(commits lag.ByIndex[lag.Commit], owner *Member, log *lag.Lo
 	expired := false
 	// Kafka expires the commit of a quiet partition under a consumer that assigns it to itself, and that reads on from there.
 	if !committed && r.LastCommit.IsKnown() && g.answer.Commits.IsKnown() && g.Protocol != lag.Share && r.Topic.committed && r.generation == log.Generation {
-		commit.Offset, committed, expired = r.LastCommit.Maybe(), true, true
+		commit.Offset, committed, expired = r.LastCommit, true, true
 	}
-	r.Reading = Reading{Commit: lag.NaturalOf(commit.Offset), expired: expired, owner: owner, Unowned: g.ownership.allOwners && owner == nil}
+	r.Reading = Reading{Commit: commit.Offset, expired: expired, owner: owner, Unowned: g.ownership.allOwners && owner == nil}
 	r.ignored = g.Policy.Uncommitted == lag.Ignore && !committed && (g.answer.Commits.IsKnown() || !r.LastCommit.IsKnown())
 	if log.Fresh && r.generation != log.Generation {
 		if r.generation = log.Generation; r.seen {
@@ -57,11 +57,11 @@ func (r Row) measure(commits lag.ByIndex[lag.Commit], owner *Member, log *lag.Lo
 	}
 	switch {
 	case g.Protocol == lag.Share && committed: // the broker has no figure until a first record is acknowledged
-		r.oldest, r.counted = lag.NaturalOf(commit.ShareLag), true
+		r.oldest, r.counted = commit.ShareLag, true
 	case !g.answer.Commits.IsKnown():
 		r.setBacklog(lag.UnknownFor[lag.Backlog](g.answer.Commits.Reason()))
 	case committed && !commit.Offset.IsKnown():
-		r.setBacklog(lag.UnknownFor[lag.Backlog](commit.Offset.Reason()))
+		r.setBacklog(lag.UnknownFor[lag.Backlog](commit.Offset.Maybe().Reason()))
 	case !log.Fresh:
 		r.setBacklog(lag.UnknownFor[lag.Backlog](unread))
 	default:

@@ -71,8 +71,8 @@ func TestFromLatestMeasuresFromTheFirstEndOfEachLifeOfTheLog(t *testing.T) {
 func TestShareLagIsTheBrokersOwn(t *testing.T) {
 	c := newCluster(lag.Selection{})
 	commits := lag.Commits{}
-	commits.Set("t", 0, lag.Commit{Offset: lag.Known[int64](550), ShareLag: lag.Known[int64](3)})
-	commits.Set("t", 1, lag.Commit{Offset: lag.Known[int64](550)})
+	commits.Set("t", 0, lag.Commit{Offset: lag.KnownNatural[int64](550), ShareLag: lag.KnownNatural[int64](3)})
+	commits.Set("t", 1, lag.Commit{Offset: lag.KnownNatural[int64](550)})
 	c.topics["t"], c.groups["g"] = ends(650, 650, 40), lag.Group{Protocol: lag.Share, Commits: lag.Known(commits)}
 	assert.Equal(t, []int64{3, unknown, 40}, c.lags()["g"]["t"], "nothing was ever acknowledged on the third")
 

@@ -27,11 +27,11 @@ type pace struct {
 	gain    lag.Maybe[float64] // records a second by which consumption exceeds production, over the trend's span
 }
 
-func (r Row) paceAt(now time.Duration) (result pace) {
-	if r.missed || r.Group.Protocol == lag.Share { // whose start offset does not count the records that were consumed
+func (r Row) paceOf(changes samples, now time.Duration) (result pace) {
+	if r.Group.Protocol == lag.Share { // its start offset does not count the records that were consumed
 		return result
 	}
-	changes, stallAfter := r.changes.unpack(&r.Group.scratch.changes), r.Group.Policy.StallAfter
+	stallAfter := r.Group.Policy.StallAfter
 	var lastGap time.Duration
 	if n := len(changes); n > 1 {
 		consumed, _, seconds := changes.since(n - 2)
@@ -65,16 +65,15 @@ const longestDrain = 24 * time.Hour
 
 // DrainTime is how long the backlog would take to read if nothing more were produced.
 func (r Row) DrainTime() lag.Maybe[time.Duration] {
-	backlog, known := r.Backlog().Get()
-	switch {
-	case !known:
+	switch unread := r.Unread(); {
+	case !r.Known():
 		return lag.UnknownFor[time.Duration](r.Backlog().Reason())
-	case r.CaughtUp(backlog.Unread):
+	case r.CaughtUp(unread):
 		return lag.Known[time.Duration](0)
 	case r.Stuck():
 		return lag.Known(longestDrain)
 	case r.workRate > 0:
-		return lag.Known(duration(float64(backlog.Unread)/r.workRate, longestDrain))
+		return lag.Known(duration(float64(unread)/r.workRate, longestDrain))
 	default: // the rate of a consumer that had nothing to do says nothing about how fast it can be
 		return lag.Maybe[time.Duration]{}
 	}
@@ -84,8 +83,8 @@ func duration(seconds float64, limit time.Duration) time.Duration {
 	return time.Duration(min(seconds, limit.Seconds()) * float64(time.Second))
 }
 
-// observePaces measures a group's partitions of one topic, and adds them up.
-func (g *Group) observePaces(t *GroupTopic, progress samples, now time.Duration) {
+// observePaces adds up a group's partitions of one topic, and returns the paces after theirs.
+func (g *Group) observePaces(t *GroupTopic, paces []pace, progress samples, now time.Duration) []pace {
 	var (
 		unread             int64
 		rate, gain         float64
@@ -96,20 +95,21 @@ func (g *Group) observePaces(t *GroupTopic, progress samples, now time.Duration)
 	policy := &g.Policy
 	t.fastest = lag.Maybe[float64]{}
 	for p := range g.RowsOf(t) {
-		pace := p.paceAt(now)
+		pace := &paces[0]
+		paces = paces[1:]
 		p.Trend, p.workRate = pace.trend, lag.KnownIf(pace.rate.Or(0), pace.working).Or(0)
 		t.fastest = lag.Larger(t.fastest, pace.rate)
 		if p.Moved && pace.rate.IsKnown() {
 			t.fastest = lag.Larger(t.fastest, lag.Known(pace.latest))
 		}
-		backlog, known := p.Backlog().Get()
+		left, known, lost := p.Unread(), p.Known(), p.Loss.Total()
 		ownRate, rated := pace.rate.Get()
 		ownGain, trended := pace.gain.Get()
-		unread, rate, gain, allRates = unread+backlog.Unread, rate+ownRate, gain+ownGain, allRates && rated
-		if allKnown = allKnown && known; known && p.CaughtUp(backlog.Unread) && backlog.Lost <= policy.ToleratedLag && !p.Ahead {
+		unread, rate, gain, allRates = unread+left, rate+ownRate, gain+ownGain, allRates && rated
+		if allKnown = allKnown && known; known && p.CaughtUp(left) && lost <= policy.ToleratedLag && !p.Ahead {
 			continue
 		}
-		troubled := !known || p.Ahead || p.Rewound || backlog.Lost > policy.ToleratedLag ||
+		troubled := !known || p.Ahead || p.Rewound || lost > policy.ToleratedLag ||
 			p.Stuck() || p.TimeLag.Or(0) > t.DelayTarget
 		shrinks = shrinks || p.Trend == Shrinking
 		hopeless = hopeless || p.Late && p.Trend == Growing || !trended && troubled
@@ -125,4 +125,5 @@ func (g *Group) observePaces(t *GroupTopic, progress samples, now time.Duration)
 		const century = 100 * 365 * 24 * time.Hour // keeps the conversion in range
 		t.CatchUpTime = lag.Known(duration(float64(unread)/gain, century))
 	}
+	return paces
 }

@@ -12,8 +12,11 @@ type packedSamples []byte
 // A sampleBuffer has room for the samples of one list.
 type sampleBuffer [24]sample
 
-// scratch is a buffer for each of the lists that may be unpacked at once.
-type scratch struct{ changes, progress, delays sampleBuffer }
+// scratch is what one group needs only while it is observed.
+type scratch struct {
+	changes, progress, delays sampleBuffer
+	paces                     []pace // of its rows, in order
+}
 
 const (
 	firstFlag = 1 << iota
@@ -21,17 +24,17 @@ const (
 )
 
 func (p packedSamples) unpack(buffer *sampleBuffer) samples {
-	all, s := samples(buffer[:0]), sample{}
-	next := func() int64 {
-		value, n := binary.Varint(p)
-		p = p[n:]
-		return value
-	}
+	all := samples(buffer[:0])
+	var at, commit, end int64
 	for len(p) > 0 {
-		s.first, s.afterPause, p = p[0]&firstFlag != 0, p[0]&afterPauseFlag != 0, p[1:]
-		elapsed, consumed, grown := next(), next(), next()
-		s.at, s.commit, s.end = s.at+time.Duration(elapsed)*time.Millisecond, s.commit+consumed, s.end+consumed+grown
-		all = append(all, s)
+		flags := p[0]
+		elapsed, a := binary.Varint(p[1:])
+		consumed, b := binary.Varint(p[1+a:])
+		grown, c := binary.Varint(p[1+a+b:])
+		at, commit, end, p = at+elapsed, commit+consumed, end+consumed+grown, p[1+a+b+c:]
+		all = append(all, sample{})
+		s := &all[len(all)-1]
+		s.at, s.commit, s.end, s.first, s.afterPause = time.Duration(at)*time.Millisecond, commit, end, flags&firstFlag != 0, flags&afterPauseFlag != 0
 	}
 	return all
 }

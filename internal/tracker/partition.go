@@ -55,12 +55,12 @@ func tickOver(elapsed, interval time.Duration, outage bool) tick {
 	return tick{interval, elapsed}
 }
 
-func (r Row) observe(at lag.Moment) {
+func (r Row) observe(at lag.Moment) pace {
 	now, interval := at.Monotonic, r.Group.Interval
 	backlog, known := r.Backlog().Get()
 	if r.NewlyLost, r.ResetBy = 0, 0; !known {
 		r.Moved, r.missed = false, true
-		return
+		return pace{}
 	}
 	if !r.seen {
 		r.seenAt, r.movedAt = now, now
@@ -84,7 +84,7 @@ func (r Row) observe(at lag.Moment) {
 	rose, owed := r.observeHeight(backlog), r.Owes
 	r.Owes, r.Doubt = r.owed(backlog)
 	r.observeRest(tick.watched, backlog)
-	r.sample(now, backlog, jumped)
+	changes := r.sample(now, backlog, jumped)
 	r.observeLateness(at.Wall, tick, backlog, jumped)
 	r.observeStall(at.Wall, tick, backlog, rose, owed)
 
@@ -96,6 +96,7 @@ func (r Row) observe(at lag.Moment) {
 	r.seen, r.missed, r.seenAt, r.LastCommit, r.last = true, false, now, r.Commit, lastBacklog{backlog.Start, backlog.End, backlog.Unread}
 	r.age, r.HasMoved = r.Group.Discount(r.TimeLag.Or(0)), r.HasMoved || r.Moved
 	r.unowned, r.asleep = r.Unowned || r.unowned && r.Stalled > 0, r.Unowned && !r.Owes && r.Quiet > promptWait || r.asleep && !r.Moved && (r.Owes || r.Unowned)
+	return r.paceOf(changes, now)
 }
 
 // observeMove tells work from a commit that was set by hand or over lost records, and reports whether it was no work.
@@ -149,8 +150,8 @@ func (r Row) observeLateness(wall time.Time, tick tick, backlog lag.Backlog, jum
 	}
 }
 
-// sample keeps a commit that has changed for the rates, here and in the topic's sums.
-func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) {
+// sample keeps a commit that has changed for the rates, here and in the topic's sums. It returns those that are kept.
+func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) samples {
 	commit, committed := r.Commit.Get()
 	previous, wasCommitted := r.LastCommit.Get()
 	// No jump is consumption, nor can a rate be measured across one.
@@ -165,8 +166,9 @@ func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) {
 			r.Topic.sums.commit += max(commit-r.last.End+r.last.Unread, 0)
 		}
 	}
+	changes := r.changes.unpack(&r.Group.scratch.changes)
 	if committed && (r.Moved || !r.seen) {
-		changes := r.changes.unpack(&r.Group.scratch.changes).add(sample{
+		changes = changes.add(sample{
 			at: now, commit: commit, end: backlog.End,
 			first: !r.seen, afterPause: r.Waiting || now-r.movedAt >= r.Topic.StallAfter,
 		}, r.Group.Policy.StallAfter)
@@ -175,6 +177,7 @@ func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) {
 	if r.Moved {
 		r.movedAt = now
 	}
+	return changes
 }
 
 // ProduceRate is the rate at which the partition was produced to between its last commits, or 0.

@@ -1,7 +1,6 @@
 package tracker
 
 import (
-	"iter"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/age"
@@ -23,19 +22,8 @@ func (t *Tracker) SeeRetention(topics map[string]lag.Retention) {
 	}
 }
 
-// backlogs visits the partitions on which a group has an oldest unread record, or is known to have none.
-func backlogs(g *Group, topic *GroupTopic) iter.Seq2[Row, lag.Backlog] {
-	return func(yield func(Row, lag.Backlog) bool) {
-		for row := range g.RowsOf(topic) {
-			if backlog, known := row.Backlog().Get(); known && g.Protocol != lag.Share && !yield(row, backlog) {
-				return
-			}
-		}
-	}
-}
-
-func (r Row) stampQuestion(backlog lag.Backlog, keep time.Duration) age.Question {
-	q := r.question(backlog.Oldest)
+func (r Row) stampQuestion(keep time.Duration) age.Question {
+	q := r.question(r.oldest.Or(0))
 	q.Retention = max(keep, time.Millisecond)
 	return q
 }
@@ -65,13 +53,16 @@ func (t *Tracker) readExpiry(g *Group, topic *GroupTopic, retention lag.Retentio
 		}
 	}
 	timed, sized := !retention.Time.IsKnown(), true // whether each limit, if there is one, could be measured
-	for row, backlog := range backlogs(g, topic) {
-		caughtUp := row.CaughtUp(backlog.Unread)
+	for row := range g.RowsOf(topic) {
+		if !row.Known() || g.Protocol == lag.Share {
+			continue
+		}
+		caughtUp := row.CaughtUp(row.Unread())
 		if keep, limited := retention.Time.Get(); limited {
 			stampAge := lag.Known[time.Duration](0)
 			if !caughtUp {
 				var open bool
-				question := row.stampQuestion(backlog, keep)
+				question := row.stampQuestion(keep)
 				if stampAge, open = row.log().ages.StampAge(question, lag.KnownIf(row.TimeLag.Or(0), row.TimeLag.IsKnown() && row.tolerated() == 0)); open {
 					t.ask(row.ID(), question)
 				}
@@ -82,7 +73,7 @@ func (t *Tracker) readExpiry(g *Group, topic *GroupTopic, retention lag.Retentio
 			}
 		}
 		if limit, limited := retention.Bytes.Get(); limited {
-			expiry, measured := t.expiryBySize(row, backlog, retention, limit)
+			expiry, measured := t.expiryBySize(row, retention, limit)
 			if sized = sized && measured; expiry.IsKnown() {
 				consider(row, expiry.Or(lag.Expiry{}))
 			}
@@ -97,7 +88,7 @@ const longestExpiry = 10 * 365 * 24 * time.Hour
 
 // Kafka deletes a segment once the segments after it hold retention.bytes. So a record is safe until that much has been
 // written behind it, and goes at most a segment later. With nothing being written there is no such time.
-func (t *Tracker) expiryBySize(row Row, backlog lag.Backlog, retention lag.Retention, limit int64) (expiry lag.Maybe[lag.Expiry], measured bool) {
+func (t *Tracker) expiryBySize(row Row, retention lag.Retention, limit int64) (expiry lag.Maybe[lag.Expiry], measured bool) {
 	growth := row.log().growth
 	if growth == nil || int(row.Index) >= len(retention.Sizes) || !retention.Sizes[row.Index].IsKnown() {
 		return expiry, false
@@ -107,8 +98,8 @@ func (t *Tracker) expiryBySize(row Row, backlog lag.Backlog, retention lag.Reten
 		return expiry, measured
 	}
 	var unread float64
-	if !row.CaughtUp(backlog.Unread) {
-		unread = growth.bytesFrom(backlog.Oldest)
+	if !row.CaughtUp(row.Unread()) {
+		unread = growth.bytesFrom(row.oldest.Or(0))
 	}
 	seconds := min(max(float64(limit)-unread, 0)/rate, longestExpiry.Seconds())
 	return lag.Known(lag.Expiry{By: lag.BySize, In: time.Duration(seconds * float64(time.Second)), Used: unread / float64(max(limit, 1))}), true

@@ -2,6 +2,7 @@ package tracker
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -19,7 +20,7 @@ const (
 
 // An end is where a partition's end was last seen.
 type end struct {
-	offset lag.Maybe[int64]
+	offset lag.Natural[int64]
 	fresh  bool // in the last scrape
 }
 
@@ -115,8 +116,9 @@ func (w *Watch) observe(now lag.Moment, interval time.Duration) {
 func (w *Watch) seeEnds(unwatched bool) (sum int64, moved bool, read int) {
 	logs, young := w.topic.logs, w.made && w.topic.newestAge.Or(LetterWindow) < LetterWindow
 	added := len(w.ends) > 0 // a partition that is added later begins empty
+	w.ends = slices.Grow(w.ends, max(len(logs)-len(w.ends), 0))
 	for len(w.ends) < len(logs) {
-		w.ends = append(w.ends, end{lag.KnownIf[int64](0, added || young), true})
+		w.ends = append(w.ends, end{lag.NaturalOf(lag.KnownIf[int64](0, added || young)), true})
 	}
 	w.Added, w.made = 0, false
 	for i := range logs {
@@ -130,7 +132,7 @@ func (w *Watch) seeEnds(unwatched bool) (sum int64, moved bool, read int) {
 				w.Added += log.End - from
 			}
 		}
-		*e, sum, read = end{lag.Known(log.End), true}, sum+log.End, read+1
+		*e, sum, read = end{lag.KnownNatural(log.End), true}, sum+log.End, read+1
 	}
 	return sum, moved, read
 }

@@ -8,16 +8,15 @@ import (
 // Status is the first verdict that fits. The table in docs/status.md follows this order.
 func Status(row tracker.Row) lag.Status {
 	stuck, trend := row.Stuck(), row.Trend
-	backlog, known := row.Backlog().Get()
 	behind := row.TimeLag.Or(0) > row.Topic.DelayTarget && row.Doubt != tracker.StaleCommit
 	switch {
-	case !known:
+	case !row.Known():
 		return lag.Unknown
 	case row.Ahead:
 		return lag.Ahead
-	case backlog.Lost > row.Group.Policy.ToleratedLag:
+	case row.Loss.Total() > row.Group.Policy.ToleratedLag:
 		return lag.DataLost
-	case row.CaughtUp(backlog.Unread):
+	case row.CaughtUp(row.Unread()):
 		return lag.OK
 	case stuck && row.Topic.Left():
 		return lag.Unsubscribed
@@ -25,7 +24,7 @@ func Status(row tracker.Row) lag.Status {
 		return lag.Uncommitted
 	case stuck && row.Unowned:
 		return lag.Stopped
-	case stuck && backlog.Blocked:
+	case stuck && row.Blocked():
 		return lag.Blocked
 	case stuck:
 		return lag.Stalled

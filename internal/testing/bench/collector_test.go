@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -31,22 +32,25 @@ type collector struct {
 	lastAt  time.Time
 }
 
-const checkout = "../../.."
+// A build is a checkout whose collector has been built, and how to run that.
+type build struct {
+	checkout string
+	store    string // a folder; by default, an empty one
+	env      []string
+}
 
-// startBuilt runs a checkout's collector with a config that it ships, an empty store, and the status page with its history.
-func (s *stage) startBuilt(checkout, config string, env []string, args ...string) *process {
+var ours = build{checkout: "../../.."}
+
+// startBuilt runs the collector with a config that it ships, and the status page with its history.
+func (s *stage) startBuilt(b build, config string, env []string, args ...string) *process {
 	s.link.take()
-	return s.start(append(env, "STORAGE_DIR="+s.TempDir()), append([]string{
-		checkout + "/_build/otelcol-kafkalag", "--config", checkout + "/deploy/collector/" + config,
+	return s.start(slices.Concat(b.env, env, []string{"STORAGE_DIR=" + cmp.Or(b.store, s.TempDir())}), append([]string{
+		b.checkout + "/_build/otelcol-kafkalag", "--config", b.checkout + "/deploy/collector/" + config,
 		"--set", "service.telemetry.metrics.level=none", "--set", "receivers.kafka_lag.http.endpoint=127.0.0.1:0",
 	}, args...)...)
 }
 
-func (s *stage) startCollector(args ...string) *collector {
-	return s.startCollectorOf(checkout, args...)
-}
-
-func (s *stage) startCollectorOf(checkout string, args ...string) *collector {
+func (s *stage) startCollector(b build, args ...string) *collector {
 	c := &collector{}
 	backend := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // a short one fails to decode
@@ -58,7 +62,7 @@ func (s *stage) startCollectorOf(checkout string, args ...string) *collector {
 		c.exports, c.lastAt = append(c.exports, body), time.Now()
 	}))
 	s.Cleanup(backend.Close)
-	c.process = s.startBuilt(checkout, "otlp.yaml", []string{"OTLP_EXPORTER=otlp_http", "OTLP_HTTP_ENDPOINT=" + backend.URL}, args...)
+	c.process = s.startBuilt(b, "otlp.yaml", []string{"OTLP_EXPORTER=otlp_http", "OTLP_HTTP_ENDPOINT=" + backend.URL}, args...)
 	return c
 }
 
@@ -96,6 +100,7 @@ const (
 	lagMetric       = "kafka.consumer_group.lag"
 	errorsMetric    = "kafka.lag.scrape.errors"
 	unsettledMetric = "kafka.lag.scrape.unsettled"
+	periodMetric    = "kafka.consumer_group.commit_period"
 	durationMetric  = "kafka.lag.scrape.duration"
 )
 

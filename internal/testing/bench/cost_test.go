@@ -39,90 +39,75 @@ func median(scrape func() tally) tally {
 
 func TestCost(t *testing.T) {
 	f := &fleet{stage: newStage(t)}
-	results := newTable(t, "commits", "delay", "monitor", "first", "warm", "x kadm: first", "warm", "requests: first", "warm", "CPU", "peak RSS", "")
-	compare := func(delay time.Duration) {
-		f.link.delay.Store(int64(delay))
-		base := f.kadm()
-		add := func(name string, c cost) {
-			row := []string{
-				strconv.Itoa(f.commits()), delay.String(), name, milliseconds(c.first.took()), milliseconds(c.warm.took()),
-				ratio(c.first.took(), base.first.took()), ratio(c.warm.took(), base.warm.took()),
-				strconv.Itoa(c.first.requests), strconv.Itoa(c.warm.requests), "", "", c.note,
-			}
-			if c.peakMiB > 0 {
-				row[9], row[10] = milliseconds(c.cpu), fmt.Sprint(c.peakMiB, " MiB")
-			}
-			results.add(row...)
+	f.link.delay.Store(int64(20 * time.Millisecond))
+	results := newTable(t, "commits", "monitor", "first", "warm", "x kadm: first", "warm", "requests: first", "warm", "CPU", "peak RSS", "")
+	var base cost
+	add := func(name string, c cost) {
+		row := []string{
+			strconv.Itoa(f.commits()), name, milliseconds(c.first.took()), milliseconds(c.warm.took()),
+			ratio(c.first.took(), base.first.took()), ratio(c.warm.took(), base.warm.took()),
+			strconv.Itoa(c.first.requests), strconv.Itoa(c.warm.requests), "", "", c.note,
 		}
+		if c.peakMiB > 0 {
+			row[8], row[9] = milliseconds(c.cpu), fmt.Sprint(c.peakMiB, " MiB")
+		}
+		results.add(row...)
+	}
+	others := func() {
+		f.warmUp()
+		base = f.kadm()
 		add("kadm.Lag", base)
 		add("floor", f.floor())
-		add("pushed", f.receiver(func() monitor { return f.startCollector() }))
-		add("pulled", f.receiver(func() monitor { return f.startReader() }))
 		if *peer != "" {
 			add("peer", f.peer())
 		}
 	}
+	pulled := func(b build) monitor { return f.startReader(b) }
+	split := func(b build) monitor { return f.startCollector(b) }
+	whole := func(b build) monitor { return f.startCollector(b, "--set", "receivers.kafka_lag.split_scrapes=false") }
+	compare := func(name string, start func(build) monitor, env ...string) {
+		add(name, f.receiver(start, f.withPast(env...)))
+		if *earlier != "" {
+			add(name+", earlier", f.receiver(start, build{checkout: *earlier, env: env}))
+		}
+	}
 
 	f.grow(1, groupsPerBlock)
-	f.warmUp()
-	compare(20 * time.Millisecond)
-	if *earlier != "" {
-		f.compareFirstScrapes()
-	}
+	others()
+	add("pulled", f.receiver(pulled, f.withPast()))
+	add("pushed", f.receiver(split, f.withPast()))
+
 	f.grow(10, 10*groupsPerBlock)
-	f.warmUp()
-	compare(20 * time.Millisecond)
-	f.grow(10, 50*groupsPerBlock)
-	f.atTheLimit()
+	others()
+	compare("pulled", pulled)
+	compare("pushed", split)
+	compare("pushed whole, GOGC=100", whole, "GOGC=100")
+	add("pulled, GOGC=100", f.receiver(pulled, f.withPast("GOGC=100")))
+	add("pulled, empty store", f.receiver(pulled, ours))
+
+	f.grow(10, 100*groupsPerBlock)
+	f.aMillion()
 }
 
-// compareFirstScrapes takes turns, on the same logs.
-func (f *fleet) compareFirstScrapes() {
-	results := newTable(f.T, "checkout", "first scrape", "requests", "unsettled")
-	f.advance(time.Now())
-	for range 3 {
-		for _, dir := range []string{*earlier, checkout} {
-			c := f.startCollectorOf(dir)
-			traffic, decode := c.await()
-			c.stop()
-			results.add(dir, milliseconds(traffic.took()), fmt.Sprint(traffic.requests), fmt.Sprint(decode().sums[unsettledMetric]))
-		}
-	}
-}
-
-// atTheLimit has the default max_partitions. Each log grows and the commits follow before each scrape, as far as the
+// aMillion has twice the default max_partitions. Each log grows and the commits follow before each scrape, as far as the
 // machine keeps up.
-func (f *fleet) atTheLimit() {
-	t := f.T
-	results := newTable(t, "monitor", "scrape", "lags", "series", "unsettled", "duration")
-	watch := func(name string, m monitor, interval time.Duration, outputs func() []output) {
-		defer m.stop()
-		began, rounds := time.Now(), 0
-		for end := began.Add(time.Duration(*warmScrapes+1) * interval); time.Until(end) > interval/2; rounds++ {
-			time.Sleep(time.Until(began.Add(time.Duration(rounds)*interval + interval/2)))
-			f.advance(time.Now())
-		}
-		cpu, peak := m.cpu()/(time.Since(began)/interval+1), m.peakMiB()
-		for i, out := range outputs() {
-			out.requireWhole(t, f.commits())
-			results.add(name, fmt.Sprint(i+1), fmt.Sprint(f.commits()), fmt.Sprint(out.series()),
-				fmt.Sprint(out.sums[unsettledMetric]), fmt.Sprintf("%.1f s", out.sums[durationMetric]))
-		}
-		results.add(name, "CPU "+milliseconds(cpu), fmt.Sprint("peak RSS ", peak, " MiB"), fmt.Sprint(rounds, " rounds of traffic"))
-	}
-
+func (f *fleet) aMillion() {
+	results, withPast := newTable(f.T, "scrape", "lags", "series", "unsettled", "duration"), f.withPast()
 	f.advance(time.Now())
-	r := f.startReader()
-	watch("pulled", r, interval, r.readEachInterval())
-	// Two cores cannot carry the brokers, the traffic and the export of so many points in one default interval.
-	const slower = 2 * interval
-	c := f.startCollector("--config", fmt.Sprintf("yaml:receivers: {kafka_lag: {collection_interval: %v, timeout: 12s}}", slower))
-	watch(fmt.Sprint("pushed, every ", slower), c, slower, func() []output {
-		c.stop()
-		outputs := f.decode(c.take())
-		require.GreaterOrEqual(t, len(outputs), *warmScrapes)
-		return outputs[:len(outputs)-1] // the last may not have arrived whole
-	})
+	r := f.startReader(withPast, "--set", fmt.Sprint("receivers.kafka_lag.max_partitions=", f.commits()))
+	defer r.stop()
+	outputs, began, rounds := r.readEachInterval(), time.Now(), 0
+	for end := began.Add(time.Duration(2**warmScrapes+1) * interval); time.Until(end) > interval/2; rounds++ {
+		time.Sleep(time.Until(began.Add(time.Duration(rounds)*interval + interval/2)))
+		f.advance(time.Now())
+	}
+	cpu, peak := r.cpu()/(time.Since(began)/interval+1), r.peakMiB()
+	results.add("", "CPU "+milliseconds(cpu), fmt.Sprint("peak RSS ", peak, " MiB"), fmt.Sprint(rounds, " rounds of traffic"))
+	for i, out := range outputs() {
+		results.add(fmt.Sprint(i+1), fmt.Sprint(out.points[lagMetric]), fmt.Sprint(out.series()),
+			fmt.Sprint(out.sums[unsettledMetric]), fmt.Sprintf("%.1f s", out.sums[durationMetric]))
+		out.requireWhole(f.T, f.commits())
+	}
 }
 
 // warmUp has the brokers compile what every monitor makes them do, as those of a cluster in use have.
@@ -145,14 +130,17 @@ type monitor interface {
 	stop()
 }
 
-func (f *fleet) receiver(start func() monitor) (c cost) {
+func (f *fleet) receiver(start func(build) monitor, b build) (c cost) {
 	f.advance(time.Now())
-	m := start()
+	m := start(b)
 	defer m.stop()
 	last, decode := m.await()
 	c.first = last
 	first, before := decode(), m.cpu()
 	first.requireWhole(f.T, f.commits())
+	if b.store != "" {
+		require.Equal(f, f.groups, first.points[periodMetric], "the first scrape knows every habit")
+	}
 	c.warm = median(func() tally {
 		f.advance(last.first.Add(interval))
 		last, decode = m.await()

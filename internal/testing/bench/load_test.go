@@ -45,7 +45,7 @@ func TestLoad(t *testing.T) {
 	var decode func() output
 	latencies := s.produceWhile(func() {
 		ends := time.After(loadScrapes * interval)
-		collector := s.startCollector()
+		collector := s.startCollector(ours)
 		defer collector.stop()
 		for range loadScrapes {
 			var traffic tally

@@ -3,7 +3,6 @@ package bench
 import (
 	"encoding/json"
 	"math/rand/v2"
-	"sync"
 	"testing"
 	"time"
 
@@ -26,7 +25,7 @@ import (
 
 // threeWeeks returns what the receiver has learned by now of a periodic group and a prompt one, on one topic whose
 // traffic keeps changing.
-var threeWeeks = sync.OnceValue(func() (state engine.State) {
+func threeWeeks() (state engine.State) {
 	c, receiver, graphs := replay.NewCluster(time.Now().Add(-usual.Kept)), sim.NewReceiver(sim.Defaults(), interval), history.New(interval)
 	p, r := lag.Partition{Topic: "topic"}, rand.New(rand.NewPCG(1, 0))
 	for scrape := range int(usual.Kept / interval) {
@@ -46,12 +45,12 @@ var threeWeeks = sync.OnceValue(func() (state engine.State) {
 		state.Groups[i].History = graphs.SaveGroup(state.Groups[i].Name, c.Now)
 	}
 	return state
-})
+}
 
 // past gives those weeks to every group and topic of the fleet.
 func (f *fleet) past() engine.State {
 	lived := threeWeeks()
-	state := engine.State{SavedAt: time.Now(), History: lived.History}
+	state := engine.State{SavedAt: lived.SavedAt, History: lived.History}
 	for group := range f.groups {
 		g := lived.Groups[1]
 		if isPeriodic(group) {
@@ -85,4 +84,11 @@ func storeOf(t *testing.T, cluster string, state engine.State) (folder string) {
 	require.NoError(t, client.Batch(t.Context(), storage.SetOperation("cluster/"+cluster, encoded), storage.SetOperation("last_cluster", []byte(cluster))))
 	require.NoError(t, client.Close(t.Context()))
 	return folder
+}
+
+// withPast returns our collector with a store of those weeks.
+func (f *fleet) withPast(env ...string) build {
+	brokers, err := f.admin.BrokerMetadata(f.Context())
+	require.NoError(f, err)
+	return build{ours.checkout, storeOf(f.T, brokers.Cluster, f.past()), env}
 }

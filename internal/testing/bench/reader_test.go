@@ -31,9 +31,9 @@ func (s *stage) freeAddr() string {
 	return listener.Addr().String()
 }
 
-func (s *stage) startReader() *reader {
+func (s *stage) startReader(b build, args ...string) *reader {
 	addr := s.freeAddr()
-	return &reader{s.startBuilt(checkout, "direct.yaml", []string{"METRICS_ENDPOINT=" + addr}), "http://" + addr + "/metrics"}
+	return &reader{s.startBuilt(b, "direct.yaml", []string{"METRICS_ENDPOINT=" + addr}, args...), "http://" + addr + "/metrics"}
 }
 
 // await returns the traffic of the next scrape, and its page.
@@ -99,6 +99,7 @@ func (r *reader) parse(page []byte) output {
 	otlpNames := map[string]string{
 		"kafka_consumer_group_lag": lagMetric, "kafka_lag_scrape_errors": errorsMetric,
 		"kafka_lag_scrape_unsettled": unsettledMetric, "kafka_lag_scrape_duration_seconds": durationMetric,
+		"kafka_consumer_group_commit_period_seconds": periodMetric,
 	}
 	text, err := gzip.NewReader(bytes.NewReader(page))
 	require.NoError(r, err)

@@ -44,7 +44,7 @@ func TestShards(t *testing.T) {
 // watch returns the last of some scrapes by a receiver with the settings, and its peak memory.
 func (f *fleet) watch(settings string) (last output, peakMiB int) {
 	const scrapes = 4
-	collector := f.startCollector("--config", "yaml:receivers: {kafka_lag: {"+settings+"}}")
+	collector := f.startCollector(ours, "--config", "yaml:receivers: {kafka_lag: {"+settings+"}}")
 	defer collector.stop()
 	var decode func() output
 	for range scrapes {

@@ -20,7 +20,7 @@ import (
 var (
 	measure     = flag.Bool("measure", false, "run the measurements")
 	peer        = flag.String("peer", "", "another monitor's command line; $KAFKA_BROKERS is set for it, and replaced in it")
-	earlier     = flag.String("earlier", "", "another checkout, with its collector built, whose first scrape to compare")
+	earlier     = flag.String("earlier", "", "another checkout, with its collector built, to measure in the same run")
 	warmScrapes = flag.Int("scrapes", 5, "warm scrapes of each monitor")
 	peerURL     = flag.String("peer-url", "", "the page that makes the other monitor ask Kafka")
 )

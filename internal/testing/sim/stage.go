@@ -141,7 +141,7 @@ func (s *stage) changeCount(who subject, log *Log, key string, n int64) bool {
 	case "share_lag":
 		group := s.Group(who.group)
 		group.Protocol = lag.Share
-		group.Commits.Set(who.Topic, who.Index, lag.Commit{Offset: lag.Known(s.reader(who).position), ShareLag: lag.Known(n)})
+		group.Commits.Set(who.Topic, who.Index, lag.Commit{Offset: lag.KnownNatural(s.reader(who).position), ShareLag: lag.KnownNatural(n)})
 	case "tolerated_lag":
 		s.policy(who.group).ToleratedLag = n
 	default:
