@@ -17,10 +17,12 @@ type Expiry struct {
 }
 
 // A RetentionLimit is what makes Kafka delete records.
-type RetentionLimit string
+type RetentionLimit int8
 
 // The limits: retention.ms and retention.bytes.
 const (
-	ByTime RetentionLimit = "time"
-	BySize RetentionLimit = "size"
+	ByTime RetentionLimit = iota
+	BySize
 )
+
+func (l RetentionLimit) String() string { return [...]string{"time", "size"}[l] }

@@ -153,8 +153,8 @@ func (g *Group) observe(at lag.Moment) {
 	}
 	g.missed, g.progressed = !g.Readable, false
 	paces := g.scratch.paces[:0]
-	for row := range g.Rows() {
-		paces = append(paces, row.observe(at))
+	for _, topic := range g.Topics {
+		paces = g.observeRows(topic, paces, at)
 	}
 	g.scratch.paces = paces
 	g.observeReaders(now)

@@ -40,6 +40,7 @@ type GroupTopic struct {
 	cycleStall  time.Duration
 	lastExpiry  lag.Natural[time.Duration] // the Expiry of the scrape before
 	sums        sample                     // all that was consumed and produced while we watched
+	changes     packedSamples              // a list for each partition
 	progress    packedSamples              // the sums, at each commit
 	delays      packedSamples              // the longest of its partitions' delays, in milliseconds, at each commit
 	saved       []SavedPartition           // until it is known how many partitions there are
@@ -49,6 +50,23 @@ type GroupTopic struct {
 
 // Left reports whether the members have stopped subscribing to the topic.
 func (t *GroupTopic) Left() bool { return t.Abandoned || t.Strayed }
+
+// observeRows adds the paces of the topic's rows to those of the topics before.
+func (g *Group) observeRows(t *GroupTopic, paces []pace, at lag.Moment) []pace {
+	packed := g.scratch.packed[:0]
+	for i := range t.Partitions {
+		row := Row{&t.Partitions[i], g, t}
+		changes := row.changes(&g.scratch.changes)
+		if !row.ignored {
+			changes = row.observe(at, changes)
+			paces = append(paces, row.paceOf(changes, at.Monotonic))
+		}
+		row.changesAt, packed = uint32(len(packed))+1, packed.with(changes)
+	}
+	t.changes.set(packed)
+	g.scratch.packed = packed
+	return paces
+}
 
 // observeTopic takes the paces of the group's rows from this topic on, and returns those of the later topics.
 func (g *Group) observeTopic(t *GroupTopic, paces []pace, now time.Duration) []pace {
@@ -64,7 +82,8 @@ func (g *Group) observeTopic(t *GroupTopic, paces []pace, now time.Duration) []p
 		next, window := t.sums, g.Policy.StallAfter
 		next.at, next.afterPause = now, t.isPause(progress, now, window)
 		progress, delays = progress.add(next, window), delays.add(sample{at: now, end: delay.Milliseconds(), afterPause: next.afterPause}, window)
-		t.progress, t.delays = t.progress.pack(progress), t.delays.pack(delays)
+		t.progress.set(g.scratch.packed[:0].with(progress))
+		t.delays.set(g.scratch.packed[:0].with(delays))
 	}
 	t.observeTrend(progress, delays, now, g.Interval)
 	paces = g.observePaces(t, paces, progress, now)

@@ -28,7 +28,7 @@ type pace struct {
 }
 
 func (r Row) paceOf(changes samples, now time.Duration) (result pace) {
-	if r.Group.Protocol == lag.Share { // its start offset does not count the records that were consumed
+	if r.missed || r.Group.Protocol == lag.Share { // whose start offset does not count the records that were consumed
 		return result
 	}
 	stallAfter := r.Group.Policy.StallAfter

@@ -2,11 +2,13 @@ package tracker
 
 import (
 	"encoding/binary"
+	"slices"
 	"time"
 )
 
-// packedSamples are samples in about a quarter of the memory, which counts where there is a list for each commit.
-// Each is a byte of flags and three varints: how its time in whole milliseconds, its commit and its lag differ from those of the one before.
+// packedSamples are lists of samples in about a quarter of the memory, which counts where there is one for each commit.
+// A sample is a byte of flags and three varints: how its time in whole milliseconds, its commit and its lag differ from
+// those of the one before. A byte with endFlag ends a list.
 type packedSamples []byte
 
 // A sampleBuffer has room for the samples of one list.
@@ -15,18 +17,21 @@ type sampleBuffer [24]sample
 // scratch is what one group needs only while it is observed.
 type scratch struct {
 	changes, progress, delays sampleBuffer
+	packed                    packedSamples
 	paces                     []pace // of its rows, in order
 }
 
 const (
 	firstFlag = 1 << iota
 	afterPauseFlag
+	endFlag
 )
 
+// unpack returns the first list.
 func (p packedSamples) unpack(buffer *sampleBuffer) samples {
 	all := samples(buffer[:0])
 	var at, commit, end int64
-	for len(p) > 0 {
+	for len(p) > 0 && p[0] != endFlag {
 		flags := p[0]
 		elapsed, a := binary.Varint(p[1:])
 		consumed, b := binary.Varint(p[1+a:])
@@ -39,13 +44,9 @@ func (p packedSamples) unpack(buffer *sampleBuffer) samples {
 	return all
 }
 
-// pack replaces the samples.
-func (p packedSamples) pack(all samples) packedSamples {
-	var (
-		room [256]byte
-		last sample
-	)
-	packed := room[:0]
+// with adds a list.
+func (p packedSamples) with(all samples) packedSamples {
+	var last sample
 	for _, s := range all {
 		var flags byte
 		if s.first {
@@ -55,11 +56,16 @@ func (p packedSamples) pack(all samples) packedSamples {
 			flags |= afterPauseFlag
 		}
 		consumed := s.commit - last.commit
-		packed = binary.AppendVarint(append(packed, flags), (s.at - last.at).Milliseconds())
-		packed, last = binary.AppendVarint(binary.AppendVarint(packed, consumed), s.end-last.end-consumed), s
+		p = binary.AppendVarint(append(p, flags), (s.at - last.at).Milliseconds())
+		p, last = binary.AppendVarint(binary.AppendVarint(p, consumed), s.end-last.end-consumed), s
 	}
-	if len(packed) > cap(p) {
-		p = nil // append would double it
+	return append(p, endFlag)
+}
+
+// set copies lists into little more room than they take, where append would double it.
+func (p *packedSamples) set(lists packedSamples) {
+	if size := len(lists); size > cap(*p) || 2*size+16 < cap(*p) {
+		*p = slices.Grow(packedSamples(nil), size+size/16)
 	}
-	return append(p[:0], packed...)
+	*p = append((*p)[:0], lists...)
 }

@@ -12,12 +12,11 @@ import (
 type Partition struct {
 	Reading
 	*Trouble
-	lastMember *Member
-	changes    packedSamples
 	LastingPartition
 
 	Index      int32
-	generation int32 // of the log
+	generation int32  // of the log
+	changesAt  uint32 // where its list begins in the changes of its topic, from 1; 0 if it has none
 
 	Moved bool  // its commit changed in this scrape
 	Owes  bool  // records that it should commit without waiting for more
@@ -27,6 +26,7 @@ type Partition struct {
 	seen       bool // in any scrape
 	unowned    bool // in the last scrape, or earlier in this stall
 	asleep     bool // it had no owner even before the records came that it owes
+	hadOwner   bool // since the receiver started, so LastOwner points into that Member
 	unattended bool // its commit last moved while the group had no members
 
 	last        lastBacklog
@@ -55,12 +55,13 @@ func tickOver(elapsed, interval time.Duration, outage bool) tick {
 	return tick{interval, elapsed}
 }
 
-func (r Row) observe(at lag.Moment) pace {
+// observe takes the samples of the commit's last changes, and returns those to keep.
+func (r Row) observe(at lag.Moment, changes samples) samples {
 	now, interval := at.Monotonic, r.Group.Interval
 	backlog, known := r.Backlog().Get()
 	if r.NewlyLost, r.ResetBy = 0, 0; !known {
 		r.Moved, r.missed = false, true
-		return pace{}
+		return changes
 	}
 	if !r.seen {
 		r.seenAt, r.movedAt = now, now
@@ -84,7 +85,7 @@ func (r Row) observe(at lag.Moment) pace {
 	rose, owed := r.observeHeight(backlog), r.Owes
 	r.Owes, r.Doubt = r.owed(backlog)
 	r.observeRest(tick.watched, backlog)
-	changes := r.sample(now, backlog, jumped)
+	changes = r.sample(changes, now, backlog, jumped)
 	r.observeLateness(at.Wall, tick, backlog, jumped)
 	r.observeStall(at.Wall, tick, backlog, rose, owed)
 
@@ -96,7 +97,7 @@ func (r Row) observe(at lag.Moment) pace {
 	r.seen, r.missed, r.seenAt, r.LastCommit, r.last = true, false, now, r.Commit, lastBacklog{backlog.Start, backlog.End, backlog.Unread}
 	r.age, r.HasMoved = r.Group.Discount(r.TimeLag.Or(0)), r.HasMoved || r.Moved
 	r.unowned, r.asleep = r.Unowned || r.unowned && r.Stalled > 0, r.Unowned && !r.Owes && r.Quiet > promptWait || r.asleep && !r.Moved && (r.Owes || r.Unowned)
-	return r.paceOf(changes, now)
+	return changes
 }
 
 // observeMove tells work from a commit that was set by hand or over lost records, and reports whether it was no work.
@@ -150,14 +151,14 @@ func (r Row) observeLateness(wall time.Time, tick tick, backlog lag.Backlog, jum
 	}
 }
 
-// sample keeps a commit that has changed for the rates, here and in the topic's sums. It returns those that are kept.
-func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) samples {
+// sample keeps a commit that has changed for the rates, here and in the topic's sums.
+func (r Row) sample(changes samples, now time.Duration, backlog lag.Backlog, jumped bool) samples {
 	commit, committed := r.Commit.Get()
 	previous, wasCommitted := r.LastCommit.Get()
 	// No jump is consumption, nor can a rate be measured across one.
 	switch {
 	case jumped || backlog.End < r.last.End:
-		r.changes, r.Topic.progress = nil, nil
+		changes, r.Topic.progress = changes[:0], nil
 	case r.seen:
 		r.Topic.sums.end += backlog.End - r.last.End
 		if wasCommitted {
@@ -166,13 +167,11 @@ func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) samples
 			r.Topic.sums.commit += max(commit-r.last.End+r.last.Unread, 0)
 		}
 	}
-	changes := r.changes.unpack(&r.Group.scratch.changes)
 	if committed && (r.Moved || !r.seen) {
 		changes = changes.add(sample{
 			at: now, commit: commit, end: backlog.End,
 			first: !r.seen, afterPause: r.Waiting || now-r.movedAt >= r.Topic.StallAfter,
 		}, r.Group.Policy.StallAfter)
-		r.changes = r.changes.pack(changes)
 	}
 	if r.Moved {
 		r.movedAt = now
@@ -180,9 +179,16 @@ func (r Row) sample(now time.Duration, backlog lag.Backlog, jumped bool) samples
 	return changes
 }
 
+func (r Row) changes(buffer *sampleBuffer) samples {
+	if r.changesAt == 0 {
+		return buffer[:0]
+	}
+	return r.Topic.changes[r.changesAt-1:].unpack(buffer)
+}
+
 // ProduceRate is the rate at which the partition was produced to between its last commits, or 0.
 func (r Row) ProduceRate() float64 {
-	changes := r.changes.unpack(new(sampleBuffer))
+	changes := r.changes(new(sampleBuffer))
 	if len(changes) < 2 {
 		return 0
 	}

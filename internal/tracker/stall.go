@@ -68,10 +68,10 @@ func (r Row) observeStall(wall time.Time, tick tick, backlog lag.Backlog, rose, 
 	}
 	if r.owner != nil {
 		r.owner.Recalled = r.owner.Recalled || !r.seen && r.LastOwner != nil && *r.LastOwner == r.owner.Owner
-		if r.lastMember != nil && r.owner != r.lastMember && r.Stalled > r.CommitDue() {
-			r.OwnerChanged, r.NewOwner = true, r.NewOwner || r.owner.Owner != r.lastMember.Owner
+		if r.hadOwner && r.LastOwner != &r.owner.Owner && r.Stalled > r.CommitDue() {
+			r.OwnerChanged, r.NewOwner = true, r.NewOwner || r.owner.Owner != *r.LastOwner
 		}
-		r.lastMember, r.LastOwner = r.owner, &r.owner.Owner
+		r.hadOwner, r.LastOwner = true, &r.owner.Owner
 	}
 }
 
@@ -140,7 +140,7 @@ func (g *Group) observeReaders(now time.Duration) {
 			if m.MovedAt = lag.Known(g.Watched); !row.Late {
 				m.KeptUpAt = m.MovedAt
 			}
-			if row.Delay > backlogAge && row.changes.unpack(&g.scratch.changes).recentTrend(g.Interval) == Shrinking {
+			if row.Delay > backlogAge && row.changes(&g.scratch.changes).recentTrend(g.Interval) == Shrinking {
 				m.drainedAt, drains = m.MovedAt, true
 			}
 		}

@@ -30,7 +30,7 @@ func TestHistoryIsSmallAtAnyInterval(t *testing.T) {
 		for i := range int64(4000) {
 			c.topics["t"], c.groups["g"] = ends(2*i), group(byTopic{"t": {i}})
 			row = c.first(t)
-			require.LessOrEqual(t, len(row.changes.unpack(new(sampleBuffer))), 20)
+			require.LessOrEqual(t, len(row.changes(new(sampleBuffer))), 20)
 			require.LessOrEqual(t, len(c.tracker.topics["t"].ends), 20)
 		}
 		assert.InEpsilon(t, 1/interval.Seconds(), row.Topic.ConsumeRate.Or(0), 1e-9)

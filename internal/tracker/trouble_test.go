@@ -12,7 +12,7 @@ import (
 )
 
 func TestOnlyAPartitionInTroubleHasRoomForIt(t *testing.T) {
-	assert.LessOrEqual(t, int(reflect.TypeFor[Partition]().Size()), 224, "there may be a million")
+	assert.LessOrEqual(t, int(reflect.TypeFor[Partition]().Size()), 200, "there may be a million")
 
 	c := newCluster(lag.Selection{Default: lag.Policy{DelayTarget: 4 * interval, StallAfter: 12 * interval}})
 	end := int64(0)
