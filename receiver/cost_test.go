@@ -86,7 +86,7 @@ func TestAWarmScrapeIsTwoRoundTrips(t *testing.T) {
 	// No answer is given until all the requests of its round have come, so none of them can have waited for another.
 	rounds := []map[string]int{
 		{"Metadata": 1, "ListGroups": 3, "DescribeGroups": 3, "OffsetFetch": 3},
-		{"ends": 3, "starts": 3, "DescribeConfigs": 1},
+		{"ends": 3, "starts": 3},
 	}
 	var mu sync.Mutex
 	round, arrived := 0, map[string]int{}

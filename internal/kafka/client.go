@@ -38,6 +38,7 @@ type cluster struct {
 	commitBytes  map[string]int         // how much of an answer each group's commits took
 	deniedGroups map[string]denial
 	retentions   map[string]retention
+	rereadAfter  int // the last scrape after which some of those were read again
 	sizesAllowed bool
 	sizesAfter   int // the scrape from which to ask for the sizes of logs, after a refusal
 	rights       topicRights

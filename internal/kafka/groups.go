@@ -120,8 +120,13 @@ func (s *Session) readGroupsAt(ctx context.Context, address string, requests []*
 	s.readCommitsAt(ctx, 0.5, address, again)
 }
 
-func (q *groupRequest) errors() []error {
-	return slices.DeleteFunc([]error{q.locateErr, q.describeErr, q.commitsErr}, func(err error) bool { return err == nil })
+func (q *groupRequest) errors() (all []error) {
+	for _, err := range [...]error{q.locateErr, q.describeErr, q.commitsErr} {
+		if err != nil {
+			all = append(all, err)
+		}
+	}
+	return all
 }
 
 var errIndescribable = errors.New("it is listed but cannot be described; protocol_version may be too low for its protocol")

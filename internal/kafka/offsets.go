@@ -19,7 +19,11 @@ const offsetsPerRequest = 50_000
 // Offsets reads the start and end of the topics' partitions. Call it after Groups: read the other way round, a fast
 // consumer passes the end.
 func (s *Session) Offsets(ctx context.Context, topics map[string]lag.Topic) map[string][]lag.Maybe[lag.Offsets] {
-	var partitions []lag.Partition
+	size := 0
+	for _, topic := range topics {
+		size += topic.Partitions
+	}
+	partitions := make([]lag.Partition, 0, size)
 	results := make(map[string][]lag.Maybe[lag.Offsets], len(topics))
 	for name, topic := range topics {
 		results[name] = make([]lag.Maybe[lag.Offsets], topic.Partitions)
@@ -59,7 +63,8 @@ func (s *Session) Offsets(ctx context.Context, topics map[string]lag.Topic) map[
 }
 
 // Ends reads the ends of partitions between two scrapes, from the leaders that the last one found. It leaves out
-// those that fail, and tells no fault: the next scrape will.
+// those that fail, and tells no fault: the next scrape will. It also reads some topics' configs again, which spares
+// that scrape its slowest request.
 func (c *Client) Ends(ctx context.Context, timeout time.Duration, partitions []lag.Partition) map[lag.Partition]lag.Offsets {
 	s := c.newSession(timeout)
 	if s.layout() == nil {
@@ -82,6 +87,9 @@ func (c *Client) Ends(ctx context.Context, timeout time.Duration, partitions []l
 		}
 		return nil
 	})
+	s.readRetentions(ctx, c.oldestRetentions())
+	c.rereadAfter = c.scrapes
+	s.background.Wait()
 	return ends
 }
 

@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"context"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -16,7 +17,7 @@ import (
 )
 
 // Describing a topic's configs costs a broker far more than its ends do, and they seldom change. So each scrape reads
-// those of new topics, and some of the others.
+// those of new topics, and some of the others are read again after it, or else in the next.
 const (
 	retentionScrapes = 8
 	retentionTopics  = 10 // the least that are read again
@@ -39,37 +40,25 @@ type retention struct {
 // out those that delete nothing, and those on which we lack the DescribeConfigs right, which is no fault.
 // Sizes come from the second scrape that finds retention.bytes on.
 func (s *Session) Retention(ctx context.Context, topics map[string]lag.Topic) func() map[string]lag.Retention {
-	known, l := map[string]retention{}, s.layout()
-	var unread, read, sized []string
+	known := make(map[string]retention, len(topics))
+	var unread, sized []string
 	for name, topic := range topics {
 		r, wasRead := s.client.retentions[name]
 		if !wasRead || topic.ID.Replaces(r.topic) {
 			unread = append(unread, name)
 			continue
 		}
-		known[name], read = r, append(read, name)
-		if r.Bytes.IsKnown() && !r.tiered { // the limit counts the remote tier too, whose size no request tells
+		if known[name] = r; r.Bytes.IsKnown() && !r.tiered { // the limit counts the remote tier too, whose size no request tells
 			sized = append(sized, name)
 		}
 	}
-	slices.SortStableFunc(read, func(a, b string) int { return known[a].readAt.Compare(known[b].readAt) })
-	unread = append(unread, read[:min(len(read), max(retentionTopics, len(read)/retentionScrapes+1))]...)
-	s.client.retentions = known
+	if s.client.retentions = known; s.client.rereadAfter != s.scrape-1 {
+		unread = append(unread, s.client.oldestRetentions()...)
+	}
 
 	waitForSizes := async(s, func() map[string][]lag.Maybe[int64] { return s.sizes(ctx, sized) })
 	return async(s, func() map[string]lag.Retention {
-		for _, name := range unread {
-			delete(known, name)
-		}
-		for _, topic := range s.describeConfigs(ctx, s.allowed(ctx, unread, kmsg.ACLOperationDescribeConfigs, latestRetry), retentionKeys...) {
-			switch sarama.KError(topic.ErrorCode) {
-			case sarama.ErrNoError:
-				known[topic.Name] = retentionOf(l.topics[topic.Name].ID, topic.Configs)
-				s.client.tiering.set(topic.Name, known[topic.Name].tiered, s.scrape)
-			case sarama.ErrTopicAuthorizationFailed:
-				s.client.rights.revoke(topic.Name, kmsg.ACLOperationDescribeConfigs)
-			}
-		}
+		s.readRetentions(ctx, unread)
 		deleting, sizes := map[string]lag.Retention{}, waitForSizes()
 		for name, r := range known {
 			if r.Time.IsKnown() || r.Bytes.IsKnown() {
@@ -78,6 +67,29 @@ func (s *Session) Retention(ctx context.Context, topics map[string]lag.Topic) fu
 		}
 		return deleting
 	})
+}
+
+// oldestRetentions returns the topics whose turn it is to be read again.
+func (c *cluster) oldestRetentions() []string {
+	read := slices.SortedFunc(maps.Keys(c.retentions), func(a, b string) int { return c.retentions[a].readAt.Compare(c.retentions[b].readAt) })
+	return read[:min(len(read), max(retentionTopics, len(read)/retentionScrapes+1))]
+}
+
+// readRetentions forgets those that it cannot read.
+func (s *Session) readRetentions(ctx context.Context, topics []string) {
+	known, l := s.client.retentions, s.layout()
+	for _, name := range topics {
+		delete(known, name)
+	}
+	for _, topic := range s.describeConfigs(ctx, s.allowed(ctx, topics, kmsg.ACLOperationDescribeConfigs, latestRetry), retentionKeys...) {
+		switch sarama.KError(topic.ErrorCode) {
+		case sarama.ErrNoError:
+			known[topic.Name] = retentionOf(l.topics[topic.Name].ID, topic.Configs)
+			s.client.tiering.set(topic.Name, known[topic.Name].tiered, s.scrape)
+		case sarama.ErrTopicAuthorizationFailed:
+			s.client.rights.revoke(topic.Name, kmsg.ACLOperationDescribeConfigs)
+		}
+	}
 }
 
 // Compacted reports whether Retention has found the topic to be compacted.

@@ -1,7 +1,6 @@
 package kafka
 
 import (
-	"bufio"
 	"encoding/binary"
 	"io"
 	"math"
@@ -14,18 +13,19 @@ const wireBuffer = 32 << 10
 
 // A wire reads an answer as it arrives, through one buffer. After its first error it yields zeros.
 type wire struct {
-	r   *bufio.Reader
-	err error
+	r              io.Reader
+	buffer, unread []byte // the second is part of the first
+	err            error
 
 	flexible bool // lengths are varints, and structures end in tagged fields
 }
 
 var zeros [wireBuffer]byte
 
-func newWire(r io.Reader) *wire { return &wire{r: bufio.NewReaderSize(r, wireBuffer)} }
+func newWire(r io.Reader) *wire { return &wire{r: r, buffer: make([]byte, wireBuffer)} }
 
 func (w *wire) stop(err error) {
-	if w.err == nil {
+	if w.unread = nil; w.err == nil {
 		w.err = err
 	}
 }
@@ -36,26 +36,43 @@ func (w *wire) peek(n int) []byte {
 		w.stop(conn.ErrMalformed)
 		return nil
 	}
-	if w.err == nil {
-		b, err := w.r.Peek(n)
-		if err == nil {
-			return b
+	for len(w.unread) < n {
+		if !w.fill() {
+			return zeros[:n]
 		}
-		w.err = err
 	}
-	return zeros[:n]
+	return w.unread[:n]
+}
+
+// fill adds to what is unread, and reports whether it could.
+func (w *wire) fill() bool {
+	if w.err == nil {
+		kept := copy(w.buffer, w.unread)
+		n, err := io.ReadAtLeast(w.r, w.buffer[kept:], 1)
+		if w.unread = w.buffer[:kept+n]; err != nil {
+			w.stop(err)
+		}
+	}
+	return w.err == nil
 }
 
 func (w *wire) take(n int) []byte {
 	b := w.peek(n)
-	w.skip(n)
+	w.unread = w.unread[min(len(b), len(w.unread)):]
 	return b
 }
 
 func (w *wire) skip(n int) {
-	if w.err == nil && n != 0 {
-		_, w.err = w.r.Discard(n)
+	if n < 0 {
+		w.stop(conn.ErrMalformed)
+		return
 	}
+	for n > len(w.unread) {
+		if n, w.unread = n-len(w.unread), nil; !w.fill() {
+			return
+		}
+	}
+	w.unread = w.unread[n:]
 }
 
 func (w *wire) int16() int16 { return int16(binary.BigEndian.Uint16(w.take(2))) }
@@ -64,16 +81,17 @@ func (w *wire) int64() int64 { return int64(binary.BigEndian.Uint64(w.take(8))) 
 
 // uvarint reads one that fits 31 bits, as every length does.
 func (w *wire) uvarint() int {
-	if w.err != nil {
+	n, size := binary.Uvarint(w.unread)
+	for ; size == 0; n, size = binary.Uvarint(w.unread) {
+		if !w.fill() {
+			return 0
+		}
+	}
+	if size < 0 || n > math.MaxInt32 {
+		w.stop(conn.ErrMalformed)
 		return 0
 	}
-	n, err := binary.ReadUvarint(w.r)
-	if err == nil && n > math.MaxInt32 {
-		err = conn.ErrMalformed
-	}
-	if w.err = err; err != nil {
-		return 0
-	}
+	w.unread = w.unread[size:]
 	return int(n)
 }
 
