@@ -3,10 +3,12 @@ package receiver_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/kafkalagreceiver/kafkalagreceiver/internal/lag"
@@ -42,6 +44,29 @@ func TestHeadroomFollowsTimestampsAndTimeLagDoesNot(t *testing.T) {
 			}
 			require.Equal(t, lag.ByTime, expiry().By)
 			require.InDelta(t, 167.0/168, expiry().Used, 0.001)
+		})
+	}
+}
+
+func TestAChangedRetentionShowsWhetherOrNotItIsReadBetweenScrapes(t *testing.T) {
+	for _, between := range []bool{true, false} {
+		t.Run(fmt.Sprint(between), func(t *testing.T) {
+			s := newStage(t)
+			s.cluster.CreateTopicWith(t, s.prefix+"orders", map[string]string{"retention.ms": "604800000"}, []int32{0})
+			s.commit("billing", "orders", 0)
+			s.scrape().has("retention_headroom", values{"billing/orders": (7 * day).Seconds()})
+
+			_, err := s.cluster.Admin().AlterTopicConfigs(t.Context(), []kadm.AlterConfig{{Name: "retention.ms", Value: new("86400000")}}, s.prefix+"orders")
+			require.NoError(t, err)
+			kafkatest.Await(t, func(ctx context.Context) error {
+				if between {
+					s.scraper.ReadEnds(ctx, time.Minute)
+				}
+				if s.after(interval).value("retention_headroom", "billing/orders") != day.Seconds() {
+					return errors.New("it has the old retention")
+				}
+				return nil
+			})
 		})
 	}
 }
