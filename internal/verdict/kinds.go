@@ -84,7 +84,8 @@ func (h *hearing) dataLost() finding {
 // fallingBehind leaves out a delay that is usual at this hour, as after a nightly import.
 func (h *hearing) fallingBehind() finding {
 	return h.find(fallingBehindFor, func(row tracker.Row) bool {
-		return Status(row) == lag.FallingBehind && (!h.Policy.LearnTarget || row.Delay > row.Topic.DelayAllowance(h.wall, row.Delay).Allowed())
+		delay := row.ExtraDelay()
+		return Status(row) == lag.FallingBehind && (!h.Policy.LearnTarget || delay > row.Topic.DelayAllowance(h.wall, delay).Allowed())
 	})
 }
 

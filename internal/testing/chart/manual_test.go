@@ -58,16 +58,16 @@ func TestTheAutoscalingPagesFormulaFitsTheShippedObject(t *testing.T) {
 
 func TestTheManualsSizesAreTheCharts(t *testing.T) {
 	t.Parallel()
-	rows := regexp.MustCompile(`(?m)^\| ([\d,]+)[^|]* \| (\d+Mi), (\d+m) \| (\d+Mi), (\d+m) \| (\d+Mi), (\d+m) \|$`).FindAllStringSubmatch(readFile(t, manual), -1)
+	rows := regexp.MustCompile(`(?m)^\| ([\d,]+)[^|]* \|` + strings.Repeat(` (\d+Mi) to (\d+Mi), (\d+m) \|`, 3)).FindAllStringSubmatch(readFile(t, manual), -1)
 	require.NotEmpty(t, rows)
 	for _, row := range rows {
 		size := "receiver: {max_partitions: " + strings.ReplaceAll(row[1], ",", "") + "}"
 		for output, cell := range map[string][]string{
-			"": row[2:4],
-			"{prometheus: {enabled: false}, otlp: {enabled: true, endpoint: 'backend:4317'}}": row[4:6],
-			"processors: {batch: {}}": row[6:8],
+			"": row[2:5],
+			"{prometheus: {enabled: false}, otlp: {enabled: true, endpoint: 'backend:4317'}}": row[5:8],
+			"processors: {batch: {}}": row[8:11],
 		} {
-			want := resources{Requests: map[string]string{"memory": cell[0], "cpu": cell[1]}, Limits: map[string]string{"memory": cell[0]}}
+			want := resources{Requests: map[string]string{"memory": cell[0], "cpu": cell[2]}, Limits: map[string]string{"memory": cell[1]}}
 			assert.Equal(t, want, collectorIn(render(t, size, output)).Resources, row[0])
 		}
 	}

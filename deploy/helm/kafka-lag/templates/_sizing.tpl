@@ -3,8 +3,8 @@
   {{- max 10000 (mul 10 .Values.receiver.max_partitions) -}}
 {{- end -}}
 
-{{/* The MiB that a shard needs with max_partitions commits, by the rules of docs/operations.md. The receiver's own 5 are its 2
-and room for topics of one partition, or for scrapes that are not split. */}}
+{{/* The MiB that a shard usually needs with max_partitions commits, by the rules of docs/operations.md. The receiver's own 5
+are for a commit with a partition of its own, and for scrapes that are not split. */}}
 {{- define "kafka-lag.memoryNeeded" -}}
   {{- $perThousand := add 5 (include "kafka-lag.exporter" . | empty | ternary 0 25) (.Values.otlp.enabled | ternary 5 0) -}}
   {{- add 70 (div (mul $perThousand .Values.receiver.max_partitions) 1000) -}}
@@ -16,10 +16,12 @@ and room for topics of one partition, or for scrapes that are not split. */}}
   {{- $needed := include "kafka-lag.memoryNeeded" . | int -}}
   {{- $request := dig "requests" "memory" 0 $given -}}
   {{- $requested := include "kafka-lag.mebibytes" (list "requests" $request) | int -}}
-  {{- /* Any commit may be a group of its own, but few clusters have over 20,000. */ -}}
-  {{- $forGroups := div (mul 15 (min .Values.receiver.max_partitions 20000)) 1000 -}}
-  {{- $roomy := div (mul (add $needed $forGroups) 5) 4 -}}
-  {{- $limit := dig "limits" "memory" (ge $requested $roomy | ternary $request (printf "%dMi" $roomy)) $given -}}
+  {{- /* At worst each commit has a partition of its own. Up to 20,000 also have a group of their own, and then one in ten. */ -}}
+  {{- $commits := .Values.receiver.max_partitions -}}
+  {{- $groups := add (min $commits 20000) (div (max (sub $commits 20000) 0) 10) -}}
+  {{- $worst := add $needed (div (add (mul 12 $commits) (mul 25 $groups)) 1000) -}}
+  {{- $limit := dig "limits" "memory" (ge $requested $worst | ternary $request (printf "%dMi" $worst)) $given -}}
+  {{- $usual := dig "limits" "memory" (printf "%dMi" (div (mul $needed 5) 4)) $given -}}
   {{- $allowed := include "kafka-lag.mebibytes" (list "limits" $limit) | int -}}
   {{- if lt $allowed $needed -}}
     {{- fail (printf "resources.limits.memory is %v, and %d commits need %dMi: raise it, or lower receiver.max_partitions" $limit (int .Values.receiver.max_partitions) $needed) -}}
@@ -27,7 +29,7 @@ and room for topics of one partition, or for scrapes that are not split. */}}
     {{- fail (printf "resources.requests.memory is %v, which is above the limit of %v" $request $limit) -}}
   {{- end -}}
   {{- $millicores := max 50 (div (mul (include "kafka-lag.exporter" . | empty | ternary 200 1200) .Values.receiver.max_partitions) 100000) -}}
-  {{- $sized := dict "requests" (dict "cpu" (printf "%dm" $millicores) "memory" $limit) "limits" (dict "memory" $limit) -}}
+  {{- $sized := dict "requests" (dict "cpu" (printf "%dm" $millicores) "memory" $usual) "limits" (dict "memory" $limit) -}}
   {{- $resources := mergeOverwrite $sized $given -}}
   {{- with $resources.limits.cpu -}}
     {{- if lt (include "kafka-lag.millicores" . | int) (include "kafka-lag.millicores" $resources.requests.cpu | int) -}}
