@@ -24,7 +24,7 @@ linters:
           files: ["**/internal/{lag,age,usual,tracker,verdict,events,history,scale,stall}/*.go", "!$test"]
           list-mode: strict
           allow:
-            [cmp, crypto/sha256, encoding/base64, encoding/binary, encoding/json, errors, fmt, hash/maphash, iter, maps, math, math/bits, regexp, slices, sort, strconv, strings, sync, time, unicode/utf16, unicode/utf8,
+            [cmp, crypto/sha256, encoding/base64, encoding/binary, encoding/json, errors, fmt, hash/maphash, iter, maps, math, regexp, slices, sort, strconv, strings, sync, time, unicode/utf16, unicode/utf8,
              github.com/kafkalagreceiver/kafkalagreceiver/internal/lag,
              github.com/kafkalagreceiver/kafkalagreceiver/internal/age,
              github.com/kafkalagreceiver/kafkalagreceiver/internal/usual,
