@@ -58,7 +58,7 @@ func TestTheAutoscalingPagesFormulaFitsTheShippedObject(t *testing.T) {
 
 func TestTheManualsSizesAreTheCharts(t *testing.T) {
 	t.Parallel()
-	rows := regexp.MustCompile(`(?m)^\| ([\d,]+)[^|]* \|`+strings.Repeat(` (\d+Mi) to (\d+Mi), (\d+m) \|`, 3)).FindAllStringSubmatch(readFile(t, manual), -1)
+	rows := regexp.MustCompile(`(?m)^\| ([\d,]+)[^|]* \|`+strings.Repeat(` (\d+Mi) to (\d+Mi), (\d+m) \|`, 3)+`$`).FindAllStringSubmatch(readFile(t, manual), -1)
 	require.NotEmpty(t, rows)
 	for _, row := range rows {
 		size := "receiver: {max_partitions: " + strings.ReplaceAll(row[1], ",", "") + "}"
