@@ -43,11 +43,10 @@ func (g *Group) ScalesOnRates() bool {
 
 // Readable is the part of the backlog that a consumer could work on.
 func (r Row) Readable() int64 {
-	backlog, _ := r.Backlog().Get()
-	if backlog.Blocked || r.CaughtUp(backlog.Unread) {
+	if r.Blocked() || r.CaughtUp(r.Unread()) {
 		return 0
 	}
-	return backlog.Unread
+	return r.Unread()
 }
 
 func (g *Group) observeLoad(now, elapsed time.Duration) {

@@ -80,9 +80,8 @@ func (t *Tracker) mayBeBlocked(row Row, now time.Duration) bool {
 	if row.found || row.Commit != row.LastCommit || !row.Commit.IsKnown() || row.Unowned || row.Group.Protocol == lag.Share {
 		return false
 	}
-	backlog, known := row.Backlog().Get()
 	stalled := row.stalledAfter(tickOver(now-row.seenAt, t.settings.Interval, row.missed))
-	return known && stalled > row.Group.Policy.StallAfter/2 && !backlog.Blocked && backlog.Unread > 0
+	return stalled > row.Group.Policy.StallAfter/2 && !row.Blocked() && row.Unread() > 0
 }
 
 // Unscanned returns the partitions on which only the last stable offset can tell whether a group is blocked.

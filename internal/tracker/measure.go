@@ -25,7 +25,7 @@ func (t *Tracker) Measure(offsets map[string][]lag.Maybe[lag.Offsets], absent la
 				row := Row{&topic.Partitions[i], g, topic}
 				owner, _ := owners.Get(row.Index)
 				row.measure(commits, owner, &row.log().Log, topic.Produced.Offsets[i].Reason())
-				if row.log().heldBack && row.oldest.IsKnown() && row.CaughtUp(row.Unread()) {
+				if row.log().heldBack && row.Known() && row.CaughtUp(row.Unread()) {
 					row.setBacklog(lag.UnknownFor[lag.Backlog](lag.HeldBack))
 				}
 			}

@@ -39,13 +39,12 @@ func summarize(topics []lag.GroupTopic, status lag.Status, policy lag.Policy) su
 			s.statuses[partition.Status]++
 			s.reason = cmp.Or(s.reason, partition.Backlog.Reason(), partition.TimeLag.Reason())
 			s.knownLost += partition.Backlog.Or(lag.Backlog{}).Lost
-			s.untimed = s.untimed || !partition.TimeLag.IsKnown()
 			onItsWay = onItsWay && (partition.Status == lag.OK || topic.CatchUpTime.IsKnown())
 		}
 		totals := topic.Totals()
 		sum, known := totals.LagSum.Get()
 		unread, counted = unread+sum, counted && known
-		s.partitions += topic.Partitions.Len()
+		s.partitions, s.untimed = s.partitions+topic.Partitions.Len(), s.untimed || topic.Partitions.AnyUntimed()
 		s.timeLag, s.catchUp = lag.Larger(s.timeLag, totals.TimeLagMax), lag.Larger(s.catchUp, topic.CatchUpTime)
 	}
 	if counted {
